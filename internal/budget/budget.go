@@ -1,0 +1,109 @@
+package budget
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// Budget is what one run may still spend. It is safe for concurrent use.
+type Budget struct {
+	Limits Limits // resolved
+
+	cancel context.CancelCauseFunc
+	timer  *time.Timer
+	wg     sync.WaitGroup
+
+	held, peak  atomic.Int64
+	steps, jobs atomic.Int64
+	heap        heapWatch
+}
+
+type contextKey struct{}
+
+// Start begins a run. The returned context carries the budget, and ends, with a
+// *LimitError as its cause, when a limit is reached. Call End afterwards.
+func Start(parent context.Context, limits Limits) (context.Context, *Budget) {
+	b := &Budget{Limits: Resolve(limits)}
+	ctx, cancel := context.WithCancelCause(context.WithValue(parent, contextKey{}, b))
+	b.cancel = cancel
+	if t := b.Limits.Timeout; t != None {
+		b.timer = time.AfterFunc(t, func() { b.Stop(&LimitError{Timeout, int64(t)}) })
+	}
+	return ctx, b
+}
+
+// From returns the budget of the run that ctx belongs to, or nil outside a run.
+func From(ctx context.Context) *Budget {
+	b, _ := ctx.Value(contextKey{}).(*Budget)
+	return b
+}
+
+// Stop ends the whole run. The first cause wins.
+func (b *Budget) Stop(cause error) { b.cancel(cause) }
+
+// Wait returns when every goroutine started by Go has ended.
+func (b *Budget) Wait() { b.wg.Wait() }
+
+// End releases the run's timer and context.
+func (b *Budget) End() {
+	if b.timer != nil {
+		b.timer.Stop()
+	}
+	b.cancel(context.Canceled)
+}
+
+// Usage is what a run has spent.
+type Usage struct {
+	PeakMemory int64
+	Steps      int64
+}
+
+// Usage reports what the run has spent so far.
+func (b *Budget) Usage() Usage { return Usage{b.peak.Load(), b.steps.Load()} }
+
+// Go runs f in a goroutine that counts as a live job and that Wait joins. At the
+// job limit it stops the run and returns false. A panic that f lets through stops
+// the run, not the host.
+func (b *Budget) Go(f func()) bool {
+	if b.jobs.Add(1) > b.Limits.Jobs {
+		b.jobs.Add(-1)
+		b.Stop(&LimitError{Jobs, b.Limits.Jobs})
+		return false
+	}
+	b.wg.Add(1)
+	go func() {
+		defer b.wg.Done()
+		defer b.jobs.Add(-1)
+		defer func() {
+			if r := recover(); r != nil {
+				if _, ok := r.(Abort); !ok {
+					b.Stop(fmt.Errorf("internal error: %v", r))
+				}
+			}
+		}()
+		f()
+	}()
+	return true
+}
+
+// reserve takes n bytes, or reports false and takes none.
+func (b *Budget) reserve(n int64) bool {
+	if n > b.Limits.Memory || n > maxAllocation {
+		return false
+	}
+	now := b.held.Add(n)
+	if now > b.Limits.Memory {
+		b.held.Add(-n)
+		return false
+	}
+	if now > b.peak.Load() {
+		b.peak.Store(now)
+	}
+	return true
+}
+
+// maxAllocation refuses sizes that no machine has, even with the limit turned off.
+const maxAllocation = 1 << 40

@@ -1,0 +1,184 @@
+package budget
+
+import (
+	"context"
+	"math"
+)
+
+// Abort is the panic value that unwinds a command when it must end now: a limit,
+// a cancellation, a signal or a closed pipe. The shell recovers it at the edge of
+// each process. Code that recovers other panics must let this one through.
+type Abort struct{ Cause error }
+
+// Meter is one goroutine's handle on the budget. Its methods panic with Abort
+// instead of returning errors, so no engine can swallow a limit.
+type Meter struct {
+	ctx  context.Context
+	done <-chan struct{}
+	b    *Budget
+
+	held     int64 // charged through Alloc and not yet freed
+	reserved int64 // taken from the budget; at least held
+	churn    int64 // not yet reported to the budget
+	counting bool  // whether a step limit is set
+}
+
+// batch keeps small charges off the shared atomic counters.
+const batch = 4 << 10
+
+// NewMeter returns a meter on the budget that ctx carries. Outside a run, as in
+// a unit test, it meters against the default limits with no deadline.
+func NewMeter(ctx context.Context) *Meter {
+	m := new(Meter)
+	m.Bind(ctx)
+	return m
+}
+
+// Bind points an unused or released meter at ctx.
+func (m *Meter) Bind(ctx context.Context) {
+	b := From(ctx)
+	if b == nil {
+		b = &Budget{Limits: Resolve(Limits{}), cancel: func(error) {}}
+	}
+	*m = Meter{ctx: ctx, done: ctx.Done(), b: b, counting: b.Limits.Steps != None}
+}
+
+// Context returns the context that the meter watches.
+func (m *Meter) Context() context.Context { return m.ctx }
+
+// Budget returns the run's budget.
+func (m *Meter) Budget() *Budget { return m.b }
+
+// Check aborts if the run or this process was stopped. It costs a few
+// nanoseconds: call it in every loop whose length a script controls.
+func (m *Meter) Check() {
+	select {
+	case <-m.done:
+		panic(Abort{context.Cause(m.ctx)})
+	default:
+	}
+}
+
+// Step is Check for a command or a turn of a loop in any language; it also
+// counts against the step limit.
+func (m *Meter) Step() {
+	if m.counting && m.b.steps.Add(1) > m.b.Limits.Steps {
+		m.Exceed(Steps, m.b.Limits.Steps)
+	}
+	m.Check()
+}
+
+// Exceed stops the whole run for the named limit, and aborts.
+func (m *Meter) Exceed(limit string, value int64) {
+	err := &LimitError{limit, value}
+	m.b.Stop(err)
+	panic(Abort{err})
+}
+
+// Nest aborts the run if a recursive parser or walker is deeper than its cap.
+func (m *Meter) Nest(depth, most int) {
+	if depth > most {
+		m.Exceed(Nesting, int64(most))
+	}
+}
+
+// Alloc charges n bytes that the caller is about to allocate and hold. They stay
+// charged until Free, FreeTo or Release. A negative n is an overflowed size.
+func (m *Meter) Alloc(n int) {
+	if n >= 0 && int64(n) <= m.reserved-m.held {
+		m.held += int64(n)
+		return
+	}
+	m.reserve(int64(n))
+}
+
+func (m *Meter) reserve(n int64) {
+	if n < 0 || n > maxAllocation {
+		m.Exceed(Memory, m.b.Limits.Memory)
+	}
+	need := m.held + n - m.reserved + batch
+	if !m.b.reserve(need) {
+		m.Exceed(Memory, m.b.Limits.Memory)
+	}
+	m.reserved += need
+	m.held += n
+}
+
+// Free returns n bytes charged by Alloc.
+func (m *Meter) Free(n int) { m.FreeTo(m.held - int64(n)) }
+
+// Held returns the bytes now charged, as a mark for FreeTo.
+func (m *Meter) Held() int64 { return m.held }
+
+// FreeTo returns all that was charged since Held gave mark.
+func (m *Meter) FreeTo(mark int64) {
+	m.held = max(min(mark, m.held), 0)
+	if spare := m.reserved - m.held - batch; spare > 2*batch {
+		m.b.held.Add(-spare)
+		m.reserved -= spare
+	}
+}
+
+// Release returns all that the meter holds.
+func (m *Meter) Release() {
+	if m.reserved != 0 {
+		m.b.held.Add(-m.reserved)
+	}
+	m.held, m.reserved = 0, 0
+}
+
+// Room aborts unless n more bytes would fit. It charges nothing.
+func (m *Meter) Room(n int) {
+	m.Alloc(n)
+	m.Free(n)
+}
+
+// Churn charges n bytes of a value whose lifetime only the garbage collector
+// knows, such as a jq value. There is no matching Free: when the charges add up
+// to the limit, the growth of the Go heap decides whether they are still live.
+func (m *Meter) Churn(n int) {
+	if n >= 0 && int64(n) < churnBatch-m.churn {
+		m.churn += int64(n)
+		return
+	}
+	m.reportChurn(int64(n))
+}
+
+const churnBatch = 64 << 10
+
+func (m *Meter) reportChurn(n int64) {
+	m.Check()
+	if n < 0 || n > maxAllocation || !m.b.heap.admit(m.churn, n, m.b.Limits.Memory, m.b.held.Load()) {
+		m.Exceed(Memory, m.b.Limits.Memory)
+	}
+	m.churn = 0
+}
+
+// Mul returns a*b for sizes, saturating where it would overflow.
+func Mul(a, b int) int {
+	if a <= 0 || b <= 0 {
+		return 0
+	}
+	if a > math.MaxInt/b {
+		return math.MaxInt
+	}
+	return a * b
+}
+
+// Grow returns buf with room for n more elements of the given size in bytes, and
+// charges the added capacity with Alloc before it allocates.
+func Grow[T any](m *Meter, buf []T, n, size int) []T {
+	if n >= 0 && n <= cap(buf)-len(buf) {
+		return buf
+	}
+	m.Room(Mul(n, size))
+	extra := cap(buf)
+	if extra*size > 16<<20 {
+		extra /= 2
+	}
+	want := max(len(buf)+n, cap(buf)+extra, 16)
+	m.Alloc(Mul(want-cap(buf), size))
+	grown := make([]T, len(buf), want)
+	copy(grown, buf)
+	return grown
+}

@@ -1,0 +1,50 @@
+// Package system is what the shell offers to a running command: its environment,
+// the clock, randomness and child processes. It is the seam between the
+// interpreter and package commands, kept internal so that it can change.
+package system
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+)
+
+// System serves one command. It is safe for concurrent use.
+type System interface {
+	// LookupEnv returns an exported variable.
+	LookupEnv(name string) (string, bool)
+	// Environ returns the exported variables as NAME=value.
+	Environ() []string
+	// Now reads the sandbox's clock.
+	Now() time.Time
+	// Random fills p from the sandbox's source of randomness.
+	Random(p []byte)
+	// Spawn runs a program to its end, as execvp(3) and wait(2) would. The error
+	// is why it could not start; nothing has been printed about it.
+	Spawn(ctx context.Context, child Child) (int, error)
+}
+
+// Child describes a program to run.
+type Child struct {
+	Args           []string
+	Env            []string // nil inherits
+	Dir            string   // absolute; empty inherits
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Signals delivers signal numbers to the child, whose traps may handle them.
+	// A child that one ends has status 128 plus its number.
+	Signals <-chan int
+}
+
+// Signal is the cause of a context that a signal ended.
+type Signal int
+
+// The signals that the sandbox itself sends.
+const (
+	SigKill Signal = 9
+	SigPipe Signal = 13
+	SigTerm Signal = 15
+)
+
+func (s Signal) Error() string { return fmt.Sprintf("signal %d", int(s)) }
