@@ -1,5 +1,5 @@
 #!/bin/bash
-# Records format.tsv from GNU date. Run it in this folder.
+# Records format.tsv and parse.tsv from GNU date. Run it in this folder.
 export LC_ALL=C.UTF-8
 row() { printf '%s\t%s\t%s\t%s\n' "$1" "$2" "$3" "$(TZ=$1 date -d "@$2" "+$3")"; }
 for flags in '' - _ 0 + ^ '#' 10 _10 -10 010 +10 ^12 1 3 E O; do
@@ -14,3 +14,11 @@ done >>format.tsv
 for at in 0.000000000 1.120000000 -70000000000.000000000 300000000000.000000001; do
   row UTC $at '%F %Y %C %y %N %3N %6N %12N %_N %-3N %% %:Y %'
 done >>format.tsv
+
+# Each row is the zone, the clock, the text, and the result or "invalid".
+for tz in UTC America/New_York; do
+  while IFS= read -r text; do
+    while now=$(date +%s); got=$(TZ=$tz date -d "$text" +%s 2>/dev/null || echo invalid); [ "$(date +%s)" != "$now" ]; do :; done
+    printf '%s\t%s\t%s\t%s\n' $tz "$now" "$text" "$got"
+  done <dates.txt
+done >parse.tsv
