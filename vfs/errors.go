@@ -28,6 +28,7 @@ var (
 	ErrBusy         error = &errno{text: "Device or resource busy"}
 	ErrNoSpace      error = &errno{text: "No space left on device"}
 	ErrIO           error = &errno{text: "Input/output error"}
+	ErrTooLarge     error = &errno{text: "File too large"}
 	ErrBadFile      error = &errno{text: "Bad file descriptor"}
 	ErrIllegalSeek  error = &errno{text: "Illegal seek"}
 	ErrBrokenPipe   error = &errno{text: "Broken pipe"}
@@ -60,4 +61,20 @@ func Reason(err error) string {
 
 func pathError(op, name string, err error) error {
 	return &fs.PathError{Op: op, Path: name, Err: err}
+}
+
+// failed is pathError for an err that may be nil.
+func failed(op, name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return pathError(op, name, err)
+}
+
+// cause strips the path from a back end's error, so that the caller's name can replace it.
+func cause(err error) error {
+	if e, ok := err.(*fs.PathError); ok {
+		return e.Err
+	}
+	return err
 }

@@ -1,0 +1,105 @@
+package vfs
+
+import (
+	"iter"
+	"slices"
+)
+
+// entries is a directory's names in sorted order. They are kept in pages, so that
+// the first change after a fork copies one page and not the directory.
+type entries struct {
+	pages []*page // none is empty
+	count int
+}
+
+type page struct {
+	gen  generation
+	list []entry
+}
+
+type entry struct {
+	name string
+	ino  uint64
+}
+
+const pageSize = 128
+
+// search returns where name is, or where it belongs.
+func (e *entries) search(name string) (p, i int, found bool) {
+	if len(e.pages) == 0 {
+		return 0, 0, false
+	}
+	for end := len(e.pages); end-p > 1; {
+		if mid := (p + end) / 2; e.pages[mid].list[0].name <= name {
+			p = mid
+		} else {
+			end = mid
+		}
+	}
+	list := e.pages[p].list
+	for end := len(list); i < end; {
+		if mid := (i + end) / 2; list[mid].name < name {
+			i = mid + 1
+		} else {
+			end = mid
+		}
+	}
+	return p, i, i < len(list) && list[i].name == name
+}
+
+// get returns the inode number of name, or zero.
+func (e *entries) get(name string) uint64 {
+	if p, i, found := e.search(name); found {
+		return e.pages[p].list[i].ino
+	}
+	return 0
+}
+
+// own returns page p, or a copy of it, that gen may change.
+func (e *entries) own(gen generation, p int) *page {
+	if e.pages[p].gen != gen {
+		e.pages[p] = &page{gen, slices.Clone(e.pages[p].list)}
+	}
+	return e.pages[p]
+}
+
+// add inserts a name that is not there yet.
+func (e *entries) add(gen generation, name string, ino uint64) {
+	p, i, _ := e.search(name)
+	if len(e.pages) == 0 {
+		e.pages = append(e.pages, &page{gen: gen})
+	}
+	pg := e.own(gen, p)
+	pg.list = slices.Insert(pg.list, i, entry{name, ino})
+	e.count++
+	if len(pg.list) >= pageSize {
+		e.pages = slices.Insert(e.pages, p+1, &page{gen, slices.Clone(pg.list[pageSize/2:])})
+		pg.list = slices.Delete(pg.list, pageSize/2, len(pg.list))
+	}
+}
+
+// delete removes a name that is there.
+func (e *entries) delete(gen generation, name string) {
+	p, i, _ := e.search(name)
+	e.count--
+	if len(e.pages[p].list) == 1 {
+		e.pages = slices.Delete(e.pages, p, p+1)
+		return
+	}
+	pg := e.own(gen, p)
+	pg.list = slices.Delete(pg.list, i, i+1)
+}
+
+func (e *entries) clone() entries { return entries{slices.Clone(e.pages), e.count} }
+
+func (e *entries) all() iter.Seq[entry] {
+	return func(yield func(entry) bool) {
+		for _, pg := range e.pages {
+			for _, en := range pg.list {
+				if !yield(en) {
+					return
+				}
+			}
+		}
+	}
+}
