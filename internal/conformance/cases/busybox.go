@@ -67,7 +67,7 @@ func simpleCommands(file *syntax.File) []*syntax.Stmt {
 }
 
 func busyboxCase(words []*syntax.Word, setup string) (Case, error) {
-	cfg := &expand.Config{Env: expand.ListEnviron("0=" + busyboxSelf)}
+	cfg := &expand.Config{Env: expand.ListEnviron("0="+busyboxSelf, "ECHO=echo")}
 	args, err := expand.Fields(cfg, words...)
 	if err != nil {
 		return Case{}, err

@@ -99,7 +99,7 @@ func parseGNUGrep(prefix string, data []byte) ([]Case, error) {
 	return all, nil
 }
 
-// parsePythonSed reads a title, script, input and output between lines of dashes or dots.
+// parsePythonSed reads a title, script, input and output between lines such as "---".
 // The line that opens a test is also its separator.
 func parsePythonSed(prefix string, data []byte) ([]Case, error) {
 	var all []Case
@@ -107,7 +107,7 @@ func parsePythonSed(prefix string, data []byte) ([]Case, error) {
 	lines := strings.Split(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n")
 	for i := 0; i < len(lines); i++ {
 		separator, start := lines[i], i+1
-		if len(separator) < 3 || strings.Trim(separator, separator[:1]) != "" || !strings.ContainsAny(separator, "-=.") {
+		if len(separator) != 3 || strings.Trim(separator, separator[:1]) != "" {
 			continue
 		}
 		for part := range previous {

@@ -95,17 +95,25 @@ func (b *Bash) runStep(ctx context.Context, jail []string, step *cases.Step) (ca
 	argv, stdin := step.Command()
 	// os/exec cannot set a child's umask.
 	args := append([]string{"-c", `umask 022; exec bwrap "$@"`, "sh"}, jail...)
-	cmd := exec.CommandContext(ctx, "sh", append(args, argv...)...)
+	cmd := exec.Command("sh", append(args, argv...)...)
 	stdout, stderr := &cappedBuffer{stop: stop}, &cappedBuffer{stop: stop}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), stdout, stderr
-	err := cmd.Run()
+	// Jobs may write after bash exits, which rules out bwrap's --die-with-parent.
+	cmd.WaitDelay = 2 * time.Second
+	isolate(cmd)
+	if err := cmd.Start(); err != nil {
+		return cases.Output{}, err
+	}
+	defer killSession(cmd)
+	defer context.AfterFunc(ctx, func() { killSession(cmd) })()
+	err := cmd.Wait()
 	if ctx.Err() != nil {
 		return cases.Output{}, context.Cause(ctx)
 	}
 	if cmd.ProcessState == nil {
 		return cases.Output{}, err
 	}
-	return cases.Output{Stdout: stdout.text.String(), Stderr: stderr.text.String(), Status: cmd.ProcessState.ExitCode()}, nil
+	return cases.Output{Stdout: stdout.text.String(), Stderr: stderr.text.String(), Status: exitStatus(cmd.ProcessState)}, nil
 }
 
 type cappedBuffer struct {
@@ -123,7 +131,7 @@ func (b *cappedBuffer) Write(p []byte) (int, error) {
 }
 
 func (b *Bash) arguments(dir string, c *cases.Case) []string {
-	args := strings.Fields(`--unshare-all --die-with-parent --new-session --uid 1000 --gid 1000 --hostname localhost`)
+	args := strings.Fields(`--unshare-all --uid 1000 --gid 1000 --hostname localhost`)
 	args = append(args, "--bind", filepath.Join(dir, "root"), "/")
 	args = append(args, strings.Fields(`
 		--ro-bind /usr /usr --ro-bind-try /etc/alternatives /etc/alternatives --dev /dev --proc /proc

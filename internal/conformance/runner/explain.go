@@ -53,8 +53,19 @@ func diff(want, got string, match cases.Match) string {
 		a, b = a[1:], b[1:]
 	}
 	const most = 5 * maxShownLines
-	text := cmp.Diff(append([]string{}, a[:min(len(a), most)]...), append([]string{}, b[:min(len(b), most)]...))
+	text := cmp.Diff(firstLines(a, most), firstLines(b, most), cmp.Comparer(func(x, y line) bool { return x == y }))
 	return strings.ReplaceAll(text, "\u00a0", " ")
+}
+
+// line has a comparer of its own, which makes cmp show it whole instead of in pieces.
+type line string
+
+func firstLines(all []string, most int) []line {
+	lines := make([]line, min(len(all), most))
+	for i := range lines {
+		lines[i] = line(all[i])
+	}
+	return lines
 }
 
 // Describe shows all of a case.
