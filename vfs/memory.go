@@ -20,6 +20,8 @@ type Memory struct {
 	gen    generation
 	device uint64
 	clock  func() time.Time
+	// superuser turns permission checks off, in a private fork that is saved or compared.
+	superuser bool
 
 	open        map[uint64]*openNode
 	orphanBytes int64       // of files that are removed but still open
@@ -75,6 +77,9 @@ func (m *Memory) Fork() *Memory {
 	return fork
 }
 
+// allows reports whether mode gives the owner all the given permissions.
+func (m *Memory) allows(mode, access fs.FileMode) bool { return mode&access == access || m.superuser }
+
 // The methods below need the lock.
 
 func (m *Memory) now() time.Time {
@@ -103,6 +108,12 @@ func (m *Memory) describe(info *Info, n *node, name string) {
 	info.Size, info.Links = n.bytes(), len(n.links)
 	if n.isDir() {
 		info.Size, info.Links = dirSize, 2+n.subdirs
+	}
+	if n.origin != nil {
+		info.Inode = pathInode(n.origin.path)
+		if n.origin.borrowed {
+			info.Size = n.origin.size
+		}
 	}
 }
 

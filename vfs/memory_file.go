@@ -50,8 +50,10 @@ func (m *Memory) openAt(f *regularFile, perm fs.FileMode) (fs.FileMode, error) {
 		if err := m.create(f.budget, &p, perm&modeBits, ""); err != nil {
 			return 0, err
 		}
-	} else if !p.node.allows(f.flag.access()) {
+	} else if !m.allows(p.node.mode, f.flag.access()) {
 		return 0, fs.ErrPermission
+	} else if p.node.borrowed() && f.flag&Truncate == 0 {
+		return 0, ErrBusy // a rename or rollback undid the overlay's copy just now
 	}
 	f.shared = m.retain(p.node)
 	if p.exists && p.mode.IsRegular() && f.flag&Truncate != 0 {
@@ -241,6 +243,9 @@ func (f *regularFile) modify(size int64) *content {
 	n.mtime = m.now()
 	n.ctime = n.mtime
 	n.dropSetID()
+	if n.origin != nil {
+		n.origin.borrowed = false
+	}
 	return &n.content
 }
 

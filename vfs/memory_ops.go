@@ -39,7 +39,7 @@ func (m *Memory) ReadDir(_ context.Context, name string) ([]Info, error) {
 	case err != nil:
 	case !dir.isDir():
 		err = ErrNotDir
-	case !dir.allows(mayRead):
+	case !m.allows(dir.mode, mayRead):
 		err = fs.ErrPermission
 	default:
 		return m.list(dir), nil
@@ -106,7 +106,7 @@ func (m *Memory) make(ctx context.Context, name string, mode fs.FileMode, target
 
 // create makes a node at a free place.
 func (m *Memory) create(b *budget.Budget, p *place, mode fs.FileMode, target string) error {
-	if !p.dir.allows(mayWrite) {
+	if !m.allows(p.dir.mode, mayWrite) {
 		return fs.ErrPermission
 	}
 	if err := m.admit(b, int64(len(target)), 1); err != nil {
@@ -143,7 +143,7 @@ func (m *Memory) link(b *budget.Budget, oldname, newname string) error {
 	switch err := p.checkFree(false); {
 	case err != nil:
 		return err
-	case !p.dir.allows(mayWrite):
+	case !m.allows(p.dir.mode, mayWrite):
 		return fs.ErrPermission
 	case n.isDir():
 		return ErrNotPermitted
@@ -158,10 +158,11 @@ func (m *Memory) link(b *budget.Budget, oldname, newname string) error {
 
 // Remove implements [FS].
 func (m *Memory) Remove(_ context.Context, name string) error {
-	return failed("remove", name, m.remove(name))
+	return failed("remove", name, m.remove(name, false))
 }
 
-func (m *Memory) remove(name string) error {
+// remove is told by an overlay whether lower entries occupy the directory.
+func (m *Memory) remove(name string, occupied bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	var p place
@@ -171,9 +172,9 @@ func (m *Memory) remove(name string) error {
 	switch err := p.checkRemove(); {
 	case err != nil:
 		return err
-	case !p.dir.allows(mayWrite):
+	case !m.allows(p.dir.mode, mayWrite):
 		return fs.ErrPermission
-	case p.node.entries.count > 0:
+	case occupied || p.node.entries.count > 0:
 		return ErrNotEmpty
 	}
 	m.changed(p.dir, p.node, m.now())
@@ -183,10 +184,11 @@ func (m *Memory) remove(name string) error {
 
 // Rename implements [FS].
 func (m *Memory) Rename(_ context.Context, oldname, newname string) error {
-	return failed("rename", oldname, m.rename(oldname, newname))
+	return failed("rename", oldname, m.rename(oldname, newname, false))
 }
 
-func (m *Memory) rename(oldname, newname string) error {
+// rename is told by an overlay whether lower entries occupy newname.
+func (m *Memory) rename(oldname, newname string, occupied bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	var from, to place
@@ -199,7 +201,7 @@ func (m *Memory) rename(oldname, newname string) error {
 	if err := from.checkRename(&to.ending); err != nil || from.node == to.node {
 		return err
 	}
-	if err := m.checkMove(&from, &to); err != nil {
+	if err := m.checkMove(&from, &to, occupied); err != nil {
 		return err
 	}
 	now := m.now()
@@ -215,21 +217,21 @@ func (m *Memory) rename(oldname, newname string) error {
 }
 
 // checkMove makes rename(2)'s checks, in Linux's order.
-func (m *Memory) checkMove(from, to *place) error {
+func (m *Memory) checkMove(from, to *place, occupied bool) error {
 	switch isDir := from.node.isDir(); {
 	case isDir && m.within(to.dir, from.node):
 		return fs.ErrInvalid
 	case to.mode.IsDir() && m.within(from.dir, to.node):
 		return ErrNotEmpty
-	case !from.dir.allows(mayWrite) || !to.dir.allows(mayWrite):
+	case !m.allows(from.dir.mode, mayWrite) || !m.allows(to.dir.mode, mayWrite):
 		return fs.ErrPermission
 	case to.exists && isDir && !to.mode.IsDir():
 		return ErrNotDir
 	case !isDir && to.mode.IsDir():
 		return ErrIsDir
-	case isDir && from.dir != to.dir && !from.node.allows(mayWrite): // its ".." changes
+	case isDir && from.dir != to.dir && !m.allows(from.node.mode, mayWrite): // its ".." changes
 		return fs.ErrPermission
-	case to.exists && to.node.entries.count > 0:
+	case occupied || to.exists && to.node.entries.count > 0:
 		return ErrNotEmpty
 	}
 	return nil

@@ -191,7 +191,7 @@ func (m *Memory) walk(p *place, name string, how follow) error {
 			p.last, p.node = "/", p.dir
 			break
 		}
-		if !p.dir.allows(maySearch) {
+		if !m.allows(p.dir.mode, maySearch) {
 			return fs.ErrPermission
 		}
 		if p.node = m.child(p.dir, p.last); p.node == nil {

@@ -35,7 +35,20 @@ type node struct {
 	target  string  // of a symbolic link
 	entries entries // of a directory
 	subdirs int
+	origin  *origin // in an overlay, of a node that came from the lower layer
 }
+
+// origin ties a node to the lower layer of an overlay.
+type origin struct {
+	path string
+	// borrowed says that a file's size bytes are still only in the lower layer.
+	borrowed bool
+	size     int64
+	// hidden holds a directory's lower names that no longer show through.
+	hidden entries
+}
+
+func (n *node) borrowed() bool { return n.origin != nil && n.origin.borrowed }
 
 // link is an entry seen from the node that it names.
 type link struct {
@@ -49,14 +62,15 @@ func (n *node) clone(gen generation) *node {
 	c.links = slices.Clone(n.links)
 	c.content = n.content.clone()
 	c.entries = n.entries.clone()
+	if n.origin != nil {
+		c.origin = new(*n.origin)
+		c.origin.hidden = n.origin.hidden.clone()
+	}
 	return &c
 }
 
 func (n *node) isDir() bool     { return n.mode&fs.ModeDir != 0 }
 func (n *node) isSymlink() bool { return n.mode&fs.ModeSymlink != 0 }
-
-// allows reports whether the owner has all the given permissions.
-func (n *node) allows(access fs.FileMode) bool { return n.mode&access == access }
 
 // bytes is what the node counts against the size limit.
 func (n *node) bytes() int64 { return n.content.size + int64(len(n.target)) }

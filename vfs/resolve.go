@@ -11,11 +11,7 @@ import (
 // ".." elements or extra slashes, as realpath(3) does.
 func Realpath(ctx context.Context, fsys FS, name string) (string, error) {
 	var r resolved
-	err := r.walk(ctx, direct(fsys), name, followAlways)
-	if err == nil {
-		err = r.checkExisting()
-	}
-	if err != nil {
+	if err := r.find(ctx, direct(fsys), name, followAlways); err != nil {
 		return "", pathError("realpath", name, err)
 	}
 	return r.path, nil
@@ -71,6 +67,14 @@ func (r *resolved) walk(ctx context.Context, fsys FS, name string, how follow) e
 	}
 }
 
+// find is walk for a file that must exist.
+func (r *resolved) find(ctx context.Context, fsys FS, name string, how follow) error {
+	if err := r.walk(ctx, fsys, name, how); err != nil {
+		return err
+	}
+	return r.checkExisting()
+}
+
 // step describes the element r.last of dir.
 func (r *resolved) step(ctx context.Context, fsys FS, dir string) (err error) {
 	switch r.last {
@@ -118,5 +122,3 @@ func below(path, dir string) (rest string, ok bool) {
 	}
 	return path[len(dir)+1:], path[len(dir)] == '/'
 }
-
-func direct(fsys FS) FS { return fsys }

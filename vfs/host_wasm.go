@@ -1,0 +1,3 @@
+package vfs
+
+const noBlock = 0
