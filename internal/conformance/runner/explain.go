@@ -11,7 +11,10 @@ import (
 	"github.com/vbash-dev/vbash/internal/conformance/cases"
 )
 
-const maxShownLines = 60
+const (
+	maxShownLines = 60
+	maxShownWidth = 100_000
+)
 
 // Explain shows the first step that failed: its script, and how the answer differs.
 func (r *Result) Explain(strict bool) string {
@@ -70,7 +73,7 @@ func firstLines(all []string, most int) []line {
 
 // Describe shows all of a case.
 func Describe(c *cases.Case) string {
-	const whole = 1 << 30
+	const whole = 1 << 24
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\n  directory: %s\n", strings.TrimSpace(c.ID+" "+c.Title), c.WorkDir())
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
@@ -101,7 +104,7 @@ func indent(text string, most int) string {
 	var b strings.Builder
 	lines := slices.Collect(strings.Lines(strings.TrimRight(text, "\n")))
 	for _, line := range lines[:min(len(lines), most)] {
-		fmt.Fprintf(&b, "    %.*s\n", 8*most, strings.TrimSuffix(line, "\n"))
+		fmt.Fprintf(&b, "    %.*s\n", min(8*most, maxShownWidth), strings.TrimSuffix(line, "\n"))
 	}
 	if len(lines) > most {
 		fmt.Fprintf(&b, "    ... and %d more lines\n", len(lines)-most)
