@@ -1,9 +1,24 @@
-// Package regex matches the regular expressions of grep, sed, awk, jq and the shell.
+// Package regex matches the regular expressions of grep, sed, awk, jq, rg and
+// the shell, on bytes and under the budget.
+//
+// Every dialect is parsed to one tree. A plain string is found by a byte search.
+// Otherwise a lazily built DFA says whether and where a match lies, in linear time,
+// and a backtracker fills in the groups. Patterns that no DFA can match, with
+// back-references or lookaround, are left to the backtracker once a DFA for a
+// looser pattern has agreed.
+//
+// The engines are our own because neither package regexp nor regexp2 can be
+// stopped in the middle of a match or charged for memory, neither has both POSIX
+// spans and back-references, and both are many times slower than GNU grep.
+//
+// Where POSIX leaves the groups of the longest match ambiguous, they are those
+// that glibc picks: the first way to match in order of preference. In UTF-8, a
+// byte that is no character matches only itself, never a dot or a class. Ranges
+// go by code point, and case is folded one character at a time, so ß is not ss.
 package regex
 
 import (
-	"regexp"
-	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/vbash-dev/vbash/internal/budget"
@@ -12,16 +27,20 @@ import (
 // Syntax is a dialect of regular expressions.
 type Syntax uint8
 
-// The first four dialects find the leftmost longest match, and their dot matches
-// a newline. The others find the first match in order of preference.
+// The dialects before Perl find the leftmost longest match, and but for Emacs their
+// dot matches a newline. The others find the first match in order of preference.
 const (
-	Basic    Syntax = iota // POSIX basic with GNU's operators: sed, expr
-	Extended               // POSIX extended with GNU's operators: sed -E, bash's =~
+	Basic    Syntax = iota // POSIX basic with GNU's operators: expr
+	Extended               // POSIX extended with GNU's operators: bash's =~
 	Awk                    // gawk's, with its escapes such as \n, \/, \" and \y
 	Fixed                  // a literal string
+	Emacs                  // find's default: Basic with a bare + and ?, and no intervals
 	Perl                   // PCRE2: grep -P
 	Onig                   // Oniguruma as jq uses it
+	Rust                   // the regex crate as ripgrep 13 uses it
 )
+
+func (s Syntax) posix() bool { return s < Perl }
 
 // Flags change how a pattern matches.
 type Flags uint32
@@ -29,82 +48,148 @@ type Flags uint32
 // The flags.
 const (
 	IgnoreCase  Flags = 1 << iota
-	Multiline         // ^ and $ also match at a newline
-	DotAll            // Perl, Onig: a dot matches a newline
-	FreeSpacing       // Perl, Onig: white space and # comments are ignored
+	Multiline         // ^ and $ also match at a newline; in POSIX, a dot and [^x] then do not
+	DotAll            // Perl, Onig, Rust: a dot matches a newline
+	FreeSpacing       // Perl, Onig, Rust: white space and # comments are ignored
 	Bytes             // characters are bytes, as in the C locale
-	Longest           // Onig: prefer the longest match (jq's "l")
+	Longest           // Onig: the longest match wherever it starts (jq's "l")
 	NotEmpty          // Onig: an empty match does not count (jq's "n")
+	WholeWord         // no word character may touch the match
+	WholeLine         // the match is all of the text, or with Multiline of a line
+	List              // newlines separate patterns, of which any may match
+	SmartCase         // IgnoreCase if the pattern has literals, and none in upper case
+	NulLines          // for Multiline, lines end in NUL
+	NoNewline         // Rust: a literal newline is an error
+	Unicode           // Perl: \w, \d, \s and \b go beyond ASCII
+	Grep              // grep's reading of odd patterns, such as a leading * or an open {
+	Sed               // sed's reading of them
 )
 
-// Regexp is a compiled pattern. It is safe for concurrent use.
-type Regexp struct{ re *regexp.Regexp }
+// Error is a fault in a pattern.
+type Error struct {
+	Text       string // the real library's words, such as "Unmatched ( or \("
+	Start, End int    // the bytes of the pattern that are at fault
+}
 
-// Compile parses a pattern. The text of an error is the real library's, such as
-// "Unmatched ( or \(".
+func (e *Error) Error() string { return e.Text }
+
+// Regexp is a compiled pattern. It is safe for concurrent use.
+type Regexp struct {
+	tree     *node
+	syntax   Syntax
+	flags    Flags
+	names    []string
+	warnings []string
+	traits
+
+	required needle // in every text that has a match
+	prefix   needle // starts every match
+	plain    bool   // the pattern is just prefix
+
+	programs [programKinds]struct {
+		once sync.Once
+		*program
+	}
+	machines sync.Pool
+}
+
+// Compile parses a pattern, or takes it from a bounded cache. The error is an *Error.
 func Compile(pattern string, syntax Syntax, flags Flags) (*Regexp, error) {
-	switch syntax {
-	case Fixed:
-		pattern = regexp.QuoteMeta(pattern)
-	case Basic:
-		pattern = strings.NewReplacer(`\\`, `\\`, `\(`, `(`, `\)`, `)`, `\{`, `{`, `\}`, `}`, `\|`, `|`, `\+`, `+`, `\?`, `?`,
-			`(`, `\(`, `)`, `\)`, `{`, `\{`, `}`, `\}`, `|`, `\|`, `+`, `\+`, `?`, `\?`).Replace(pattern)
+	key := cacheKey{pattern, syntax, flags}
+	if re := cache.get(key); re != nil {
+		return re, nil
 	}
-	if flags&IgnoreCase != 0 {
-		pattern = "(?i)" + pattern
-	}
-	if flags&Multiline != 0 {
-		pattern = "(?m)" + pattern
-	}
-	if flags&DotAll != 0 || syntax <= Fixed {
-		pattern = "(?s)" + pattern
-	}
-	re, err := regexp.Compile(pattern)
+	re, err := parse(pattern, syntax, flags)
 	if err != nil {
 		return nil, err
 	}
-	if syntax <= Fixed {
-		re.Longest()
-	}
-	return &Regexp{re}, nil
+	re.findLiterals()
+	cache.put(key, re)
+	return re, nil
 }
 
 // NumGroups returns the number of capturing groups, not counting the whole match.
-func (re *Regexp) NumGroups() int { return re.re.NumSubexp() }
+func (re *Regexp) NumGroups() int { return len(re.names) - 1 }
 
 // GroupNames returns each group's name or "", indexed by group number from 0,
 // which is the whole match. The caller must not change the slice.
-func (re *Regexp) GroupNames() []string { return re.re.SubexpNames() }
+func (re *Regexp) GroupNames() []string { return re.names }
+
+// Warnings returns what grep or gawk would warn of, such as "* at start of expression".
+func (re *Regexp) Warnings() []string { return re.warnings }
+
+// Size estimates the bytes that the pattern holds, for a caller that keeps many.
+func (re *Regexp) Size() int { return 512 + 128*re.nodes + 48*re.tree.size }
 
 // Match reports whether b contains a match.
-func (re *Regexp) Match(m *budget.Meter, b []byte) bool { m.Check(); return re.re.Match(b) }
+func (re *Regexp) Match(m *budget.Meter, b []byte) bool {
+	if re.required.text != "" && re.required.index(m, b) < 0 {
+		return false
+	}
+	if re.plain {
+		return true
+	}
+	x := re.machine(m)
+	ok := x.match(b)
+	x.release()
+	return ok
+}
 
 // Find returns the first match that starts at or after from. The bytes before
 // from still count for ^, \b and lookbehind.
 func (re *Regexp) Find(m *budget.Meter, b []byte, from int) (start, end int, ok bool) {
-	if g := re.FindSubmatch(m, b, from, nil); g != nil {
-		return g[0], g[1], true
+	first := re.firstStart(m, b, from)
+	if first < 0 {
+		return 0, 0, false
 	}
-	return 0, 0, false
+	if re.plain {
+		return first, first + len(re.prefix.text), true
+	}
+	x := re.machine(m)
+	if g := x.find(b, from, first, false); g != nil {
+		start, end, ok = g[0], g[1], true
+	}
+	x.release()
+	return start, end, ok
 }
 
 // FindSubmatch is Find with groups: group i is b[g[2*i]:g[2*i+1]], and both
 // offsets are -1 if it took no part. It reuses dst, and returns nil for no match.
 func (re *Regexp) FindSubmatch(m *budget.Meter, b []byte, from int, dst []int) []int {
+	first := re.firstStart(m, b, from)
+	if first < 0 {
+		return nil
+	}
+	if re.plain && len(re.names) == 1 {
+		return append(dst[:0], first, first+len(re.prefix.text))
+	}
+	x := re.machine(m)
+	if g := x.find(b, from, first, len(re.names) > 1); g != nil {
+		dst = append(dst[:0], g...)
+	} else {
+		dst = nil
+	}
+	x.release()
+	return dst
+}
+
+// firstStart returns the first place where the literals allow a match, or -1.
+func (re *Regexp) firstStart(m *budget.Meter, b []byte, from int) int {
 	m.Check()
-	if from > len(b) {
-		return nil
+	switch {
+	case from > len(b), re.anchored && from > 0:
+		return -1
+	case re.anchored:
+		return 0
+	case from == 0 && len(re.required.text) > len(re.prefix.text) && re.required.index(m, b) < 0:
+		return -1
+	case re.prefix.text == "":
+		return from
 	}
-	g := re.re.FindSubmatchIndex(b[from:])
-	if g == nil {
-		return nil
+	if i := re.prefix.index(m, b[from:]); i >= 0 {
+		return from + i
 	}
-	for i := range g {
-		if g[i] >= 0 {
-			g[i] += from
-		}
-	}
-	return append(dst[:0], g...)
+	return -1
 }
 
 // MatchString is Match for a string.

@@ -1,0 +1,132 @@
+package regex
+
+import (
+	"unicode/utf8"
+
+	"github.com/vbash-dev/vbash/internal/budget"
+)
+
+// machine holds the engines' working memory for one pattern and one goroutine.
+// A machine that an abort interrupts is never released, and so never used again.
+type machine struct {
+	re   *Regexp
+	m    *budget.Meter
+	utf8 bool
+	dfas [searchKinds]*dfa
+	back backtracker
+	span [2]int
+	hits [lanes][]int
+}
+
+func (re *Regexp) machine(m *budget.Meter) *machine {
+	x, _ := re.machines.Get().(*machine)
+	if x == nil {
+		m.Churn(re.Size())
+		x = &machine{re: re, utf8: re.flags&Bytes == 0}
+		x.back.machine = x
+	}
+	x.m = m
+	return x
+}
+
+func (x *machine) release() {
+	x.m = nil
+	x.re.machines.Put(x)
+}
+
+// blind reports whether b ends in a newline that a DFA would misjudge.
+func (x *machine) blind(b []byte) bool {
+	return x.re.lastLine && len(b) > 0 && b[len(b)-1] == '\n'
+}
+
+func (x *machine) match(b []byte) bool {
+	if !x.blind(b) {
+		if x.dfa(earliest).scan(b, 0) < 0 {
+			return false
+		}
+		if !x.re.loose {
+			return true
+		}
+	}
+	return x.back.search(b, 0, 0, false) != nil
+}
+
+// find returns the span of the first match, and if asked its groups, or nil. The
+// search began at from, and no match starts before first.
+func (x *machine) find(b []byte, from, first int, groups bool) []int {
+	re := x.re
+	if blind := x.blind(b); blind || re.loose || re.ordered {
+		if !blind && x.dfa(earliest).scan(b, first) < 0 {
+			return nil
+		}
+		return x.back.search(b, from, first, true)
+	}
+	end := x.dfa(leftmost).scan(b, first)
+	if end < 0 {
+		return nil
+	}
+	start := first
+	if !re.anchored && end > first {
+		start = x.dfa(reverse).scanBack(b, first, end)
+	}
+	if groups || re.keeps {
+		return x.back.groups(b, start, end)
+	}
+	x.span = [2]int{start, end}
+	return x.span[:]
+}
+
+// side classifies a character only as finely as the pattern can tell.
+func (x *machine) side(r rune) side {
+	re := x.re
+	switch {
+	case re.lines && r == rune(re.newline()):
+		return sideNewline
+	case re.words && x.isWord(r):
+		return sideWord
+	}
+	return sideOther
+}
+
+func (re *Regexp) newline() byte {
+	if re.flags&NulLines != 0 {
+		return 0
+	}
+	return '\n'
+}
+
+func (x *machine) isWord(r rune) bool {
+	switch {
+	case r < utf8.RuneSelf:
+		return isASCIIWord(byte(r))
+	case !x.utf8 || x.re.asciiWords:
+		return false
+	case !x.re.syntax.posix():
+		return isUnicodeWord(r)
+	case r >= stray:
+		return isAlnum(r - stray) // glibc reads it as Latin-1
+	}
+	return isAlnum(r)
+}
+
+func (x *machine) sideBefore(b []byte, pos int) side {
+	if pos == 0 {
+		return sideEdge
+	}
+	r := rune(b[pos-1])
+	if r >= utf8.RuneSelf && x.utf8 && x.re.words {
+		r, _ = decodeLast(b[:pos])
+	}
+	return x.side(r)
+}
+
+func (x *machine) sideAfter(b []byte, pos int) side {
+	if pos == len(b) {
+		return sideEdge
+	}
+	r := rune(b[pos])
+	if r >= utf8.RuneSelf && x.utf8 && x.re.words {
+		r, _ = decode(b[pos:])
+	}
+	return x.side(r)
+}
