@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/vbash-dev/vbash/internal/conformance/cases"
 )
 
 // The folders of fixtures that hold a List for each suite.
@@ -93,4 +95,13 @@ func compareIDs(a, b string) int {
 	x, _ := strconv.Atoi(lineA)
 	y, _ := strconv.Atoi(lineB)
 	return cmp.Or(cmp.Compare(fileA, fileB), cmp.Compare(x, y), cmp.Compare(a, b))
+}
+
+// Counted drops the cases that real bash always fails.
+func Counted(fixtures, suite string, all []cases.Case) ([]cases.Case, error) {
+	l, err := ReadList(fixtures, RealFolder, suite)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(all, func(c cases.Case) bool { return l.Has(c.ID) && !l.varies(c.ID) }), nil
 }
