@@ -1,0 +1,67 @@
+package text
+
+import (
+	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/tool"
+)
+
+// basicMatcher compiles a basic regular expression, or ends the command with
+// the reason after prefix.
+func basicMatcher(c *tool.Call, pattern, prefix string) lineFilter {
+	re, err := regex.Compile(pattern, regex.Basic, 0)
+	if err != nil {
+		c.Fatalf(1, "%s%s", prefix, err)
+	}
+	return func(line []byte) bool { return re.Match(c.Meter, line) }
+}
+
+// lastMatch returns a function that finds the match that starts last, or -1.
+func lastMatch(c *tool.Call, pattern string) func(data []byte) (start, end int) {
+	re, err := regex.Compile(fromEmacs(pattern), regex.Basic, regex.Multiline)
+	if err != nil {
+		c.Fatalf(1, "%s", err)
+	}
+	return func(data []byte) (start, end int) {
+		start = -1
+		// The engine only searches forward, so look in ever longer tails.
+		for size := 1; start < 0 && size < 2*len(data); size *= 2 {
+			for from := max(len(data)-size, 0); from < len(data); from = start + 1 {
+				c.Meter.Check()
+				s, e, ok := re.Find(c.Meter, data, from)
+				if !ok || s == len(data) {
+					break
+				}
+				start, end = s, e
+			}
+		}
+		return start, end
+	}
+}
+
+// fromEmacs turns tac's dialect, in which + and ? are operators and braces are
+// not, into a basic regular expression.
+func fromEmacs(pattern string) string {
+	var out []byte
+	bracket := -1 // where the open bracket expression's members start
+	for i := 0; i < len(pattern); i++ {
+		switch b := pattern[i]; {
+		case bracket >= 0:
+			if b == '^' && i == bracket {
+				bracket++
+			} else if b == ']' && i > bracket {
+				bracket = -1
+			}
+		case b == '[':
+			bracket = i + 1
+		case b == '+' || b == '?':
+			out = append(out, '\\')
+		case b == '\\' && i+1 < len(pattern):
+			i++
+			if next := pattern[i]; next != '+' && next != '?' && next != '{' && next != '}' {
+				out = append(out, '\\')
+			}
+		}
+		out = append(out, pattern[i])
+	}
+	return string(out)
+}

@@ -1,0 +1,162 @@
+// Package text has the filters that select, count, combine and lay out lines:
+// cat, head, tail, wc, cut, tr, uniq, join, split, column and their kin.
+package text
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/tool"
+)
+
+// Commands returns the package's commands.
+func Commands() []commands.Command {
+	return tool.Commands(
+		catSpec, tacSpec, revSpec, yesSpec, teeSpec, headSpec, tailSpec, wcSpec,
+		uniqSpec, cutSpec, trSpec, pasteSpec, commSpec, joinSpec, nlSpec,
+	)
+}
+
+const filesUsage = "[OPTION]... [FILE]..."
+
+var zeroTerminated = tool.Option{Spec: "-z, --zero-terminated", Help: "lines end with NUL, not newline"}
+
+// lineEnd returns the byte that ends a line, for a command that has -z.
+func lineEnd(c *tool.Call) byte {
+	if c.Has("z") {
+		return 0
+	}
+	return '\n'
+}
+
+// eachInput calls f on each operand, or on standard input, and reports those
+// that cannot be read as cat does. It returns the command's status.
+func eachInput(c *tool.Call, f func(r *tool.Reader, name string)) int {
+	status := 0
+	for _, name := range c.Inputs() {
+		r, err := c.Open(name)
+		if err == nil {
+			f(r, name)
+			err = r.Err()
+			r.Close()
+		}
+		if err != nil {
+			status = c.FileError(name, err)
+		}
+	}
+	return status
+}
+
+// mustOpen opens an input that the command cannot do without.
+func mustOpen(c *tool.Call, name string) *tool.Reader {
+	r, err := c.Open(name)
+	if err != nil {
+		c.Exit(c.FileError(name, err))
+	}
+	return r
+}
+
+// wantOperands ends the command unless it has from least to most operands.
+func wantOperands(c *tool.Call, least, most int) {
+	switch n := len(c.Operands); {
+	case n > most:
+		c.Exit(c.UsageError("extra operand %s", tool.QuoteText(c.Operands[most])))
+	case n == 0 && least > 0:
+		c.Exit(c.UsageError("missing operand"))
+	case n < least:
+		c.Exit(c.UsageError("missing operand after %s", tool.QuoteText(c.Operands[n-1])))
+	}
+}
+
+const (
+	tooLarge   = ": Value too large for defined data type"
+	outOfRange = ": Numerical result out of range"
+)
+
+// count reads an option's number, or ends the command with "problem: ‘text’".
+func count(c *tool.Call, text, suffixes string, least int64, problem string) int64 {
+	n, err := tool.ParseCount(text, suffixes)
+	switch {
+	case errors.Is(err, tool.ErrCountRange):
+		c.Fatalf(1, "%s: %s%s", problem, tool.QuoteText(text), tooLarge)
+	case err != nil:
+		c.Fatalf(1, "%s: %s", problem, tool.QuoteText(text))
+	case n < least:
+		c.Fatalf(1, "%s: %s%s", problem, tool.QuoteText(text), outOfRange)
+	}
+	return n
+}
+
+// clamp turns a count into an int that small sums cannot overflow.
+func clamp(n int64) int { return int(min(n, math.MaxInt/4)) }
+
+// cutLine splits the first line, without its end, off a block of lines.
+func cutLine(block []byte, eol byte) (line, rest []byte) {
+	if i := bytes.IndexByte(block, eol); i >= 0 {
+		return block[:i], block[i+1:]
+	}
+	return block, nil
+}
+
+// add appends data to buf, charging for any growth.
+func add(c *tool.Call, buf, data []byte) []byte {
+	return append(budget.Grow(c.Meter, buf, len(data), 1), data...)
+}
+
+// padNumber writes n right-aligned in width columns.
+func padNumber(w *tool.Writer, n int64, width int) {
+	for rest := n; rest >= 10; rest /= 10 {
+		width--
+	}
+	w.Repeat(' ', width-1)
+	w.Int(n)
+}
+
+func isBlank(b byte) bool { return b == ' ' || b == '\t' }
+
+// isSeparator reports whether b separates fields. A newline can, under -z.
+func isSeparator(b byte) bool { return b == ' ' || b == '\t' || b == '\n' }
+
+func isDigit(b byte) bool { return b-'0' < 10 }
+
+func upper(b byte) byte {
+	if b-'a' < 26 {
+		return b - 'a' + 'A'
+	}
+	return b
+}
+
+// compareFolded orders two strings of bytes, ignoring the case of ASCII letters.
+func compareFolded(a, b []byte) int {
+	for i := range min(len(a), len(b)) {
+		if d := int(upper(a[i])) - int(upper(b[i])); d != 0 {
+			return d
+		}
+	}
+	return len(a) - len(b)
+}
+
+// isPrintable is iswprint(3).
+func isPrintable(r rune) bool {
+	return unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co)
+}
+
+// runeWidth is how many columns of a terminal a printable character takes.
+func runeWidth(r rune) int {
+	switch {
+	case r < 0x300:
+		return 1
+	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf), r >= 0x1160 && r <= 0x11ff:
+		return 0
+	}
+	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+		return 2
+	}
+	return 1
+}
