@@ -3,10 +3,14 @@ package standard
 
 import (
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/sort"
+	"github.com/vbash-dev/vbash/commands/text"
 )
 
 // Commands returns the standard set.
 func Commands() []commands.Command {
 	var all []commands.Command
+	all = append(all, text.Commands()...)
+	all = append(all, sort.Commands()...)
 	return all
 }
