@@ -55,44 +55,87 @@ type mountTable struct {
 // shortcut returns the root's file system if name cannot lead out of it.
 func (t *mountTable) shortcut(name string) FS {
 	last := len(t.mounts) - 1
-	if len(name) < 2 || name[0] != '/' || strings.Contains(name, "/..") {
+	if len(name) < 2 || name[0] != '/' {
 		return nil
 	}
+	start := name
+	if i := strings.Index(name, "/.."); i >= 0 {
+		start = fixedStart(name, i)
+	}
+	root := t.mounts[last].FS
 	for i := range last {
-		if !diverges(name, t.mounts[i].Path) {
+		// A directory on the way to a mount may be only implied, which the root cannot know.
+		shared, ok := diverges(start, t.mounts[i].Path)
+		if !ok || shared != "" && !surelyDir(root, shared) {
 			return nil
 		}
 	}
-	switch root := t.mounts[last].FS.(type) {
+	switch root := root.(type) {
 	case *Memory:
 		if root.linked.Load() && root.meetsSymlink(name) {
 			return nil
 		}
-		return root
 	case *Mounts:
 		return root.table.shortcut(name)
 	case LinkFS:
 		return nil
-	default:
-		return root
 	}
+	return root
 }
 
-// diverges reports whether name, which has no "..", is neither in dir nor above it.
-func diverges(name, dir string) bool {
-	if name[1] != dir[1] && name[1] != '/' && name[1] != '.' {
-		return true
+// surelyDir reports whether path is a directory, if that can be told at once.
+func surelyDir(fsys FS, path string) bool {
+	switch f := fsys.(type) {
+	case *Memory:
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		n, _, err := f.descend(path)
+		return err == nil && n.isDir()
+	case *Mounts:
+		return surelyDir(f.table.shortcut(path), path)
 	}
-	for dir != "" {
+	return false
+}
+
+// fixedStart returns the part of name[:end] that the ".." elements after it do not undo.
+func fixedStart(name string, end int) string {
+	start, depth := name[:end], 0
+	for rest := name[end:]; rest != ""; {
+		var element string
+		switch element, rest, _ = cutElement(rest); {
+		case element == "." || element == "":
+		case element != "..":
+			depth++
+		case depth > 0:
+			depth--
+		default:
+			for last := "."; last == "." && start != ""; {
+				start = strings.TrimRight(start, "/")
+				i := max(strings.LastIndexByte(start, '/'), 0)
+				start, last = start[:i], strings.TrimPrefix(start[i:], "/")
+			}
+		}
+	}
+	return start
+}
+
+// diverges reports whether name, which has no "..", is neither in dir nor above
+// it, and returns the part of dir that they share.
+func diverges(name, dir string) (shared string, ok bool) {
+	if len(name) > 1 && name[1] != dir[1] && name[1] != '/' && name[1] != '.' {
+		return "", true
+	}
+	for rest := dir[1:]; rest != ""; {
 		var have, want string
 		if have, name, _ = cutElement(name); have == "." {
 			continue
 		}
-		if want, dir, _ = cutElement(dir); have != want {
-			return have != ""
+		shared = dir[:len(dir)-len(rest)-1]
+		if want, rest, _ = cutElement(rest); have != want {
+			return shared, have != ""
 		}
 	}
-	return false
+	return "", false
 }
 
 func (m *Memory) meetsSymlink(name string) bool {

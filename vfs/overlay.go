@@ -23,9 +23,13 @@ type Overlay struct {
 
 // NewOverlay returns an overlay on lower, which it never writes.
 func NewOverlay(lower FS) *Overlay {
+	return newOverlay(newUpper(), &readerOf{direct(lower)})
+}
+
+func newUpper() *Memory {
 	upper := NewMemory()
 	upper.root.origin = &origin{path: "/"}
-	return newOverlay(upper, &readerOf{direct(lower)})
+	return upper
 }
 
 func newOverlay(upper *Memory, lower *readerOf) *Overlay {
