@@ -6,9 +6,6 @@ import (
 	"bytes"
 	"errors"
 	"math"
-	"unicode"
-
-	"golang.org/x/text/width"
 
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/internal/budget"
@@ -140,23 +137,4 @@ func compareFolded(a, b []byte) int {
 		}
 	}
 	return len(a) - len(b)
-}
-
-// isPrintable is iswprint(3).
-func isPrintable(r rune) bool {
-	return unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co)
-}
-
-// runeWidth is how many columns of a terminal a printable character takes.
-func runeWidth(r rune) int {
-	switch {
-	case r < 0x300:
-		return 1
-	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf), r >= 0x1160 && r <= 0x11ff:
-		return 0
-	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
 }

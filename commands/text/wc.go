@@ -245,8 +245,8 @@ func (s *wordScanner) step(data []byte) int {
 		s.column, s.inWord = s.column+8-s.column%8, false
 	case r == '\v':
 		s.inWord = false
-	case r >= ' ' && r < 127 || isPrintable(r):
-		s.column += int64(runeWidth(r))
+	case r >= ' ' && r < 127 || tool.IsPrintable(r):
+		s.column += int64(tool.RuneWidth(r))
 		letter := r != '\u2060' && !unicode.IsSpace(r)
 		if letter && !s.inWord {
 			s.words++
