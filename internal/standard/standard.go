@@ -3,6 +3,7 @@ package standard
 
 import (
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/diff"
 	"github.com/vbash-dev/vbash/commands/sort"
 	"github.com/vbash-dev/vbash/commands/text"
 )
@@ -12,5 +13,6 @@ func Commands() []commands.Command {
 	var all []commands.Command
 	all = append(all, text.Commands()...)
 	all = append(all, sort.Commands()...)
+	all = append(all, diff.Commands()...)
 	return all
 }
