@@ -1,0 +1,167 @@
+package knock
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/knock/internal/api"
+	"github.com/vbash-dev/vbash/knock/internal/jsonx"
+	"github.com/vbash-dev/vbash/knock/internal/resource"
+)
+
+const needsHost = " Refused unless the host allows it."
+
+// effect is the one way to a request that commits, promotes, activates or sends.
+func (c *call) effect(effect Effect, r api.Request) (jsonx.Value, error) {
+	effect.Environment = cmp.Or(effect.Environment, r.Scope.Environment)
+	if err := c.permit(c.ctx, effect); err != nil {
+		return jsonx.Value{}, err
+	}
+	r.Method, r.Once = http.MethodPut, true
+	return c.client.Do(c.ctx, r)
+}
+
+// printing prints a reply, unless it comes with an error.
+func (c *call) printing(v jsonx.Value, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.print(v)
+}
+
+func commitMessageFlag() commands.Flag {
+	return commands.Flag{Name: "commit-message", Short: "m", Help: "the commit's message"}
+}
+
+func (a *Account) commitsTree() commands.Tree {
+	narrow := []filter{
+		{"resource_type", commands.Flag{Name: "resource-type", Help: "only of this type",
+			Choices: strings.Fields("audience email_layout guide message_type partial translation workflow")}},
+		textFilter("resource-id", "resource_id", "only of the resource with this key; needs --resource-type"),
+	}
+	promoted := filter{"promoted", commands.Flag{Name: "promoted", Choices: []string{"true", "false"}, Help: "only those that are, or are not, in the next environment"}}
+	noPrompt := commands.Flag{Name: "force", Type: commands.BoolFlag, Help: "accepted for the official CLI's sake; there is no prompt to skip"}
+	return group("commits commit", "The history of versioned resources.",
+		a.list(listing{summary: "List them, newest first, under .entries.", request: management("commits"), sizeParam: "limit",
+			columns: "id resource.type resource.identifier commit_message created_at", filters: append(narrow, promoted)}),
+		a.getter("get", "ID", "Print one.", accountWide("commits/*")),
+		a.leaf(commands.Tree{Name: "create", Summary: "Commit every draft, whoever saved it, unless narrowed." + needsHost,
+			Flags: []commands.Flag{commitMessageFlag(), narrow[0].Flag, narrow[1].Flag, noPrompt}}, func(c *call) error {
+			return c.printing(c.commit(c.narrowed("every draft")))
+		}),
+		a.leaf(commands.Tree{Name: "promote", Summary: "Promote every commit, unless narrowed." + needsHost, Flags: []commands.Flag{
+			{Name: "to", Required: true, Help: "the environment to promote to"}, narrow[0].Flag, narrow[1].Flag, noPrompt,
+		}}, (*call).promote))
+}
+
+func selection(resourceType, id string) url.Values {
+	return url.Values{"resource_type": {resourceType}, "resource_id": {id}}
+}
+
+// narrowed returns the query that the flags make, and words for what it selects.
+func (c *call) narrowed(all string) (string, url.Values) {
+	query := url.Values{}
+	for _, flag := range []string{"resource-type", "resource-id"} {
+		if c.in.Has(flag) {
+			query.Set(strings.ReplaceAll(flag, "-", "_"), c.in.String(flag))
+		}
+	}
+	if len(query) == 0 {
+		return all, query
+	}
+	return strings.TrimSpace(all + " of " + query.Get("resource_type") + " " + query.Get("resource_id")), query
+}
+
+// checkSelection refuses what a server might take to mean everything.
+func checkSelection(query url.Values) error {
+	if query.Has("resource_id") && (query.Get("resource_id") == "" || !query.Has("resource_type")) {
+		return errors.New("--resource-id must not be empty, and needs --resource-type")
+	}
+	return nil
+}
+
+func (c *call) commit(what string, query url.Values) (jsonx.Value, error) {
+	if err := checkSelection(query); err != nil {
+		return jsonx.Value{}, err
+	}
+	if c.in.Has("commit-message") {
+		query.Set("commit_message", c.in.String("commit-message"))
+	}
+	return c.effect(Effect{Action: "commit", Description: "commit " + what}, api.Request{Path: "/commits", Scope: c.asked(), Query: query})
+}
+
+func (c *call) promote() error {
+	to := c.in.String("to")
+	what, query := c.narrowed("every commit")
+	if err := checkSelection(query); err != nil {
+		return err
+	}
+	query.Set("to_environment", to)
+	r := api.Request{Path: "/commits/promote", Query: query}
+	if to == c.asked().Environment { // a merge of the branch
+		r.Scope.Branch = c.asked().Branch
+	}
+	return c.printing(c.effect(Effect{"promote", to, "promote " + what + " to " + to}, r))
+}
+
+// kindExtras are the subcommands that only some kinds have.
+func (a *Account) kindExtras(kind *resource.Kind) []commands.Tree {
+	// act makes a subcommand for the route of the same name under a resource.
+	act := func(action, verb, summary string, body func(*call) (jsonx.Value, error), flags ...commands.Flag) commands.Tree {
+		return a.leaf(commands.Tree{Name: verb, Args: "KEY", Summary: summary + needsHost, Flags: flags}, func(c *call) error {
+			ref, err := c.parseKey(kind, c.in.Args[0])
+			if err != nil {
+				return err
+			}
+			r := api.ResourceRequest(c.asked(), ref, verb)
+			if r.Body, err = body(c); err != nil {
+				return err
+			}
+			description := verb + " " + ref.String()
+			if len(r.Body.Members()) > 0 {
+				description += " with " + r.Body.String()
+			}
+			return c.printing(c.effect(Effect{Action: action, Description: description}, r))
+		})
+	}
+	activate := act("activate", "activate", "Turn one on or off at once, with no commit.",
+		func(c *call) (jsonx.Value, error) { return jsonx.Obj("status", c.in.String("status") == "true"), nil },
+		commands.Flag{Name: "status", Default: "true", Choices: []string{"true", "false"}, Help: "whether it is to be active"})
+	switch kind {
+	case resource.Workflow:
+		return []commands.Tree{activate, act("send", "run", "Run the draft, which really sends.", (*call).runBody,
+			commands.Flag{Name: "recipients", Type: commands.StringsFlag, Required: true, Help: "the ids of users"},
+			commands.Flag{Name: "data", Help: "the trigger's data, a JSON object"},
+			commands.Flag{Name: "actor", Help: "the id of the user who acts"},
+			commands.Flag{Name: "tenant", Help: "the id of a tenant"})}
+	case resource.Guide:
+		return []commands.Tree{activate}
+	case resource.Broadcast:
+		return []commands.Tree{act("send", "send", "Send one to its audience now.", func(*call) (jsonx.Value, error) { return jsonx.Obj(), nil })}
+	case resource.Audience:
+		return []commands.Tree{a.list(listing{name: "members", args: "KEY", summary: "List the users in one, under .entries.",
+			columns: "user_id user.name user.email added_at", request: runtime("audiences/*/members")})}
+	}
+	return nil
+}
+
+func (c *call) runBody() (jsonx.Value, error) {
+	body := jsonx.Obj("recipients", c.in.Strings("recipients"))
+	if c.in.Has("data") {
+		data, _ := jsonx.Parse([]byte(c.in.String("data")))
+		if data.Object() == nil {
+			return body, c.in.Errorf("--data must be a JSON object")
+		}
+		body = jsonx.With(body, "data", data)
+	}
+	for _, field := range []string{"actor", "tenant"} {
+		if c.in.Has(field) {
+			body = jsonx.With(body, field, c.in.String(field))
+		}
+	}
+	return body, nil
+}

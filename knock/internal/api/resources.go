@@ -1,0 +1,116 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+
+	"github.com/vbash-dev/vbash/knock/internal/jsonx"
+	"github.com/vbash-dev/vbash/knock/internal/resource"
+)
+
+// ListKey returns the key under which a page holds its list. Some runtime routes
+// say "items" where the others say "entries".
+func ListKey(page Value) string {
+	if page.Get("items").Array() != nil {
+		return "items"
+	}
+	return "entries"
+}
+
+// AllPages follows a list to its end, and returns it as one page.
+func (c *Client) AllPages(ctx context.Context, r Request) (Value, error) {
+	query := url.Values{}
+	maps.Copy(query, r.Query)
+	r.Query = query
+	var all []Value
+	for seen := map[string]bool{}; ; {
+		page, err := c.Do(ctx, r)
+		if err != nil {
+			return Value{}, err
+		}
+		key := ListKey(page)
+		if page.Get(key).Array() == nil {
+			return Value{}, fmt.Errorf("the reply to %s is not a list", r.Path)
+		}
+		all = append(all, page.Get(key).Items()...)
+		after := page.Get("page_info").Get("after").Str()
+		if after == "" {
+			return jsonx.Obj(key, all, "page_info", jsonx.Obj("after", nil, "before", nil, "page_size", len(all))), nil
+		}
+		if seen[after] {
+			return Value{}, errors.New("the server's pages go round in a circle")
+		}
+		seen[after] = true
+		query.Set("after", after)
+	}
+}
+
+// List returns every resource of a kind, drafts included, with annotations.
+func (c *Client) List(ctx context.Context, scope Scope, kind *resource.Kind) ([]Value, error) {
+	query := url.Values{"annotate": {"true"}, "limit": {"100"}}
+	if kind == resource.Translation {
+		query.Set("format", "json")
+	}
+	page, err := c.AllPages(ctx, Request{Path: Path(kind.Route), Scope: scope, Query: query})
+	// A tenant's translation has the key of the one that it overrides, and no file.
+	return jsonx.Filter(page.Get("entries").Items(), func(v Value) bool {
+		return kind != resource.Translation || v.Get("tenant").Str() == ""
+	}), err
+}
+
+// ResourceRequest addresses a resource, or with more parts a route under it.
+func ResourceRequest(scope Scope, ref resource.Ref, more ...string) Request {
+	key, query := ref.Key, url.Values{}
+	if ref.Kind == resource.Translation {
+		var namespace string
+		key, namespace = ref.Locale()
+		setUnlessEmpty(query, "namespace", namespace)
+	}
+	return Request{Path: Path(ref.Kind.Route, key) + Path(more...), Scope: scope, Query: query}
+}
+
+// Unwrap takes a resource out of its envelope, if it is in one.
+func Unwrap(kind *resource.Kind, v Value) Value {
+	if inner := v.Get(kind.Envelope); inner.Object() != nil && len(v.Members()) == 1 {
+		return inner
+	}
+	return v
+}
+
+func (c *Client) one(ctx context.Context, kind *resource.Kind, r Request) (Value, error) {
+	v, err := c.Do(ctx, r)
+	if err == nil && v.Object() == nil {
+		err = fmt.Errorf("the reply to %s is not a %s", r.Path, kind.Singular)
+	}
+	return Unwrap(kind, v), err
+}
+
+// Get returns a resource's draft, with annotations. format is a translation's, or "".
+func (c *Client) Get(ctx context.Context, scope Scope, ref resource.Ref, format string) (Value, error) {
+	r := ResourceRequest(scope, ref)
+	r.Query.Set("annotate", "true")
+	setUnlessEmpty(r.Query, "format", format)
+	return c.one(ctx, ref.Kind, r)
+}
+
+// Validate returns what content would be saved as, and saves nothing.
+func (c *Client) Validate(ctx context.Context, scope Scope, ref resource.Ref, content Value) (Value, error) {
+	r := ResourceRequest(scope, ref, "validate")
+	r.Method, r.Body = http.MethodPut, jsonx.Obj(ref.Kind.Envelope, content)
+	return c.one(ctx, ref.Kind, r)
+}
+
+// Upsert saves content as a draft, and returns the resource with annotations.
+func (c *Client) Upsert(ctx context.Context, scope Scope, ref resource.Ref, content Value) (Value, error) {
+	r := ResourceRequest(scope, ref)
+	r.Method, r.Body = http.MethodPut, jsonx.Obj(ref.Kind.Envelope, content)
+	r.Query.Set("annotate", "true")
+	if ref.Kind == resource.Translation {
+		r.Query.Set("format", content.Get("format").Str())
+	}
+	return c.one(ctx, ref.Kind, r)
+}

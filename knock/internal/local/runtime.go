@@ -1,0 +1,94 @@
+package local
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/knock/internal/jsonx"
+)
+
+// listMessages serves all messages, or those of the user in the path.
+func (c *call) listMessages() (Value, error) {
+	user := c.param("key")
+	if _, err := c.find(c.parent.Users, "id"); user != "" && err != nil {
+		return Value{}, err
+	}
+	var data Value
+	if text := c.query.Get("trigger_data"); text != "" {
+		if data, _ = jsonx.Parse([]byte(text)); data.Object() == nil {
+			return Value{}, invalid("trigger_data", "must be a JSON object")
+		}
+	}
+	return c.newest(jsonx.Map(c.Messages, func(m message) Value { return m.Message }), func(m Value) bool {
+		return (user == "" || m.Get("recipient").Str() == user) && c.wantsMessage(m) && (data.IsNull() || includes(m.Get("data"), data))
+	})
+}
+
+func (c *call) wantsMessage(m Value) bool {
+	source := m.Get("source")
+	engagement := jsonx.Strings(m.Get("engagement_statuses"))
+	for _, status := range []string{"seen", "read", "archived"} {
+		if !slices.Contains(engagement, status) {
+			engagement = append(engagement, "un"+status)
+		}
+	}
+	return c.wantsFields(m, "status", "channel_id", "tenant") && c.wantsFields(source, "workflow_run_id", "workflow_recipient_run_id") &&
+		c.wants("source", source.Get("key").Str()) && c.wants("message_ids", m.Get("id").Str()) &&
+		c.wants("engagement_status", engagement...) && c.wants("workflow_categories", jsonx.Strings(source.Get("categories"))...)
+}
+
+// wantsFields applies the filters that are named after fields of v.
+func (c *call) wantsFields(v Value, fields ...string) bool {
+	return !slices.ContainsFunc(fields, func(field string) bool { return !c.wants(field, plain(v.Get(field))) })
+}
+
+// includes reports whether v has all that part has.
+func includes(v, part Value) bool {
+	if part.Object() == nil {
+		return jsonx.Equal(v, part)
+	}
+	return !slices.ContainsFunc(part.Members(), func(m ordjson.Member) bool { return !includes(v.Get(m.Key), m.Value) })
+}
+
+func (c *call) getMessage() (Value, error) {
+	i := slices.IndexFunc(c.Messages, func(m message) bool { return m.Message.Get("id").Str() == c.param("key") })
+	if i < 0 {
+		return Value{}, missing(c.param("key"))
+	}
+	m, all := c.Messages[i], func(Value) bool { return true }
+	switch c.param("part") {
+	case "":
+		return m.Message, nil
+	case "content":
+		return jsonx.Obj("__typename", "MessageContent", "message_id", m.Message.Get("id"), "data", m.Content, "inserted_at", m.Message.Get("inserted_at")), nil
+	case "events":
+		return c.newest(m.Events, all)
+	case "delivery_logs":
+		return c.newest(m.DeliveryLogs, all)
+	case "activities":
+		recipient := jsonx.Find(c.parent.Users, "id", m.Message.Get("recipient").Str())
+		activity := jsonx.Obj("__typename", "Activity", "id", uuidOf(c.param("key")), "recipient", recipient)
+		return c.newest([]Value{jsonx.Merge(activity, jsonx.Pick(m.Message, "data", "inserted_at", "updated_at"))}, all)
+	}
+	return Value{}, missing(c.param("part"))
+}
+
+func (c *call) listRuns() (Value, error) {
+	return c.newest(jsonx.Map(c.Runs, func(run Value) Value { return jsonx.Without(run, "events") }), func(run Value) bool {
+		return c.wantsFields(run, "workflow", "status", "recipient", "tenant") &&
+			c.wants("has_errors", strconv.FormatBool(run.Get("error_count").Float() > 0))
+	})
+}
+
+func (c *call) listAPILogs() (Value, error) {
+	return c.newest(c.APILogs, func(log Value) bool {
+		status, outcome := plain(log.Get("status")), "failure"
+		if strings.HasPrefix(status, "2") {
+			outcome = "success"
+		}
+		return c.wants("status", status, status[:1]+"xx", outcome) && c.wantsFields(log, "method") &&
+			strings.Contains(log.Get("path").Str(), c.query.Get("path"))
+	})
+}
