@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/vbash-dev/vbash/internal/conformance/realbash"
+	"github.com/vbash-dev/vbash/internal/conformance/worker"
 )
 
 type subcommand struct {
@@ -32,11 +33,14 @@ func subcommands() []subcommand {
 		{"run", "[SUITE | SUITE/FILE | ID]...", "run cases on vbash, or on real bash", defineRun},
 		{"show", "[SUITE | SUITE/FILE | ID]...", "print cases, with their files and expected output", defineShow},
 		{"record", "FILE.txtar...", "fill in expected output from real bash", defineRecord},
+		{"runaway", "[TOPIC | ID]...", "check that the limits stop the scripts in fixtures/runaway", defineRunaway},
+		{"bench", "[GROUP | ID]...", "time fixtures/bench on vbash, real bash and other virtual shells", defineBench},
 		{"fetch", "", "download just-bash's test files, and verify them", defineFetch},
 	}
 }
 
 func main() {
+	worker.Serve()
 	os.Exit(run(os.Args[1:]))
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/conformance/cases"
 	"github.com/vbash-dev/vbash/internal/conformance/runner"
+	"github.com/vbash-dev/vbash/internal/conformance/worker"
 )
 
 type runCommand struct {
@@ -58,6 +59,9 @@ func (r *runCommand) run(ctx context.Context, operands []string) (err error) {
 	if err := checkFormat(r.format); err != nil {
 		return err
 	}
+	if r.timeout <= 0 {
+		return errors.New("--timeout must be above zero")
+	}
 	if r.update && r.strict {
 		return errors.New("the lists are about stdout and status, so --update does not go with --stderr")
 	}
@@ -89,7 +93,9 @@ func (r *runCommand) run(ctx context.Context, operands []string) (err error) {
 
 func (r *runCommand) openShell(ctx context.Context) (closeShell func(), err error) {
 	if !r.real {
-		return nil, errors.New("only --real is available")
+		pool := &worker.Pool{Timeout: r.timeout}
+		r.shell = pool.Run
+		return pool.Close, nil
 	}
 	bash, err := openRealBash(ctx)
 	if err != nil {
@@ -99,13 +105,16 @@ func (r *runCommand) openShell(ctx context.Context) (closeShell func(), err erro
 	return func() {}, nil
 }
 
-func (r *runCommand) runSuite(ctx context.Context, s selection, operands []string) error {
+func (r *runCommand) runSuite(ctx context.Context, s selection, operands []string) (err error) {
 	row := runner.Row{Suite: s.suite, Cases: len(s.cases)}
-	list, err := runner.ReadList(r.store.Fixtures, runner.RealFolder, s.suite)
-	if err == nil && !r.real {
-		s.cases = slices.DeleteFunc(s.cases, func(c cases.Case) bool { return list.Has(c.ID) })
-		list, err = runner.ReadList(r.store.Fixtures, runner.KnownFolder, s.suite)
+	folder := runner.RealFolder
+	if !r.real {
+		folder = runner.KnownFolder
+		if s.cases, err = runner.Counted(r.store.Fixtures, s.suite, s.cases); err != nil {
+			return err
+		}
 	}
+	list, err := runner.ReadList(r.store.Fixtures, folder, s.suite)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/vbash-dev/vbash/internal/conformance/bench"
+	"github.com/vbash-dev/vbash/internal/conformance/cases"
+)
+
+type benchCommand struct {
+	peers, format string
+	span, timeout time.Duration
+}
+
+func defineBench(flags *flag.FlagSet) action {
+	var b benchCommand
+	flags.StringVar(&b.peers, "peers", "", "a `folder` whose node_modules has just-bash or @everruns/bashkit")
+	flags.StringVar(&b.format, "format", "text", "text, markdown or json")
+	flags.DurationVar(&b.span, "time", time.Second, "how long to repeat each workload on each shell")
+	flags.DurationVar(&b.timeout, "timeout", 30*time.Second, "time for one call")
+	return b.run
+}
+
+func (b *benchCommand) run(ctx context.Context, prefixes []string) error {
+	store, err := cases.FindStore()
+	if err := errors.Join(err, checkFormat(b.format)); err != nil {
+		return err
+	}
+	setup, workloads, err := bench.Load(store.Fixtures)
+	if err != nil {
+		return err
+	}
+	workloads = slices.DeleteFunc(workloads, func(w bench.Workload) bool {
+		return len(prefixes) > 0 && !slices.ContainsFunc(prefixes, func(p string) bool { return cases.Under(w.ID, p) })
+	})
+	if len(workloads) == 0 {
+		return errors.New("no workload matches")
+	}
+	shells, err := b.open(ctx, setup)
+	for _, shell := range shells {
+		defer func() { _ = shell.Close() }()
+	}
+	if err != nil {
+		return err
+	}
+	rows := make([]bench.Row, len(workloads))
+	show := progress("bench", len(workloads))
+	for i, w := range workloads {
+		if rows[i], err = bench.Compare(ctx, shells, w, b.span, b.timeout); err != nil {
+			return err
+		}
+		if show != nil {
+			show(i + 1)
+		}
+	}
+	return b.report(shells, rows)
+}
+
+// open returns the shells that it opened even with an error.
+func (b *benchCommand) open(ctx context.Context, setup string) ([]bench.Shell, error) {
+	bash, err := bench.NewBash(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	versions, _ := bash.Run(ctx, `echo "bash $BASH_VERSION, $(jq --version), $(awk --version | head -n 1 | cut -d, -f1)"`, false)
+	fmt.Fprint(os.Stderr, versions.Stdout)
+	ours, err := bench.NewVbash(bash.Dir())
+	shells := []bench.Shell{bash, ours}
+	if err != nil || b.peers == "" {
+		return shells, err
+	}
+	peers := bench.Peers(b.peers, bash.Dir())
+	if len(peers) == 0 {
+		err = fmt.Errorf("no other shell is there: run npm install --prefix %s just-bash @everruns/bashkit", b.peers)
+	}
+	return append(shells, peers...), err
+}
+
+func (b *benchCommand) report(shells []bench.Shell, rows []bench.Row) error {
+	var names []string
+	for _, shell := range shells {
+		names = append(names, shell.Name())
+		for _, row := range rows {
+			if fault := row.Timings[shell.Name()].Fault; fault != "" {
+				fmt.Fprintf(os.Stderr, "%s on %s: %s\n", row.ID, shell.Name(), fault)
+			}
+		}
+	}
+	if err := printReport(b.format, rows, bench.Cells(names, rows)); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(rows, func(row bench.Row) bool { return row.Timings["vbash"].Fault != "" }) {
+		return errFailed
+	}
+	return nil
+}

@@ -1,0 +1,121 @@
+package bench
+
+import (
+	"context"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/internal/conformance/cases"
+)
+
+// BenchmarkWorkloads needs no real bash, and so checks only each status.
+func BenchmarkWorkloads(b *testing.B) {
+	store, err := cases.FindStore()
+	if err != nil {
+		b.Fatal(err)
+	}
+	setup, workloads, err := Load(store.Fixtures)
+	if err != nil {
+		b.Fatal(err)
+	}
+	shell := Vbash{newSandbox(b)}
+	run := func(b *testing.B, script string, fresh bool) {
+		if answer, err := shell.Run(b.Context(), script, fresh); err != nil || answer.Status != 0 {
+			b.Fatalf("status %d, error %v: %s", answer.Status, err, answer.Stderr)
+		}
+	}
+	run(b, setup, false)
+	for _, w := range workloads {
+		b.Run(w.ID, func(b *testing.B) {
+			b.ReportAllocs()
+			for n := 0; b.Loop(); n++ {
+				run(b, w.Text(n), w.Fresh)
+			}
+		})
+	}
+}
+
+func newSandbox(tb testing.TB) *vbash.Sandbox {
+	sandbox, err := vbash.New(vbash.Config{})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return sandbox
+}
+
+func TestIdleSandboxIsSmall(t *testing.T) {
+	live := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.GC() // the second empties pools
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	sandboxes := make([]*vbash.Sandbox, 1000)
+	before := live()
+	for i := range sandboxes {
+		sandboxes[i] = newSandbox(t)
+		if _, err := sandboxes[i].Exec(t.Context(), "echo hello | cat"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	each := (live() - before) / int64(len(sandboxes))
+	runtime.KeepAlive(sandboxes)
+	if t.Logf("an idle sandbox holds %d bytes", each); each >= 32<<10 {
+		t.Error("want under 32 KiB")
+	}
+}
+
+// fake answers rightly until its call number goesWrong.
+type fake struct {
+	name      string
+	elapsed   time.Duration
+	goesWrong int
+	scripts   map[string]bool
+}
+
+func (f *fake) Name() string { return f.name }
+func (f *fake) Close() error { return nil }
+
+func (f *fake) Run(_ context.Context, script string, _ bool) (Answer, error) {
+	repeated := f.scripts[script]
+	f.scripts[script] = true
+	if repeated || len(f.scripts) == f.goesWrong {
+		return Answer{Stdout: "no"}, nil
+	}
+	return Answer{Stdout: "yes", Elapsed: f.elapsed}, nil
+}
+
+func TestOnlyRightAnswersAreTimed(t *testing.T) {
+	shells := []Shell{
+		&fake{"bash", 2 * time.Millisecond, 0, map[string]bool{}},
+		&fake{"quick", 20 * time.Microsecond, 0, map[string]bool{}},
+		&fake{"flawed", 8 * time.Millisecond, 7, map[string]bool{}},
+	}
+	var rows []Row
+	for _, id := range []string{"g/a", "g/b"} {
+		row, err := Compare(t.Context(), shells, Workload{ID: id, Script: id}, 0, time.Minute)
+		if err != nil {
+			t.Fatal(err)
+		}
+		rows = append(rows, row)
+	}
+	var got []string
+	for _, cells := range Cells([]string{"bash", "quick", "flawed"}, rows) {
+		got = append(got, strings.Join(cells, "|"))
+	}
+	want := []string{
+		"workload|bash|quick|flawed",
+		"g/a|2.0 ms|20 µs (0.010)|8.0 ms (4.0)",
+		"g/b|2.0 ms|20 µs (0.010)|wrong",
+		"g, geometric mean||0.010|4.0, over 1 of 2",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}

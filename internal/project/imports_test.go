@@ -1,0 +1,84 @@
+package project
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/vbash-dev/vbash"
+
+// layers goes from the bottom up. A package may import its own layer and lower ones.
+var layers = [][]string{
+	{"internal/budget"}, {"vfs"}, {"commands"}, {"builtins"}, {"interp"}, {"."}, {"knock", "conformance"}, {"agent"}, {"cmd"},
+}
+
+// importGraph maps every package that ours depend on to its direct and indirect imports.
+func importGraph(t *testing.T) map[string][]string {
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"/...").Output()
+	if err != nil {
+		t.Fatalf("go list: %v", err)
+	}
+	graph := map[string][]string{}
+	for line := range strings.Lines(string(out)) {
+		fields := strings.Fields(line)
+		graph[fields[0]] = fields[1:]
+	}
+	return graph
+}
+
+// place returns a package's layer and the entry that puts it there, or -1. An internal
+// package has none, and is bound by the layers of those that import it.
+func place(pkg string) (layer int, entry string) {
+	if pkg == module {
+		pkg += "/."
+	}
+	for i, entries := range layers {
+		for _, entry := range entries {
+			if within(pkg, module+"/"+entry) {
+				return i, entry
+			}
+		}
+	}
+	return -1, ""
+}
+
+func within(pkg, tree string) bool { return pkg == tree || strings.HasPrefix(pkg, tree+"/") }
+
+func TestImportsRunOneWay(t *testing.T) {
+	for pkg, deps := range importGraph(t) {
+		layer, entry := place(pkg)
+		if layer < 0 {
+			if !within(pkg, module+"/internal") && !within(pkg, module+"/examples") {
+				t.Errorf("%s belongs to no layer", pkg)
+			}
+			continue
+		}
+		for _, dep := range deps {
+			depLayer, depEntry := place(dep)
+			if depLayer > layer || depLayer == layer && depEntry != entry || layer == 0 && within(dep, module) {
+				t.Errorf("%s depends on %s, which is not below it", pkg, dep)
+			}
+		}
+	}
+}
+
+// An embedder pays only for what it registers.
+func TestRootIsLight(t *testing.T) {
+	heavy := []string{
+		"net", "os/exec", "database/sql", "testing",
+		"github.com/anthropics", "github.com/modelcontextprotocol", "github.com/ncruces", "github.com/riverqueue",
+		"go.opentelemetry.io", "modernc.org",
+	}
+	deps := importGraph(t)[module]
+	if len(deps) == 0 {
+		t.Fatal("the root package is not listed")
+	}
+	for _, dep := range deps {
+		onlyParses := dep == "net/url" || dep == "net/netip"
+		if !onlyParses && slices.ContainsFunc(heavy, func(tree string) bool { return within(dep, tree) }) {
+			t.Errorf("the root package depends on %s", dep)
+		}
+	}
+}
