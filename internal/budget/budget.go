@@ -16,9 +16,30 @@ type Budget struct {
 	timer  *time.Timer
 	wg     sync.WaitGroup
 
-	held, peak  atomic.Int64
-	steps, jobs atomic.Int64
+	held, jobs  *atomic.Int64 // shared with the runs that this one follows
+	own         [2]atomic.Int64
+	peak, steps atomic.Int64
 	heap        heapWatch
+}
+
+func newBudget(limits Limits) *Budget {
+	b := &Budget{Limits: Resolve(limits)}
+	b.held, b.jobs = &b.own[0], &b.own[1]
+	return b
+}
+
+// Follow makes the memory and jobs that an earlier run of the same shell still
+// holds count against this one. Call it before anything is charged.
+func (b *Budget) Follow(earlier *Budget) { b.held, b.jobs = earlier.held, earlier.jobs }
+
+// Jobs returns the number of live jobs.
+func (b *Budget) Jobs() int64 { return b.jobs.Load() }
+
+// LiftDeadline lets the jobs that a finished run leaves behind go on.
+func (b *Budget) LiftDeadline() {
+	if b.timer != nil {
+		b.timer.Stop()
+	}
 }
 
 type contextKey struct{}
@@ -26,7 +47,7 @@ type contextKey struct{}
 // Start begins a run. The returned context carries the budget, and ends, with a
 // *LimitError as its cause, when a limit is reached. Call End afterwards.
 func Start(parent context.Context, limits Limits) (context.Context, *Budget) {
-	b := &Budget{Limits: Resolve(limits)}
+	b := newBudget(limits)
 	ctx, cancel := context.WithCancelCause(context.WithValue(parent, contextKey{}, b))
 	b.cancel = cancel
 	if t := b.Limits.Timeout; t != None {
@@ -49,9 +70,7 @@ func (b *Budget) Wait() { b.wg.Wait() }
 
 // End releases the run's timer and context.
 func (b *Budget) End() {
-	if b.timer != nil {
-		b.timer.Stop()
-	}
+	b.LiftDeadline()
 	b.cancel(context.Canceled)
 }
 

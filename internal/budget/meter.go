@@ -34,13 +34,15 @@ func NewMeter(ctx context.Context) *Meter {
 	return m
 }
 
-// Bind points an unused or released meter at ctx.
+// Bind points the meter at ctx. What it holds stays charged, so the budget must
+// be the same as before, or one that follows it.
 func (m *Meter) Bind(ctx context.Context) {
 	b := From(ctx)
 	if b == nil {
-		b = &Budget{Limits: Resolve(Limits{}), cancel: func(error) {}}
+		b = newBudget(Limits{})
+		b.cancel = func(error) {}
 	}
-	*m = Meter{ctx: ctx, done: ctx.Done(), b: b, counting: b.Limits.Steps != None}
+	m.ctx, m.done, m.b, m.counting = ctx, ctx.Done(), b, b.Limits.Steps != None
 }
 
 // Context returns the context that the meter watches.

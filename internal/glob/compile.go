@@ -206,3 +206,6 @@ func decode(s string, flags Flags) (rune, int) {
 	}
 	return rawByte + rune(s[0]), 1
 }
+
+// Empty reports whether the pattern is the empty string.
+func (p *Pattern) Empty() bool { return len(p.nodes) == 0 }

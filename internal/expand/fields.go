@@ -1,0 +1,175 @@
+package expand
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/glob"
+	"github.com/vbash-dev/vbash/internal/parse"
+	"github.com/vbash-dev/vbash/internal/shell"
+)
+
+const fieldCost = 32
+
+// Fields expands words in full.
+func Fields(sh *shell.State, words []*ast.Word) []string {
+	fields := make([]string, 0, len(words))
+	for _, w := range words {
+		fields = AppendFields(sh, fields, w)
+	}
+	return fields
+}
+
+// AppendFields expands one word in full: braces, substitutions, splitting, files.
+func AppendFields(sh *shell.State, fields []string, w *ast.Word) []string {
+	if !w.Brace || !sh.Options.Has(shell.BraceExpand) {
+		return appendWord(sh, fields, w)
+	}
+	for _, text := range braces(sh, w.Raw, 0) {
+		sh.Meter.Check()
+		if strings.ContainsAny(text, "$`\\'\"~*?[(") {
+			fields = appendWord(sh, fields, parse.Word(&sh.Meter, text, sh.ParseOptions()))
+		} else if text != "" {
+			fields = append(fields, text)
+		}
+	}
+	return fields
+}
+
+func appendWord(sh *shell.State, fields []string, w *ast.Word) []string {
+	if w.Constant && !w.Glob && len(w.Parts) > 0 {
+		return append(fields, w.Text)
+	}
+	if text, inQuotes, ok := simple(sh, w); ok && inQuotes {
+		return append(fields, text)
+	}
+	start := len(sh.Scratch)
+	pushParts(sh, w.Parts, splitting)
+	s := splitter{sh: sh, fields: fields, end: len(sh.Scratch)}
+	for i := start; i < s.end; i++ {
+		s.segment(sh.Scratch[i])
+	}
+	s.endField(false)
+	drop(sh, start)
+	return s.fields
+}
+
+// IFS returns the field separators.
+func IFS(sh *shell.State) string {
+	if ifs, ok := sh.Lookup("IFS"); ok {
+		return ifs
+	}
+	return " \t\n"
+}
+
+// Separator returns the size of the separator that text starts with, or 0, and
+// whether it is white space.
+func Separator(sh *shell.State, ifs, text string) (size int, blank bool) {
+	c := text[0]
+	if c >= utf8.RuneSelf && sh.UTF8 {
+		if _, size := utf8.DecodeRuneInString(text); size > 1 && strings.Contains(ifs, text[:size]) {
+			return size, false
+		}
+		if utf8.ValidString(ifs) {
+			return 0, false
+		}
+	}
+	for i := range len(ifs) {
+		if ifs[i] == c {
+			return 1, c == ' ' || c >= '\t' && c <= '\r'
+		}
+	}
+	return 0, false
+}
+
+// splitter turns segments into fields. The pieces of the field that it is
+// building lie on the scratch stack, above end.
+type splitter struct {
+	sh         *shell.State
+	fields     []string
+	end        int
+	afterBlank bool // white space ended the last field, and takes in one other separator
+}
+
+func (s *splitter) piece(kind shell.SegmentKind, text string) {
+	s.sh.Scratch = append(s.sh.Scratch, shell.Segment{Text: text, Kind: kind})
+	s.afterBlank = false
+}
+
+func (s *splitter) segment(seg shell.Segment) {
+	switch seg.Kind {
+	case shell.Boundary:
+		s.endField(false)
+	case shell.Expanded:
+		s.split(seg.Text)
+	default:
+		s.piece(seg.Kind, seg.Text)
+	}
+}
+
+func (s *splitter) split(text string) {
+	ifs, start := IFS(s.sh), 0
+	for i := 0; i < len(text); {
+		size, blank := Separator(s.sh, ifs, text[i:])
+		if size == 0 {
+			if i++; i&0xffff == 0 {
+				s.sh.Meter.Check()
+			}
+			continue
+		}
+		if i > start {
+			s.sh.Meter.Alloc(i - start)
+			s.piece(shell.Literal, detach(text[start:i], text))
+		}
+		ended := s.endField(!blank && !s.afterBlank)
+		s.afterBlank = blank && (ended || s.afterBlank)
+		i += size
+		start = i
+	}
+	if start < len(text) {
+		s.piece(shell.Literal, detach(text[start:], text))
+	}
+}
+
+// endField ends the field being built, if there is one or evenEmpty is set.
+func (s *splitter) endField(evenEmpty bool) bool {
+	sh := s.sh
+	sh.Meter.Check()
+	pieces := sh.Scratch[s.end:]
+	if len(pieces) == 0 && !evenEmpty {
+		return false
+	}
+	sh.Meter.Alloc(fieldCost)
+	text := concat(sh, pieces)
+	pattern := ""
+	for _, p := range pieces {
+		if p.Kind != shell.Quoted && mayMatchFiles(p.Text) && !sh.Options.Has(shell.NoGlob) {
+			pattern = escapeSegments(sh, pieces, glob.AppendQuoted)
+			break
+		}
+	}
+	clear(pieces)
+	if sh.Scratch = sh.Scratch[:s.end]; !glob.HasMeta(pattern, sh.GlobFlags(shell.NocaseGlob)) {
+		s.fields = append(s.fields, text)
+		return true
+	}
+	switch matches := Glob(sh, pattern); {
+	case len(matches) > 0:
+		s.fields = append(s.fields, matches...)
+	case sh.Options.Has(shell.Failglob):
+		sh.Failf("no match: %s", text)
+	case !sh.Options.Has(shell.Nullglob):
+		s.fields = append(s.fields, text)
+	}
+	return true
+}
+
+func mayMatchFiles(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c == '*' || c == '?' || c == '[' || c == '(' {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,228 @@
+package expand
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/arith"
+	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/parse"
+	"github.com/vbash-dev/vbash/internal/shell"
+)
+
+// SplitReference takes name or name[subscript] apart, and reports whether text is either.
+func SplitReference(text string) (name, subscript string, ok bool) {
+	n := ast.NameLen(text)
+	switch {
+	case n == len(text):
+		return text, "", n > 0
+	case n == 0 || text[n] != '[' || len(text) < n+3 || text[len(text)-1] != ']':
+		return text, "", false
+	}
+	size := arith.SubscriptLen(text[n:])
+	return text[:n], text[n+1 : len(text)-1], size == len(text)-n
+}
+
+func parseWord(sh *shell.State, text string) *ast.Word {
+	return parse.Word(&sh.Meter, text, sh.ParseOptions())
+}
+
+// resolve follows namerefs. The last may name an element.
+func resolve(sh *shell.State, name string) (target, subscript string) {
+	target, ok := sh.Resolve(name)
+	if !ok || target != name && shell.PlainName(target) == name {
+		sh.Errorf("warning: %s: circular name reference", name)
+	}
+	if !ok {
+		return "", ""
+	}
+	if strings.HasSuffix(target, "]") {
+		target, subscript, _ = SplitReference(target)
+	}
+	return target, subscript
+}
+
+// locate returns the place that a variable's name leads to.
+func locate(sh *shell.State, name string) arith.Place {
+	name, subscript := resolve(sh, name)
+	if subscript != "" {
+		return element(sh, name, subscript, false)
+	}
+	return arith.Place{Name: name}
+}
+
+// Locate returns the place that name or name[subscript] leads to.
+func Locate(sh *shell.State, name, subscript string) arith.Place {
+	if subscript == "" {
+		return locate(sh, name)
+	}
+	name, _ = resolve(sh, name)
+	return element(sh, name, subscript, false)
+}
+
+func element(sh *shell.State, name, subscript string, expanded bool) arith.Place {
+	if !expanded {
+		subscript = Text(sh, subscript)
+	}
+	if sh.Target(name).Is(shell.Associative) {
+		return arith.Place{Name: name, Key: subscript, Element: true}
+	}
+	return arith.Place{Name: name, Index: Evaluate(sh, subscript), Element: true}
+}
+
+func indexed(sh *shell.State, name string, index *ast.Arith) arith.Place {
+	if sh.Target(name).Is(shell.Associative) {
+		return arith.Place{Name: name, Key: String(sh, index.Word), Element: true}
+	}
+	return arith.Place{Name: name, Index: Arith(sh, index), Element: true}
+}
+
+// absolute counts a negative index from the end. The result may still be negative.
+func absolute(v *shell.Var, index int64) int64 {
+	if index < 0 {
+		return index + v.List().Last() + 1
+	}
+	return index
+}
+
+func load(sh *shell.State, p arith.Place) (string, bool) {
+	v := sh.Target(p.Name)
+	switch {
+	case !p.Element:
+		return v.Value()
+	case v.Assoc() != nil && p.Key != "":
+		return v.Assoc().Get(p.Key)
+	case v.Assoc() != nil || absolute(v, p.Index) < 0 || p.Index < 0 && !v.IsArray():
+		sh.Errorf("%s: bad array subscript", shell.PlainName(p.Name))
+		return "", false
+	}
+	return v.List().Get(absolute(v, p.Index))
+}
+
+// IsSet reports whether a reference, as test -v takes it, has a value.
+func IsSet(sh *shell.State, reference string) bool {
+	if n, err := strconv.Atoi(reference); err == nil {
+		return n >= 0 && n <= len(sh.Args)
+	}
+	name, subscript, ok := SplitReference(reference)
+	if !ok {
+		return false
+	}
+	if target, _ := resolve(sh, name); (subscript == "@" || subscript == "*") && sh.Target(target).Assoc() == nil {
+		return sh.Target(target).Len() > 0
+	}
+	_, set := load(sh, Locate(sh, name, subscript))
+	return set
+}
+
+// Writable returns a variable for changing, or reports that it is read-only and returns nil.
+func Writable(sh *shell.State, name string) *shell.Var {
+	if name == "" {
+		return nil
+	}
+	v := sh.Own(name)
+	if v.Is(shell.ReadOnly) {
+		sh.Errorf("%s: readonly variable", shell.PlainName(name))
+		return nil
+	}
+	if sh.Options.Has(shell.AllExport) {
+		v.Attrs |= shell.Exported
+	}
+	return v
+}
+
+// converted returns text as a variable with these attributes holds it.
+func converted(sh *shell.State, v *shell.Var, old, text string) string {
+	switch {
+	case v.Is(shell.Integer):
+		return strconv.FormatInt(Evaluate(sh, old)+Evaluate(sh, text), 10)
+	case old != "":
+		sh.Meter.Alloc(len(old) + len(text))
+		text = old + text
+	}
+	switch {
+	case v.Is(shell.Upper):
+		return changeCase(sh, "^^", nil, text)
+	case v.Is(shell.Lower):
+		return changeCase(sh, ",,", nil, text)
+	case v.Is(shell.Capital):
+		return changeCase(sh, "^", nil, changeCase(sh, ",,", nil, text))
+	}
+	return text
+}
+
+// Store assigns or appends to a place. It reports false after printing why it cannot.
+func Store(sh *shell.State, p arith.Place, text string, appending bool) bool {
+	v := Writable(sh, p.Name)
+	if v == nil {
+		return false
+	}
+	const converts = shell.Integer | shell.Upper | shell.Lower | shell.Capital
+	if appending && !p.Element && !v.Is(converts) {
+		sh.AppendText(p.Name, v, text)
+		return true
+	}
+	if appending || v.Is(converts) {
+		old := ""
+		if appending {
+			old, _ = load(sh, p)
+		}
+		text = converted(sh, v, old, text)
+		v = sh.Own(p.Name) // arithmetic can run a substitution, whose jobs freeze the shell
+	}
+	switch _, _, valid := SplitReference(text); {
+	case !p.Element && v.Is(shell.Nameref) && !valid:
+		sh.Complain("`%s': not a valid identifier", text)
+		return false
+	case !p.Element:
+		sh.SetText(p.Name, v, text)
+	case v.Assoc() != nil && p.Key != "":
+		sh.SetKey(p.Name, v, p.Key, text)
+	case v.Assoc() != nil:
+		sh.Errorf("%s[]: bad array subscript", shell.PlainName(p.Name))
+		return false
+	case absolute(v, p.Index) < 0:
+		sh.Errorf("%s[%d]: bad array subscript", shell.PlainName(p.Name), p.Index)
+		return false
+	default:
+		sh.MakeArray(p.Name, v, shell.Indexed)
+		sh.SetIndex(v, absolute(v, p.Index), text)
+	}
+	return true
+}
+
+// Set assigns to name or name[subscript], as read and printf -v do.
+func Set(sh *shell.State, reference, text string) bool {
+	if v := sh.Plain(reference); v != nil && !v.Is(shell.Integer) {
+		sh.SetText(reference, v, text)
+		return true
+	}
+	name, subscript, ok := SplitReference(reference)
+	if !ok {
+		sh.Complain("`%s': not a valid identifier", reference)
+		return false
+	}
+	return Store(sh, Locate(sh, name, subscript), text, false)
+}
+
+// UnsetElement removes an element, or with @ or * all of an indexed array's.
+func UnsetElement(sh *shell.State, name, subscript string) bool {
+	if (subscript == "@" || subscript == "*") && sh.Target(name).Is(shell.Indexed) {
+		sh.Empty(name, sh.Own(name))
+		return true
+	}
+	p := element(sh, name, subscript, false)
+	switch v := sh.Own(name); {
+	case v.Assoc() != nil:
+		sh.DeleteKey(v, p.Key)
+	case !v.IsArray() && p.Index == 0:
+		sh.Unset(name)
+	case !v.IsArray():
+		return sh.Complain("%s: not an array variable", name) == 0
+	case absolute(v, p.Index) < 0:
+		return sh.Complain("[%s]: bad array subscript", subscript) == 0
+	default:
+		sh.DeleteIndex(v, absolute(v, p.Index))
+	}
+	return true
+}

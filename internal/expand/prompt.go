@@ -1,0 +1,115 @@
+package expand
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/parse"
+	"github.com/vbash-dev/vbash/internal/printf"
+	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/timefmt"
+)
+
+// Prompt expands text as a prompt: its backslash escapes, then as in double quotes.
+func Prompt(sh *shell.State, text string) string {
+	if !strings.ContainsAny(text, "\\$`") {
+		return text
+	}
+	var b strings.Builder
+	for text != "" {
+		before, after, found := strings.Cut(text, `\`)
+		if b.WriteString(before); !found {
+			break
+		}
+		value, size := promptEscape(sh, after)
+		sh.Meter.Alloc(2 * len(value))
+		b.WriteString(value)
+		text = after[size:]
+	}
+	sh.Descend()
+	sh.Nest()
+	text = String(sh, parse.Document(&sh.Meter, b.String(), sh.ParseOptions()))
+	sh.Nesting--
+	sh.Depth--
+	return text
+}
+
+// promptEscape returns the value of the escape whose backslash came before s, and its length.
+func promptEscape(sh *shell.State, s string) (string, int) {
+	clock := func(format string) string {
+		return timefmt.Format(&sh.Meter, format, sh.Now().In(timefmt.Zone(sh.Get("TZ"))))
+	}
+	literal := strings.NewReplacer("$", `\$`, "`", "\\`", `\`, `\\`).Replace
+	if s == "" {
+		return `\`, 0
+	}
+	if code, used := printf.Number(s, 8, 3); used == 3 {
+		return strings.Trim(string([]byte{byte(code)}), "\x00"), 3
+	}
+	if format, _, ok := strings.Cut(s, "}"); ok && strings.HasPrefix(s, "D{") {
+		if format == "D{" {
+			return clock("%X"), 3
+		}
+		return literal(clock(format[2:])), len(format) + 1
+	}
+	if format, ok := map[byte]string{'d': "%a %b %d", 't': "%H:%M:%S", 'T': "%I:%M:%S", '@': "%I:%M %p", 'A': "%H:%M"}[s[0]]; ok {
+		return clock(format), 1
+	}
+	dir := sh.Get("PWD")
+	if home := sh.Get("HOME"); len(home) > 1 && (dir == home || strings.HasPrefix(dir, home+"/")) {
+		dir = "~" + dir[len(home):]
+	}
+	value, ok := map[byte]string{
+		'a': "\a", 'e': "\x1b", 'n': "\n", 'r': "\r", '[': "", ']': "", '\\': `\`, '$': `\$`, 'h': "localhost", 'H': "localhost",
+		'u': "user", 's': path.Base(sh.Name), 'v': "5.2", 'V': "5.2.15", 'l': "tty", 'w': literal(dir), 'W': literal(path.Base(dir)),
+		'j': strconv.Itoa(len(sh.Jobs())), '!': strconv.Itoa(len(sh.History) + 1), '#': strconv.Itoa(sh.Line),
+	}[s[0]]
+	if !ok {
+		return `\`, 0
+	}
+	return value, 1
+}
+
+// Trace prints a line of set -x.
+func Trace(sh *shell.State, text string) {
+	status, subStatus := sh.Status, sh.SubStatus
+	prefix := tracePrefix(sh)
+	sh.Status, sh.SubStatus = status, subStatus
+	fd, err := strconv.Atoi(sh.Get("BASH_XTRACEFD"))
+	if err != nil {
+		fd = 2
+	}
+	line := strings.Repeat(prefix[:advance(sh, prefix, 1)], sh.Traces) + prefix + text + "\n"
+	_ = sh.Write(fd, []byte(line)) // a trace that cannot be written does not fail its command
+}
+
+// tracePrefix expands PS4. One that fails is used as it stands.
+func tracePrefix(sh *shell.State) (prefix string) {
+	depth, nesting, scratch := sh.Depth, sh.Nesting, len(sh.Scratch)
+	defer func() {
+		if sh.Options.Set(shell.XTrace, true); sh.Unwinding > shell.Exiting {
+			sh.Caught(recover())
+			sh.Depth, sh.Nesting, prefix = depth, nesting, sh.Get("PS4")
+			drop(sh, scratch)
+		}
+	}()
+	sh.Options.Set(shell.XTrace, false)
+	return Prompt(sh, sh.Get("PS4"))
+}
+
+// TraceAssign traces an assignment, if set -x is on.
+func TraceAssign(sh *shell.State, a *ast.Assign, value string) {
+	if !sh.Options.Has(shell.XTrace) {
+		return
+	}
+	head := a.Name + "="
+	if a.Value != nil {
+		head = strings.TrimSuffix(a.Raw, a.Value.Raw)
+	}
+	if value != "" {
+		value = sh.TraceQuote(value)
+	}
+	Trace(sh, head+value)
+}

@@ -1,0 +1,290 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/ast"
+)
+
+// token is one word, keyword, operator or redirection.
+type token struct {
+	mask     string // what the grammar sees; empty at the end of the input
+	offset   int    // of the mask, in the masked script
+	pos, end int    // in the source
+	line     int
+
+	word     *ast.Word
+	assigns  bool // the word is an assignment before a command's name
+	redirect *ast.Redirect
+	command  ast.Command // for (( )), [[ ]] and the head of for (( ))
+}
+
+// place is what the lexer expects next, which decides what is a keyword.
+type place uint8
+
+const (
+	atCommand    place = iota
+	atPrefix           // after assignments or redirections, before the command's name
+	atArgument         // after the command's name
+	atLoopName         // after for or select
+	atLoopIn           // after the loop's variable
+	atSubject          // after case
+	atCaseIn           // after the subject
+	atPattern          // where a pattern or esac can start
+	inPatterns         // before the ")" that ends the patterns
+	atFuncName         // after function
+	atCoprocName       // after coproc
+	atCoprocBody       // after the word that may be a coprocess's name
+)
+
+// lexer splits one command list into tokens, as the grammar asks for them.
+type lexer struct {
+	*Parser
+	nested   bool // in a substitution, which an unmatched ")" ends
+	place    place
+	parens   int
+	declares bool // the command is one whose arguments may be assignments
+	heredocs []pendingDoc
+	tokens   []token
+	masked   int  // bytes of masked script so far
+	aliasing bool // the last alias ended in a blank, so this word may be one too
+}
+
+// Keywords lists the reserved words.
+var Keywords = []string{
+	"if", "then", "else", "elif", "fi", "case", "esac", "for", "select", "while", "until", "do", "done", "in",
+	"function", "time", "{", "}", "!", "[[", "]]", "coproc",
+}
+
+// controlOps lists longer spellings first.
+var controlOps = []string{";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|", "(", ")", "\n"}
+
+func (p *Parser) operatorText() string {
+	if special[p.at(0)] {
+		for _, op := range controlOps {
+			if strings.HasPrefix(p.rest(), op) {
+				return op
+			}
+		}
+	}
+	return ""
+}
+
+func (l *lexer) previous() string {
+	if len(l.tokens) == 0 {
+		return ""
+	}
+	return l.tokens[len(l.tokens)-1].mask
+}
+
+// next reads a token. With aliases it may take several tries.
+func (l *lexer) next() token {
+	for {
+		l.m.Alloc(2 * nodeCost)
+		l.m.Check()
+		l.skipBlanks()
+		t := token{pos: l.pos, line: l.lineAt(l.pos)}
+		if l.scan(&t) {
+			t.end = l.pos
+			return t
+		}
+	}
+}
+
+func (l *lexer) scan(t *token) bool {
+	if l.Done() {
+		if l.readHeredocs(); l.nested {
+			l.unclosed(")", l.pos)
+		}
+		return true
+	}
+	if t.redirect = l.redirectStart(); t.redirect != nil {
+		l.redirectTarget(t.redirect)
+		if t.mask = ">w"; l.place == atCommand {
+			l.place = atPrefix
+		}
+		return true
+	}
+	if strings.HasPrefix(l.rest(), "((") && l.arithmetic(t) {
+		return true
+	}
+	if op := l.operatorText(); op != "" {
+		l.pos += len(op)
+		l.control(t, op)
+		return true
+	}
+	return l.wordToken(t)
+}
+
+func (l *lexer) arithmetic(t *token) bool {
+	if l.place != atCommand && l.place != atLoopName && l.place != atCoprocName {
+		return false
+	}
+	expr := l.doubleParens()
+	if expr == nil {
+		return false
+	}
+	t.mask, t.command = "((1))", &ast.ArithCmd{Expr: expr}
+	if l.place == atLoopName {
+		t.mask, t.command = "((;;))", l.loopHead(t.pos+2, l.pos-2)
+	}
+	l.place = atCommand
+	return true
+}
+
+// loopHead splits the inside of for (( )) at its semicolons.
+func (l *lexer) loopHead(start, end int) *ast.ArithFor {
+	pos, limit := l.pos, l.end
+	var exprs []*ast.Arith
+	for l.pos, l.end = start, end; l.pos <= end; {
+		for l.at(0) == ' ' || l.at(0) == '\t' {
+			l.pos++
+		}
+		stop := l.find(';')
+		expr := l.arithIn(l.pos, stop)
+		if strings.TrimSpace(expr.Word.Raw) == "" {
+			expr.Word = newWord("1", []ast.Part{&ast.Lit{Text: "1"}})
+		}
+		exprs, l.pos = append(exprs, expr), stop+1
+	}
+	l.pos, l.end = pos, limit
+	if len(exprs) != 3 {
+		panic(&Error{Line: l.lineAt(start), Message: "syntax error: arithmetic expression required"})
+	}
+	return &ast.ArithFor{Init: exprs[0], Cond: exprs[1], Post: exprs[2]}
+}
+
+func (l *lexer) control(t *token, op string) {
+	t.mask, l.declares = op, false
+	patterns := l.place == atPattern || l.place == inPatterns
+	switch {
+	case op == "\n":
+		if l.readHeredocs(); patterns || l.place == atLoopIn || l.place == atCaseIn {
+			return
+		}
+	case patterns && (op == "(" || op == "|"):
+		l.place = inPatterns
+		return
+	case patterns:
+	case op == "(":
+		l.parens++
+	case op == ")" && l.parens == 0 && l.nested:
+		t.mask = ""
+		for _, r := range l.heredocs {
+			r.Doc.Body = newWord("", nil)
+		}
+	case op == ")":
+		l.parens--
+	case op == ";;" || op == ";&" || op == ";;&":
+		l.place = atPattern
+		return
+	}
+	l.place = atCommand
+}
+
+// wordToken reads a word. It reports false if that gave no token, as for an alias.
+func (l *lexer) wordToken(t *token) bool {
+	first := l.place == atCommand || l.place == atPrefix || l.place == atCoprocName
+	if first || l.place == atArgument {
+		t.word = l.assignment(first, first || l.declares)
+	}
+	t.mask = "w"
+	if t.word != nil && first {
+		t.assigns, l.place = true, atPrefix
+		return true
+	}
+	if t.word != nil {
+		if !l.declares {
+			t.word.Assign = nil
+		}
+		return true
+	}
+	t.word = l.word(inToken)
+	text := t.word.Raw
+	if strings.Contains(text, "\\\n") {
+		text = strings.ReplaceAll(text, "\\\n", "")
+	}
+	if l.Options.Aliases != nil && l.expandAlias(text, t.pos, first) {
+		return false
+	}
+	if l.isKeyword(text) {
+		return l.keyword(t, text)
+	}
+	l.afterWord(text)
+	return true
+}
+
+func (l *lexer) isKeyword(text string) bool {
+	switch l.place {
+	case atCommand, atCoprocName, atCoprocBody:
+		if previous := l.previous(); previous == "time" && text == "-p" {
+			return true
+		} else if text == "time" && (previous == "|" || previous == "|&" || l.place != atCommand) {
+			return false
+		}
+		return len(text) <= len("function") && slices.Contains(Keywords, text)
+	case atLoopIn:
+		return text == "in" || text == "do"
+	case atCaseIn:
+		return text == "in"
+	case atPattern:
+		return text == "esac"
+	}
+	return false
+}
+
+func (l *lexer) keyword(t *token, text string) bool {
+	from := l.place
+	t.mask, t.word, l.place = text, nil, atCommand
+	switch text {
+	case "for", "select":
+		l.place = atLoopName
+	case "case":
+		l.place = atSubject
+	case "function":
+		l.place = atFuncName
+	case "coproc":
+		l.place = atCoprocName
+	case "[[":
+		t.mask, t.command = "((1))", l.condition()
+	case "]]":
+		l.unexpected(text, t.pos)
+	case "!":
+		// The grammar refuses "! !", which cancels out.
+		if l.skipBlanks(); strings.HasPrefix(l.rest(), "! ") {
+			l.pos++
+			return false
+		}
+	case "in":
+		switch from {
+		case atLoopIn:
+			l.place = atArgument
+		case atCaseIn:
+			l.place = atPattern
+		default:
+			l.unexpected(text, t.pos)
+		}
+	}
+	return true
+}
+
+func (l *lexer) afterWord(text string) {
+	switch l.place {
+	case atCommand, atPrefix:
+		l.place = atArgument
+		l.declares = slices.Contains([]string{"declare", "typeset", "local", "export", "readonly", "alias", "eval", "let"}, text)
+	case atLoopName:
+		l.place = atLoopIn
+	case atSubject:
+		l.place = atCaseIn
+	case atPattern:
+		l.place = inPatterns
+	case atFuncName:
+		l.place = atCommand
+	case atCoprocName:
+		l.place = atCoprocBody
+	case atCoprocBody:
+		l.place = atArgument
+	}
+}

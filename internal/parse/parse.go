@@ -1,0 +1,197 @@
+// Package parse turns a script into package ast's nodes, a line at a time.
+//
+// The grammar is mvdan.cc/sh/v3/syntax's. That parser refuses text that bash
+// accepts, or rejects only on reaching it (odd ${...} forms, unquoted associative
+// keys, arithmetic that makes sense only once expanded, CR, invalid UTF-8), and it
+// gets the precedence of [[ ]] wrong. So it reads a masked script: keywords and
+// operators as written, and a placeholder for each word, redirection, (( )) and
+// [[ ]]. Those are read here, as bash reads them, and put back by position.
+// Masking up front needs one pass, where masking after each error needs many.
+package parse
+
+import (
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/budget"
+)
+
+// Options is the shell state that changes how text is read.
+type Options struct {
+	Extglob bool
+	Bytes   bool              // the locale is not UTF-8
+	Aliases map[string]string // nil if aliases are not expanded
+}
+
+// Error is a syntax error.
+type Error struct {
+	Line       int
+	Message    string
+	Source     string // the offending line, where bash shows it
+	Incomplete bool   // more input could mend it
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Warning is a remark about text that still runs.
+type Warning struct {
+	Line    int
+	Message string
+}
+
+// Parser reads one script.
+type Parser struct {
+	Options  Options
+	Warnings []Warning // the caller prints and clears them
+
+	m        *budget.Meter
+	src      string
+	pos, end int // end narrows while the inside of a construct is read
+	depth    int
+	stack    stackGuard
+
+	line, linePos int // line is the number of the line that holds linePos
+
+	aliases []activeAlias
+	// substitutions remembers each $(...) by its offset. Text is often skipped
+	// before it is parsed, which would double the work at each level of nesting.
+	substitutions map[int]substitution
+}
+
+type substitution struct {
+	body ast.List
+	end  int
+}
+
+// maxDepth caps the nesting of substitutions, quotes and conditions.
+const maxDepth = 500
+
+// nodeCost is roughly what a token or a part of a word takes once parsed.
+const nodeCost = 160
+
+// New returns a parser for src, whose first line has the given number. It charges
+// what it builds to m, and frees nothing.
+func New(m *budget.Meter, src string, line int) *Parser {
+	return &Parser{m: m, src: src, end: len(src), line: line}
+}
+
+// Done reports whether no text is left.
+func (p *Parser) Done() bool { return p.pos >= p.end }
+
+// Rest returns the text that has not been read.
+func (p *Parser) Rest() string { return p.src[p.pos:] }
+
+// Skip drops n bytes of the text that has not been read.
+func (p *Parser) Skip(n int) {
+	p.lineAt(p.pos)
+	p.pos = min(p.pos+n, p.end)
+	p.linePos = p.pos
+}
+
+// Next returns the statements of the next line, and of those lines that it needs
+// to be complete. The list is empty for a blank line.
+func (p *Parser) Next() (list ast.List, err *Error) {
+	defer p.catch(&err)
+	p.substitutions = nil
+	return p.statements(false), nil
+}
+
+// SkipLine moves past the line of a syntax error, as an interactive shell does.
+func (p *Parser) SkipLine() {
+	p.end, p.depth = len(p.src), 0
+	if p.pos = min(p.pos, p.end); p.pos == 0 || p.src[p.pos-1] != '\n' {
+		p.readLine()
+	}
+}
+
+func (p *Parser) catch(err **Error) {
+	switch r := recover().(type) {
+	case nil:
+	case *Error:
+		*err = r
+	default:
+		panic(r)
+	}
+}
+
+func (p *Parser) lineAt(pos int) int {
+	pos = min(pos, len(p.src))
+	if pos >= p.linePos {
+		p.line += strings.Count(p.src[p.linePos:pos], "\n")
+	} else {
+		p.line -= strings.Count(p.src[pos:p.linePos], "\n")
+	}
+	p.linePos = pos
+	return p.line
+}
+
+func (p *Parser) enter() {
+	p.depth++
+	p.m.Nest(p.depth, maxDepth)
+	p.m.Check()
+}
+
+func (p *Parser) leave() { p.depth-- }
+
+// unexpected fails at the token whose text starts at pos.
+func (p *Parser) unexpected(text string, pos int) {
+	if text == "\n" {
+		text = "newline"
+	}
+	pos = min(pos, len(p.src))
+	start := strings.LastIndexByte(p.src[:pos], '\n') + 1
+	source, _, _ := strings.Cut(p.src[start:], "\n")
+	panic(&Error{Line: p.lineAt(pos), Message: "syntax error near unexpected token `" + text + "'", Source: source})
+}
+
+// unclosed fails for a construct that opened at pos and never closed.
+func (p *Parser) unclosed(closer string, pos int) {
+	panic(&Error{Line: p.lineAt(pos), Message: "unexpected EOF while looking for matching `" + closer + "'", Incomplete: true})
+}
+
+func (p *Parser) unexpectedEnd() {
+	line := p.lineAt(p.end)
+	if !strings.HasSuffix(p.src, "\n") {
+		line++
+	}
+	panic(&Error{Line: line, Message: "syntax error: unexpected end of file", Incomplete: true})
+}
+
+// at returns the byte i places ahead, or 0 past the end.
+func (p *Parser) at(i int) byte {
+	if p.pos+i < p.end {
+		return p.src[p.pos+i]
+	}
+	return 0
+}
+
+func (p *Parser) rest() string { return p.src[min(p.pos, p.end):p.end] }
+
+// readLine returns the rest of the line, with its newline.
+func (p *Parser) readLine() string {
+	line := p.rest()
+	if i := strings.IndexByte(line, '\n'); i >= 0 {
+		line = line[:i+1]
+	}
+	p.pos += len(line)
+	return line
+}
+
+// skipBlanks moves past spaces, continued lines and a comment.
+func (p *Parser) skipBlanks() {
+	for {
+		switch c := p.at(0); {
+		case c == ' ' || c == '\t':
+			p.pos++
+		case c == '\\' && p.at(1) == '\n':
+			p.pos += 2
+		case c == '#':
+			if strings.HasSuffix(p.readLine(), "\n") {
+				p.pos--
+			}
+			return
+		default:
+			return
+		}
+	}
+}

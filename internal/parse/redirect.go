@@ -1,0 +1,139 @@
+package parse
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/ast"
+)
+
+// redirectOps lists longer spellings first.
+var redirectOps = []string{"<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">"}
+
+// redirectStart reads a redirection up to its target, or returns nil without moving.
+func (p *Parser) redirectStart() *ast.Redirect {
+	rest := p.rest()
+	fd, name, size := -1, "", 0
+	for size < len(rest) && rest[size] >= '0' && rest[size] <= '9' {
+		size++
+	}
+	if size == 0 && p.at(0) == '{' {
+		if n := ast.NameLen(rest[1:]); n > 0 {
+			if p.at(n+1) == '[' {
+				n += strings.IndexByte(rest[n+1:min(len(rest), n+64)], ']') + 1
+			}
+			if p.at(n+1) == '}' {
+				name, size = rest[1:n+1], n+2
+			}
+		}
+	}
+	if c := p.at(size); c != '<' && c != '>' && (c != '&' || size > 0) || p.at(size+1) == '(' {
+		return nil
+	}
+	if size > 0 && name == "" {
+		n, err := strconv.ParseInt(rest[:size], 10, 32)
+		if err != nil {
+			return nil
+		}
+		fd = int(n)
+	}
+	for _, op := range redirectOps {
+		if strings.HasPrefix(rest[size:], op) {
+			if p.pos += size + len(op); fd < 0 {
+				fd = ast.DefaultFD(op)
+			}
+			return &ast.Redirect{Op: op, FD: fd, Var: name}
+		}
+	}
+	return nil
+}
+
+func (l *lexer) redirectTarget(r *ast.Redirect) {
+	l.skipBlanks()
+	start := l.pos
+	if r.Target = l.word(inToken); r.Target.Raw == "" {
+		text := l.operatorText()
+		if next := l.redirectStart(); next != nil {
+			text = next.Op
+		} else if text == "" {
+			text = "\n"
+		}
+		l.unexpected(text, start)
+	}
+	if r.Op == "<<" || r.Op == "<<-" {
+		r.Doc = &ast.Heredoc{Delimiter: delimiter(r.Target)}
+		l.heredocs = append(l.heredocs, pendingDoc{r, l.lineAt(start)})
+	}
+}
+
+// delimiter removes a word's quotes, and expands nothing.
+func delimiter(w *ast.Word) string {
+	if w.Constant {
+		return w.Text
+	}
+	return strings.NewReplacer(`"`, "", "'", "", `\\`, `\`, `\`, "").Replace(w.Raw)
+}
+
+type pendingDoc struct {
+	*ast.Redirect
+	line int
+}
+
+// readHeredocs reads the bodies that the line just ended asked for.
+func (l *lexer) readHeredocs() {
+	for _, r := range l.heredocs {
+		literal := strings.ContainsAny(r.Target.Raw, `"'\`)
+		line := l.lineAt(l.pos)
+		text := l.heredocText(r, literal)
+		if literal {
+			r.Doc.Body = newWord(text, []ast.Part{&ast.Lit{Text: text, Quoted: true}})
+			continue
+		}
+		inner := New(l.m, text, line)
+		inner.Options, inner.depth = l.Options, l.depth+1
+		r.Doc.Body = inner.lenient(0, len(text), inHeredoc)
+	}
+	l.heredocs = nil
+}
+
+func (l *lexer) heredocText(r pendingDoc, literal bool) string {
+	var text strings.Builder
+	for !l.Done() {
+		line := l.heredocLine(literal)
+		if r.Op == "<<-" {
+			line = strings.TrimLeft(line, "\t")
+		}
+		after, ok := strings.CutPrefix(line, r.Doc.Delimiter)
+		if ok && (after == "" || after == "\n") {
+			return text.String()
+		}
+		if ok && l.nested && after[0] == ')' {
+			l.pos -= len(after)
+			return text.String()
+		}
+		l.m.Alloc(2 * len(line))
+		if text.WriteString(line); !strings.HasSuffix(line, "\n") {
+			text.WriteByte('\n')
+		}
+	}
+	l.Warnings = append(l.Warnings, Warning{l.lineAt(max(l.end-1, 0)),
+		fmt.Sprintf("warning: here-document at line %d delimited by end-of-file (wanted `%s')", r.line, r.Doc.Delimiter)})
+	return text.String()
+}
+
+// heredocLine reads a line, joining continued ones unless the body is literal.
+func (l *lexer) heredocLine(literal bool) string {
+	var joined strings.Builder
+	for {
+		line := l.readLine()
+		body, ended := strings.CutSuffix(line, "\n")
+		if literal || !ended || (len(body)-len(strings.TrimRight(body, `\`)))%2 == 0 {
+			if joined.Len() == 0 {
+				return line
+			}
+			return joined.String() + line
+		}
+		joined.WriteString(body[:len(body)-1])
+	}
+}

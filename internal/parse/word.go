@@ -1,0 +1,333 @@
+package parse
+
+import (
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/printf"
+)
+
+// mode is the quoting context that text is read in.
+type mode uint8
+
+const (
+	inToken     mode = iota // a word of a command, ended by a blank or an operator
+	inRegex                 // the same, but | and (...) belong to the word
+	inWord                  // unquoted, up to the end of the range
+	inDouble                // up to the closing double quote
+	inQuotedArg             // the word of "${x:-word}"
+	inArith                 // as in double quotes, and quotes may nest
+	inHeredoc
+)
+
+func (md mode) quoted() bool { return md >= inDouble }
+
+// escapes lists what a backslash quotes in each quoted mode.
+func (md mode) escapes() string {
+	switch md {
+	case inHeredoc:
+		return "$`\\"
+	case inQuotedArg:
+		return "$`\\\"}"
+	}
+	return "$`\\\""
+}
+
+// special marks the bytes that can end a run of literal text.
+var special = [256]bool{
+	' ': true, '\t': true, '\n': true, ';': true, '&': true, '|': true, '(': true, ')': true, '<': true, '>': true,
+	'\\': true, '\'': true, '"': true, '$': true, '`': true,
+}
+
+// word reads a word from the current position.
+func (p *Parser) word(md mode) *ast.Word {
+	start := p.pos
+	parts := p.parts(md)
+	if !md.quoted() {
+		parts = withTildes(parts, false)
+	}
+	return newWord(p.src[start:p.pos], parts)
+}
+
+// wordIn reads all of a range as a word, and leaves the position as it was.
+func (p *Parser) wordIn(start, end int, md mode) *ast.Word {
+	pos, limit := p.pos, p.end
+	p.pos, p.end = start, end
+	w := p.word(md)
+	p.pos, p.end = pos, limit
+	return w
+}
+
+func newWord(raw string, parts []ast.Part) *ast.Word {
+	w := &ast.Word{Raw: raw, Parts: parts, Constant: true}
+	bracket := false
+	for _, part := range parts {
+		lit, ok := part.(*ast.Lit)
+		if !ok {
+			w.Constant = false
+		} else if !lit.Quoted {
+			bracket = bracket || strings.Contains(lit.Text, "[")
+			w.Glob = w.Glob || strings.ContainsAny(lit.Text, "*?(") || bracket && strings.Contains(lit.Text, "]")
+			w.Brace = w.Brace || strings.Contains(lit.Text, "{")
+		}
+	}
+	w.Brace = w.Brace && (strings.Contains(raw, ",") || strings.Contains(raw, ".."))
+	if w.Constant && len(parts) == 1 {
+		w.Text = parts[0].(*ast.Lit).Text
+	} else if w.Constant {
+		var text strings.Builder
+		for _, part := range parts {
+			text.WriteString(part.(*ast.Lit).Text)
+		}
+		w.Text = text.String()
+	}
+	return w
+}
+
+func (p *Parser) parts(md mode) []ast.Part {
+	var parts []ast.Part
+	start := p.pos // of the literal text not yet added
+	groups := 0    // open parentheses of an extended pattern or a regular expression
+	flush := func(end int) {
+		if end > start {
+			parts = append(parts, &ast.Lit{Text: p.src[start:end], Quoted: md.quoted()})
+		}
+	}
+	for p.pos < p.end {
+		c, here := p.src[p.pos], p.pos
+		if !special[c] {
+			p.pos++
+			continue
+		}
+		if c == '"' && md == inDouble {
+			break
+		}
+		if part, ok := p.quoteOrExpansion(md); ok {
+			p.m.Alloc(nodeCost)
+			p.m.Check()
+			if flush(here); part != nil {
+				parts = append(parts, part)
+			}
+			start = p.pos
+			continue
+		}
+		if md <= inRegex && c != '$' && c != '\\' && !p.belongs(c, md, here > start, &groups) {
+			break
+		}
+		p.pos++
+	}
+	if groups > 0 {
+		p.unclosed(")", start)
+	}
+	flush(p.pos)
+	return parts
+}
+
+// belongs reports whether a blank or an operator is part of the word being read.
+func (p *Parser) belongs(c byte, md mode, afterText bool, groups *int) bool {
+	switch {
+	case c == '(' && (*groups > 0 || md == inRegex || p.Options.Extglob && afterText && strings.IndexByte("?*+@!", p.src[p.pos-1]) >= 0):
+		*groups++
+		return true
+	case c == ')' && *groups > 0:
+		*groups--
+		return true
+	}
+	return *groups > 0 || c == '|' && md == inRegex
+}
+
+// quoteOrExpansion reads the construct that starts here, if one does. A continued
+// line is one with no part.
+func (p *Parser) quoteOrExpansion(md mode) (ast.Part, bool) {
+	switch c := p.at(0); {
+	case c == '\\':
+		return p.escape(md)
+	case c == '\'' && !md.quoted():
+		start := p.pos
+		p.skipSingle()
+		return &ast.Lit{Text: p.src[start+1 : p.pos-1], Quoted: true}, true
+	case c == '"' && md != inHeredoc:
+		return p.double(), true
+	case c == '`':
+		return p.backquote(md), true
+	case c == '$':
+		part := p.dollar(md)
+		return part, part != nil
+	case (c == '<' || c == '>') && p.at(1) == '(' && (md == inToken || md == inWord):
+		p.pos += 2
+		return &ast.ProcSub{Body: p.substitution(), Output: c == '>'}, true
+	}
+	return nil, false
+}
+
+func (p *Parser) escape(md mode) (ast.Part, bool) {
+	next := p.at(1)
+	switch {
+	case next == '\n':
+		p.pos += 2
+		return nil, true
+	case p.pos+1 >= p.end, md.quoted() && strings.IndexByte(md.escapes(), next) < 0:
+		return nil, false
+	}
+	p.pos += 2
+	return &ast.Lit{Text: p.src[p.pos-1 : p.pos], Quoted: true}, true
+}
+
+func (p *Parser) double() ast.Part {
+	start := p.pos
+	p.pos++
+	p.enter()
+	parts := p.parts(inDouble)
+	p.leave()
+	if p.Done() {
+		// Inside ${...}, whose end is known, bash lets the quote run to that end.
+		if p.end == len(p.src) {
+			p.unclosed(`"`, start)
+		}
+	} else {
+		p.pos++
+	}
+	if w := newWord("", parts); w.Constant {
+		return &ast.Lit{Text: w.Text, Quoted: true}
+	}
+	return &ast.Quoted{Parts: parts}
+}
+
+func (p *Parser) backquote(md mode) ast.Part {
+	start := p.pos
+	p.skipEscaped('`')
+	raw := p.src[start+1 : p.pos-1]
+	var source strings.Builder
+	for i := 0; i < len(raw); i++ {
+		if raw[i] == '\\' && (strings.IndexByte("$`\\", raw[i+1]) >= 0 || raw[i+1] == '"' && md == inDouble) {
+			i++
+		}
+		source.WriteByte(raw[i])
+	}
+	return &ast.CmdSub{Source: source.String()}
+}
+
+// dollar reads an expansion, or returns nil for a $ that is only itself.
+func (p *Parser) dollar(md mode) ast.Part {
+	start := p.pos
+	for p.at(1) == '\\' && p.at(2) == '\n' {
+		p.pos += 2
+	}
+	switch next := p.at(1); {
+	case next == '{':
+		return p.braced(md)
+	case next == '(':
+		if p.pos++; p.at(1) == '(' {
+			if expr := p.doubleParens(); expr != nil {
+				return expr
+			}
+		}
+		p.pos++
+		return &ast.CmdSub{Body: p.substitution()}
+	case next == '[':
+		p.pos++
+		open := p.pos
+		p.skipPair('[', ']', false)
+		return p.arithIn(open+1, p.pos-1)
+	case next == '\'' && (!md.quoted() || md == inQuotedArg):
+		p.pos++
+		open := p.pos
+		p.skipEscaped('\'')
+		return &ast.Lit{Text: printf.ANSIC(p.src[open+1:p.pos-1], !p.Options.Bytes), Quoted: true}
+	case next == '"' && (!md.quoted() || md == inQuotedArg):
+		p.pos++
+		return p.double()
+	}
+	p.pos++
+	size := ast.NameLen(p.rest())
+	if size == 0 && strings.IndexByte(specialParams+"0123456789", p.at(0)) >= 0 {
+		size = 1
+	}
+	if size == 0 {
+		p.pos = start
+		return nil
+	}
+	p.pos += size
+	return newParam(p.src[p.pos-size : p.pos])
+}
+
+func (p *Parser) arithIn(start, end int) *ast.Arith {
+	p.enter()
+	defer p.leave()
+	return &ast.Arith{Word: p.lenient(start, end, inArith)}
+}
+
+// doubleParens reads "((...))". It returns nil, and does not move, if the
+// parentheses turn out to open a subshell.
+func (p *Parser) doubleParens() *ast.Arith {
+	start := p.pos
+	p.pos++
+	p.skipPair('(', ')', false)
+	if p.at(0) != ')' {
+		p.pos = start
+		return nil
+	}
+	p.pos++
+	return p.arithIn(start+2, p.pos-2)
+}
+
+// substitution reads the commands after a "$(", and the closing parenthesis.
+func (p *Parser) substitution() ast.List {
+	start := p.pos
+	if known, ok := p.substitutions[start]; ok && known.end <= p.end {
+		p.pos = known.end
+		return known.body
+	}
+	p.enter()
+	body := p.statements(true)
+	p.leave()
+	if p.substitutions == nil {
+		p.substitutions = map[int]substitution{}
+	}
+	p.substitutions[start] = substitution{body, p.pos}
+	return body
+}
+
+// withTildes splits out the ~ that starts a word, and in an assignment's value
+// also each one that follows a colon.
+func withTildes(parts []ast.Part, assignment bool) []ast.Part {
+	var out []ast.Part
+	for i, part := range parts {
+		lit, ok := part.(*ast.Lit)
+		if ok && !lit.Quoted && (i == 0 && strings.HasPrefix(lit.Text, "~") || assignment && strings.Contains(lit.Text, ":~")) {
+			if out == nil {
+				out = append(out, parts[:i]...)
+			}
+			out = splitTildes(out, lit.Text, i == 0, i == len(parts)-1, assignment)
+		} else if out != nil {
+			out = append(out, part)
+		}
+	}
+	if out == nil {
+		return parts
+	}
+	return out
+}
+
+func splitTildes(out []ast.Part, text string, first, last, assignment bool) []ast.Part {
+	start := 0
+	for i := range len(text) {
+		if text[i] != '~' || (i > 0 || !first) && (i == 0 || !assignment || text[i-1] != ':') {
+			continue
+		}
+		size := strings.IndexAny(text[i:], "/:")
+		if size < 0 && !last {
+			break
+		} else if size < 0 {
+			size = len(text) - i
+		}
+		if i > start {
+			out = append(out, &ast.Lit{Text: text[start:i]})
+		}
+		out, start = append(out, &ast.Tilde{Name: text[i+1 : i+size]}), i+size
+	}
+	if start < len(text) {
+		out = append(out, &ast.Lit{Text: text[start:]})
+	}
+	return out
+}

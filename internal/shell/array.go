@@ -1,0 +1,179 @@
+package shell
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// Array is an indexed array: a slice while its indexes are 0, 1, 2..., and a map
+// once it has a gap.
+type Array struct {
+	dense  []string
+	sparse map[int64]string
+	last   int64 // the highest index in sparse
+}
+
+// Len returns the number of elements.
+func (a *Array) Len() int { return len(a.dense) + len(a.sparse) }
+
+// Last returns the highest index, or -1.
+func (a *Array) Last() int64 {
+	if a.sparse != nil {
+		return a.last
+	}
+	return int64(len(a.dense)) - 1
+}
+
+// Get returns an element.
+func (a *Array) Get(index int64) (string, bool) {
+	if index >= 0 && index < int64(len(a.dense)) {
+		return a.dense[index], true
+	}
+	text, ok := a.sparse[index]
+	return text, ok
+}
+
+// Indexes returns the indexes, in order.
+func (a *Array) Indexes() []int64 {
+	if a.sparse != nil {
+		return slices.Sorted(maps.Keys(a.sparse))
+	}
+	indexes := make([]int64, len(a.dense))
+	for i := range indexes {
+		indexes[i] = int64(i)
+	}
+	return indexes
+}
+
+// Values returns the elements, in order. The caller must not change the slice.
+func (a *Array) Values() []string { return a.From(0) }
+
+// From is Values for the elements whose index is at least first.
+func (a *Array) From(first int64) []string {
+	if a.sparse == nil {
+		return a.dense[min(first, int64(len(a.dense))):]
+	}
+	values := make([]string, 0, len(a.sparse))
+	for _, index := range a.Indexes() {
+		if index >= first {
+			values = append(values, a.sparse[index])
+		}
+	}
+	return values
+}
+
+func (a *Array) spread() {
+	if a.sparse == nil {
+		a.sparse, a.last = make(map[int64]string, len(a.dense)), a.Last()
+		for i, text := range a.dense {
+			a.sparse[int64(i)] = text
+		}
+		a.dense = nil
+	}
+}
+
+func (a *Array) set(index int64, text string) {
+	switch size := int64(len(a.dense)); {
+	case index < size:
+		a.dense[index] = text
+	case index == size && a.sparse == nil:
+		a.dense = append(a.dense, text)
+	default:
+		a.spread()
+		a.sparse[index], a.last = text, max(a.last, index)
+	}
+}
+
+func (a *Array) remove(index int64) {
+	if a.sparse == nil && index == a.Last() {
+		a.dense[index] = ""
+		a.dense = a.dense[:index]
+		return
+	}
+	a.spread()
+	if delete(a.sparse, index); index < a.last {
+		return
+	}
+	if _, ok := a.sparse[index-1]; ok {
+		a.last--
+		return
+	}
+	a.last = -1
+	for i := range a.sparse {
+		a.last = max(a.last, i)
+	}
+}
+
+func (a *Array) clone() *Array {
+	return &Array{slices.Clone(a.dense), maps.Clone(a.sparse), a.last}
+}
+
+// Assoc is an associative array. It lists its keys as bash's hash table would:
+// by bucket, and within one the newest first.
+type Assoc struct {
+	entries map[string]assocEntry
+	grown   uint // how often bash's table would have grown
+	clock   int
+}
+
+type assocEntry struct {
+	text string
+	age  int
+}
+
+func (a *Assoc) buckets() uint32 { return 1024 << (2 * a.grown) }
+
+// Get returns an entry.
+func (a *Assoc) Get(key string) (string, bool) {
+	e, ok := a.entries[key]
+	return e.text, ok
+}
+
+func (a *Assoc) set(key, text string) {
+	e, ok := a.entries[key]
+	if !ok {
+		if a.entries == nil {
+			a.entries = map[string]assocEntry{}
+		}
+		if len(a.entries) >= 2*int(a.buckets()) {
+			a.grown++
+			for k, e := range a.entries { // moving a chain reverses it
+				a.entries[k] = assocEntry{e.text, -e.age}
+			}
+		}
+		a.clock++
+		e.age = a.clock
+	}
+	a.entries[key] = assocEntry{text, e.age}
+}
+
+// Keys returns the keys, in bash's order.
+func (a *Assoc) Keys() []string {
+	type place struct {
+		key    string
+		bucket uint32
+		age    int
+	}
+	places := make([]place, 0, len(a.entries))
+	for key, e := range a.entries {
+		places = append(places, place{key, hash(key) % a.buckets(), e.age})
+	}
+	slices.SortFunc(places, func(x, y place) int { return cmp.Or(cmp.Compare(x.bucket, y.bucket), y.age-x.age) })
+	keys := make([]string, len(places))
+	for i, p := range places {
+		keys[i] = p.key
+	}
+	return keys
+}
+
+// hash is 32-bit FNV-1 over signed bytes.
+func hash(s string) uint32 {
+	h := uint32(2166136261)
+	for i := range len(s) {
+		h = h*16777619 ^ uint32(int8(s[i]))
+	}
+	return h
+}
+
+func (a *Assoc) clone() *Assoc { return &Assoc{maps.Clone(a.entries), a.grown, a.clock} }

@@ -1,0 +1,148 @@
+package shell
+
+import (
+	"runtime"
+	"slices"
+
+	"github.com/vbash-dev/vbash/internal/ast"
+)
+
+// Job is a command that runs beside the shell.
+type Job struct {
+	ID   int // 0 for a process substitution, which jobs does not list
+	Proc *Process
+	Stmt *ast.Stmt
+	Done chan struct{}
+	// Status may be read once Done is closed.
+	Status int
+	order  int64 // when it ended, among the shell's jobs
+}
+
+// Ended reports whether the job is over.
+func (j *Job) Ended() bool {
+	select {
+	case <-j.Done:
+		return true
+	default:
+		return false
+	}
+}
+
+// jobTable's list is only appended to or replaced, so subshells can share it.
+type jobTable struct {
+	list      []*Job
+	inherited []*Job      // the parent's, which $(jobs) still shows
+	statuses  map[int]int // of the jobs that left the list, by process id
+	ended     chan struct{}
+	pruneAt   int
+}
+
+// maxRemembered bounds how many ended jobs a shell keeps.
+const maxRemembered = 8192
+
+// Start runs f, the whole life of a subshell from ForkJob, in the background.
+func (sh *State) Start(child *State, stmt *ast.Stmt, f func() int) *Job {
+	t := &sh.jobs
+	if t.ended == nil {
+		t.ended = make(chan struct{}, 1)
+	}
+	if len(t.list) >= max(t.pruneAt, maxRemembered) {
+		sh.Forget(func(j *Job) bool { return j.Ended() })
+		t.pruneAt = 2 * len(t.list)
+	}
+	job := &Job{Proc: child.Proc, Stmt: stmt, Done: make(chan struct{})}
+	for i := len(t.list) - 1; stmt != nil && job.ID == 0; i-- {
+		if i < 0 {
+			job.ID = 1
+		} else if t.list[i].ID > 0 {
+			job.ID = t.list[i].ID + 1
+		}
+	}
+	b, ended, shellProc := sh.Meter.Budget(), t.ended, sh.Proc
+	// Let short jobs finish, so that starting many quickly is not taken for a runaway.
+	for i := 0; i < 4 && b.Jobs() > b.Limits.Jobs/4; i++ {
+		runtime.Gosched()
+	}
+	sh.async.Add(1)
+	started := b.Go(func() {
+		job.Status = f()
+		job.order = sh.endings.Add(1)
+		sh.async.Add(-1)
+		close(job.Done)
+		shellProc.Signal(sigChild)
+		select {
+		case ended <- struct{}{}:
+		default:
+		}
+	})
+	if !started {
+		sh.async.Add(-1)
+		child.Close()
+		sh.Meter.Check()
+	}
+	t.list, t.inherited, sh.LastJob = append(t.list, job), nil, job.Proc.Pid
+	return job
+}
+
+const sigChild = 17
+
+// Jobs returns the jobs to list, oldest first.
+func (sh *State) Jobs() []*Job {
+	if sh.jobs.inherited != nil {
+		return sh.jobs.inherited
+	}
+	return slices.Clip(sh.jobs.list)
+}
+
+// Children returns the jobs that the shell can wait for.
+func (sh *State) Children() []*Job { return slices.Clip(sh.jobs.list) }
+
+// HideJobs stops a subshell from listing its parent's jobs.
+func (sh *State) HideJobs() { sh.jobs.inherited = nil }
+
+// Forget drops jobs from the list. The statuses of those that ended stay known.
+func (sh *State) Forget(drop func(*Job) bool) {
+	t := &sh.jobs
+	if t.statuses == nil || len(t.statuses) > 2*maxRemembered {
+		t.statuses = map[int]int{}
+	}
+	t.list = slices.DeleteFunc(slices.Clone(t.list), func(j *Job) bool {
+		if !drop(j) {
+			return false
+		}
+		if j.Ended() {
+			t.statuses[j.Proc.Pid] = j.Status
+		}
+		return true
+	})
+}
+
+// ForgetStatuses drops what is known of the jobs that left the list.
+func (sh *State) ForgetStatuses() { sh.jobs.statuses = nil }
+
+// PastStatus returns the status of a job that left the list.
+func (sh *State) PastStatus(pid int) (int, bool) {
+	status, ok := sh.jobs.statuses[pid]
+	return status, ok
+}
+
+// Await waits for the first of jobs to end. It returns nil if a trapped signal comes first.
+func (sh *State) Await(jobs ...*Job) *Job {
+	for {
+		var first *Job
+		for _, j := range jobs {
+			if j.Ended() && (first == nil || j.order < first.order) {
+				first = j
+			}
+		}
+		if first != nil || sh.Proc.pending.Load()&^signalBit(sigChild) != 0 {
+			return first
+		}
+		select {
+		case <-sh.jobs.ended:
+		case <-sh.Proc.Woken():
+		case <-sh.Ctx.Done():
+			sh.Meter.Check()
+		}
+	}
+}

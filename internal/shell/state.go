@@ -1,0 +1,283 @@
+// Package shell is the state of one shell or subshell: variables, options,
+// descriptors, traps and jobs. The interpreter, the builtins and word expansion
+// share it without exporting it.
+//
+// A State belongs to one goroutine. A subshell shares its parent's tables until
+// it writes to them.
+package shell
+
+import (
+	"context"
+	"io/fs"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/budget"
+)
+
+// Runner is the interpreter, as the packages below it call back into it.
+type Runner interface {
+	// Eval parses and runs text in this shell.
+	Eval(sh *State, script Script) int
+	// Substitute runs $(...) and returns its output.
+	Substitute(sh *State, sub *ast.CmdSub) string
+	// Pipe starts <(...) or >(...) and returns the path that reaches it.
+	Pipe(sh *State, sub *ast.ProcSub) string
+	// Call runs a function; args[0] is its name.
+	Call(sh *State, f *Function, args []string) int
+	// Program runs the file at path, or prints why it cannot.
+	Program(sh *State, path string, args []string) int
+	// Command runs a builtin or a program, passing over functions.
+	Command(sh *State, args []string) int
+}
+
+// Script is text to run.
+type Script struct {
+	Text   string
+	Line   int    // the number of its first line
+	Origin string // what a syntax error names after the shell, such as "eval"
+}
+
+// Function is a defined function.
+type Function struct {
+	*ast.Function
+	Source                     string // the file that defined it
+	Line                       int
+	Exported, ReadOnly, Traced bool
+}
+
+// Frame is a running function, sourced file or main script.
+type Frame struct {
+	Name, Source string
+	CallLine     int
+	Args         []string
+	IsFunction   bool
+	Caller       *Frame
+}
+
+// Flow says why a list of commands stopped early.
+type Flow uint8
+
+// The ways that break, continue and return leave a list.
+const (
+	Next Flow = iota
+	Break
+	Continue
+	Return
+)
+
+// State is a shell.
+type State struct {
+	inherited
+
+	Ctx   context.Context // ends when this process is killed or the run stops
+	Meter budget.Meter    // temporaries, freed after each command
+	mem   budget.Meter    // variables, functions and the like
+	Proc  *Process
+
+	Flow      Flow
+	Levels    int // loops that a Break or Continue has still to leave
+	Loops     int // enclosing loops
+	Unwinding Unwinding
+
+	PipeStatus []int
+	SubStatus  int   // of the latest command substitution
+	ProcSubs   []int // descriptors to close when the current command ends
+	// Compounds holds the name=(...) arguments of the declaration builtin that is
+	// about to run, by their place in its arguments.
+	Compounds map[int]*ast.Assign
+	// KeepRedirects is how exec asks that its redirections be kept.
+	KeepRedirects bool
+	// Last means that the process ends after the next command, so a shell that
+	// the command starts can take the process over.
+	Last    bool
+	Scratch []Segment
+
+	fds    []*Stream
+	locals []string // the names bound in each open scope, oldest first
+	jobs   jobTable
+	traps  trapTable
+
+	parent   *State
+	owner    uint64       // marks the variables and tables that may be changed in place
+	id       uint64       // marks the variables that are charged to mem
+	escaped  atomic.Bool  // a job may still read what this shell saw
+	pinned   int          // bytes of old values that only running jobs can reach
+	argsCost int          // what SetArgs charged for Args
+	async    atomic.Int32 // jobs still running
+	endings  atomic.Int64
+}
+
+// inherited is what a subshell copies from its parent.
+type inherited struct {
+	*Machine
+	Runner Runner
+	RunCtx context.Context // ends when the run stops
+
+	vars      table[*Var]
+	functions table[*Function]
+	aliases   table[string]
+	hashed    table[Hashed]
+	notes     table[string]
+	scope     int32 // how many scopes are open
+	funcScope int32 // the innermost function's scope, or 0
+
+	Name    string   // $0
+	Args    []string // never changed in place
+	Status  int
+	Options Options
+	Flags   string // the letters of $- that say how the shell was started
+	UTF8    bool
+
+	Dir     string // with no symbolic links
+	PWD     string // as the script reached it
+	DirList []string
+	Umask   fs.FileMode
+
+	Frame      *Frame
+	Line       int
+	Current    *ast.Stmt
+	Builtin    string // the running builtin, for messages
+	LastArg    string
+	Pid        int // $$
+	LastJob    int // $!
+	Subshell   int
+	Traces     int // substitutions and evals around the command, for the xtrace prefix
+	Depth      int // re-entries, against the depth limit
+	Nesting    int // compound commands and expansions on the Go stack
+	Testing    int // above zero while errexit and the ERR trap are suspended
+	InTrap     Traps
+	TrapStatus int // $? when the running trap began
+
+	GetoptsOffset int
+	History       []string
+	started       time.Time
+	seed          uint32
+	lastRandom    int
+	stdin         *Stream // the standard input that the shell started with
+}
+
+var owners atomic.Uint64
+
+// frameCost is the Go stack that one level of nesting takes, roughly.
+const frameCost = 1024
+
+// maxNesting keeps the Go stack far below its limit, whatever Limits says.
+const maxNesting = 100_000
+
+// Nest enters a compound command or a nested expansion, and returns a mark for Unnest.
+func (sh *State) Nest() int64 {
+	mark := sh.Meter.Held()
+	sh.Nesting++
+	sh.Meter.Nest(sh.Nesting, maxNesting)
+	sh.Meter.Alloc(frameCost)
+	return mark
+}
+
+// Unnest leaves what Nest entered, and frees the temporaries made since.
+func (sh *State) Unnest(mark int64) {
+	sh.Nesting--
+	sh.Meter.FreeTo(mark)
+}
+
+// Descend counts a re-entry: a function, eval, substitution, trap or child
+// process. The caller takes one from Depth afterwards.
+func (sh *State) Descend() {
+	sh.Depth++
+	if limit := sh.Meter.Budget().Limits.Depth; int64(sh.Depth) > limit {
+		sh.Meter.Exceed(budget.Depth, limit)
+	}
+}
+
+// Hold charges n bytes that the shell keeps, or frees them if n is negative.
+func (sh *State) Hold(n int) {
+	if n >= 0 {
+		sh.mem.Alloc(n)
+	} else {
+		sh.mem.Free(-n)
+	}
+}
+
+// stateCost is what a subshell is charged for itself.
+const stateCost = 2048
+
+// Fork returns a subshell that runs while its parent waits. It only reads sh, so
+// a waiting shell can be forked from several goroutines.
+func (sh *State) Fork(ctx context.Context) *State {
+	child := &State{inherited: sh.inherited, parent: sh, owner: owners.Add(1)}
+	child.id = child.owner
+	child.Subshell++
+	child.PipeStatus = slices.Clone(sh.PipeStatus)
+	child.DirList, child.History = slices.Clip(sh.DirList), slices.Clip(sh.History)
+	child.seed = 0
+	child.jobs.inherited = sh.Jobs()
+	child.traps = sh.traps.forSubshell(sh.Options)
+	child.fds = slices.Clone(sh.fds)
+	for _, s := range child.fds {
+		s.Retain()
+	}
+	child.Attach(sh.newProcess(ctx, sh.Proc))
+	return child
+}
+
+// ForkJob returns a subshell that runs beside its parent, and may outlive it.
+func (sh *State) ForkJob() *State {
+	child := sh.Fork(sh.Proc.group.ctx)
+	child.parent = nil
+	sh.Freeze()
+	return child
+}
+
+// Freeze makes the shell copy whatever it changes from now on, because a running
+// subshell shares it.
+func (sh *State) Freeze() {
+	sh.owner = owners.Add(1)
+	for s := sh.parent; s != nil; s = s.parent {
+		s.escaped.Store(true)
+	}
+}
+
+// Resume is called when the subshells that the shell waited for have ended.
+func (sh *State) Resume() {
+	if sh.escaped.Load() {
+		sh.escaped.Store(false)
+		sh.owner = owners.Add(1)
+	}
+	sh.Meter.Check()
+}
+
+// Attach makes the shell run as process p.
+func (sh *State) Attach(p *Process) {
+	sh.Proc = p
+	sh.bind(p.ctx)
+	sh.traps.apply(p)
+}
+
+// Close ends the shell's process, and frees its descriptors and memory.
+func (sh *State) Close() {
+	for _, s := range sh.fds {
+		s.Release()
+	}
+	sh.Meter.Release()
+	sh.mem.Release()
+	sh.EndProcess(sh.Proc)
+}
+
+// SegmentKind says what later steps of expansion do to a Segment.
+type SegmentKind uint8
+
+// The kinds of Segment.
+const (
+	Quoted   SegmentKind = iota // taken as it is
+	Literal                     // may be a pattern
+	Expanded                    // split into fields, each of which may be a pattern
+	Boundary                    // ends a field, as between the words of "$@"
+)
+
+// Segment is a piece of a word that is being expanded.
+type Segment struct {
+	Text string
+	Kind SegmentKind
+}

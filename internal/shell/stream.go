@@ -1,0 +1,212 @@
+package shell
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"sync/atomic"
+
+	"github.com/vbash-dev/vbash/vfs"
+)
+
+// MaxFD is one more than the highest descriptor.
+const MaxFD = 1024
+
+// Stream is an open file, shared by descriptors and subshells and closed with the
+// last of them. A nil Stream is a closed descriptor.
+type Stream struct {
+	File    vfs.File
+	blocker vfs.Blocker
+	lender  vfs.Lender
+	refs    atomic.Int32
+}
+
+// NewStream returns a stream with one reference.
+func NewStream(f vfs.File) *Stream {
+	s := &Stream{File: f}
+	s.blocker, _ = f.(vfs.Blocker)
+	s.lender, _ = f.(vfs.Lender)
+	s.refs.Store(1)
+	return s
+}
+
+// Retain adds a reference.
+func (s *Stream) Retain() *Stream {
+	if s != nil {
+		s.refs.Add(1)
+	}
+	return s
+}
+
+func (s *Stream) tryRetain() bool {
+	for {
+		if n := s.refs.Load(); n == 0 || s.refs.CompareAndSwap(n, n+1) {
+			return n > 0
+		}
+	}
+}
+
+// Release drops a reference.
+func (s *Stream) Release() {
+	if s != nil && s.refs.Add(-1) == 0 {
+		_ = s.File.Close() // no write is deferred to here
+	}
+}
+
+// Read reads, and gives up when ctx ends.
+func (s *Stream) Read(ctx context.Context, p []byte) (int, error) {
+	switch {
+	case s == nil:
+		return 0, vfs.ErrBadFile
+	case s.blocker != nil:
+		return s.blocker.ReadContext(ctx, p)
+	}
+	return s.File.Read(p)
+}
+
+// Write writes, and gives up when ctx ends.
+func (s *Stream) Write(ctx context.Context, p []byte) (int, error) {
+	switch {
+	case s == nil:
+		return 0, vfs.ErrBadFile
+	case s.blocker != nil:
+		return s.blocker.WriteContext(ctx, p)
+	}
+	return s.File.Write(p)
+}
+
+// untilReader can stop a read at a delimiter, and say whether one would wait.
+type untilReader interface {
+	ReadUntil(ctx context.Context, p []byte, delim byte) (int, error)
+	Ready() bool
+}
+
+// ReadUntil is Read, but leaves all that follows delim for the next reader.
+func (s *Stream) ReadUntil(ctx context.Context, p []byte, delim byte) (int, error) {
+	if s == nil {
+		return 0, vfs.ErrBadFile
+	}
+	if r, ok := s.File.(untilReader); ok {
+		return r.ReadUntil(ctx, p, delim)
+	}
+	if s.blocker != nil {
+		return s.Read(ctx, p[:1])
+	}
+	n, err := s.File.Read(p)
+	if i := bytes.IndexByte(p[:n], delim); i >= 0 && i+1 < n {
+		_, _ = s.File.Seek(int64(i+1-n), io.SeekCurrent) // a device that cannot seek has no position to keep
+		return i + 1, nil
+	}
+	return n, err
+}
+
+// Ready reports whether a read would return at once.
+func (s *Stream) Ready() bool {
+	r, ok := s.File.(untilReader)
+	return !ok || r.Ready()
+}
+
+// FD returns what a descriptor is open on, or nil.
+func (sh *State) FD(fd int) *Stream {
+	if fd < 0 || fd >= len(sh.fds) {
+		return nil
+	}
+	return sh.fds[fd]
+}
+
+// SwapFD points a descriptor at s, taking over the caller's reference, and hands
+// the caller the reference to what was there.
+func (sh *State) SwapFD(fd int, s *Stream) *Stream {
+	for fd >= len(sh.fds) {
+		sh.fds = append(sh.fds, nil)
+	}
+	old := sh.fds[fd]
+	sh.fds[fd] = s
+	for n := len(sh.fds); n > 3 && sh.fds[n-1] == nil; n-- {
+		sh.fds = sh.fds[:n-1]
+	}
+	return old
+}
+
+// SetFD is SwapFD that closes what was there.
+func (sh *State) SetFD(fd int, s *Stream) { sh.SwapFD(fd, s).Release() }
+
+// HasOwnStdin reports whether standard input is still what the shell started with.
+func (sh *State) HasOwnStdin() bool { return sh.FD(0) == sh.stdin }
+
+// Port is a stream as one command sees it: its waits end with that command.
+type Port struct {
+	ctx    context.Context
+	stream *Stream
+	owns   atomic.Bool
+}
+
+type lendingPort struct{ Port }
+
+// Port returns a descriptor for a command that runs under ctx.
+func (sh *State) Port(ctx context.Context, fd int) vfs.File { return newPort(ctx, sh.FD(fd), false) }
+
+func newPort(ctx context.Context, s *Stream, owns bool) vfs.File {
+	p := &lendingPort{Port{ctx: ctx, stream: s}}
+	if p.owns.Store(owns); s != nil && s.lender != nil {
+		return p
+	}
+	return &p.Port
+}
+
+// StreamBehind returns a new reference to the stream of a Port, and false for any other value.
+func StreamBehind(v any) (*Stream, bool) {
+	switch p := v.(type) {
+	case *Port:
+		return p.stream.Retain(), true
+	case *lendingPort:
+		return p.stream.Retain(), true
+	}
+	return nil, false
+}
+
+func (p *lendingPort) Lend() ([]byte, error) { return p.stream.lender.Lend() }
+
+func (p *Port) Read(b []byte) (int, error) { return p.stream.Read(p.ctx, b) }
+
+func (p *Port) Write(b []byte) (int, error) { return p.stream.Write(p.ctx, b) }
+
+// ReadContext implements vfs.Blocker.
+func (p *Port) ReadContext(ctx context.Context, b []byte) (int, error) { return p.stream.Read(ctx, b) }
+
+// WriteContext implements vfs.Blocker.
+func (p *Port) WriteContext(ctx context.Context, b []byte) (int, error) {
+	return p.stream.Write(ctx, b)
+}
+
+// Seek implements vfs.File.
+func (p *Port) Seek(offset int64, whence int) (int64, error) {
+	if p.stream == nil {
+		return 0, vfs.ErrBadFile
+	}
+	return p.stream.File.Seek(offset, whence)
+}
+
+// Stat implements vfs.File.
+func (p *Port) Stat() (vfs.Info, error) {
+	if p.stream == nil {
+		return vfs.Info{}, vfs.ErrBadFile
+	}
+	return p.stream.File.Stat()
+}
+
+// Truncate implements vfs.File.
+func (p *Port) Truncate(size int64) error {
+	if p.stream == nil {
+		return vfs.ErrBadFile
+	}
+	return p.stream.File.Truncate(size)
+}
+
+// Close implements vfs.File. It leaves the shell's own descriptor open.
+func (p *Port) Close() error {
+	if p.owns.Swap(false) {
+		p.stream.Release()
+	}
+	return nil
+}
