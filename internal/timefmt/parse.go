@@ -351,3 +351,23 @@ func wallTime(year int, month time.Month, day, hour, minute, second, nano int, z
 	asked := time.Date(year, month, day, hour, minute, second, 0, time.UTC).Unix()
 	return t.Add(time.Duration(max(asked-t.Unix()-int64(offset), 0)) * time.Second)
 }
+
+// ParseStamp reads [[CC]YY]MMDDhhmm[.ss], as touch -t does.
+func ParseStamp(text string, now time.Time) (time.Time, bool) {
+	digits, second, hasSecond := strings.Cut(text, ".")
+	if !hasSecond {
+		second = "00"
+	}
+	layout, leap := "200601021504.05", time.Duration(0)
+	switch len(digits) {
+	case 8:
+		digits = now.Format("2006") + digits
+	case 10:
+		layout = layout[2:]
+	}
+	if second == "60" {
+		second, leap = "59", time.Second
+	}
+	t, err := time.ParseInLocation(layout, digits+"."+second, now.Location())
+	return t.Add(leap), err == nil && t.Format(layout) == digits+"."+second
+}

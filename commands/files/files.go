@@ -1,0 +1,89 @@
+// Package files holds the commands that list, describe, create, copy, move and
+// remove files.
+package files
+
+import (
+	"errors"
+	"io/fs"
+
+	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/internal/filemode"
+	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/vfs"
+)
+
+// Commands returns the package's commands.
+func Commands() []commands.Command {
+	return tool.Commands(
+		basenameSpec, chgrpSpec, chmodSpec, chownSpec, cpSpec, dfSpec, dirnameSpec, installSpec, linkSpec, lnSpec, lsSpec, mkdirSpec,
+		mkfifoSpec, mktempSpec, mvSpec, readlinkSpec, realpathSpec, rmSpec, rmdirSpec, statSpec, touchSpec, truncateSpec, unlinkSpec,
+	)
+}
+
+// needOperands ends the command unless it has from least to most operands. A
+// negative most is no bound.
+func needOperands(c *tool.Call, least, most int) {
+	switch n := len(c.Operands); {
+	case n == 0 && least > 0:
+		c.Exit(c.UsageError("missing operand"))
+	case n < least:
+		c.Exit(c.UsageError("missing operand after %s", tool.QuoteText(c.Operands[n-1])))
+	case most >= 0 && n > most:
+		c.Exit(c.UsageError("extra operand %s", tool.QuoteText(c.Operands[most])))
+	}
+}
+
+// eachOperand runs do on every operand, and returns the worst status.
+func eachOperand(c *tool.Call, do func(name string) int) int {
+	status := 0
+	for _, name := range c.Operands {
+		c.Meter.Check()
+		status = max(status, do(name))
+	}
+	return status
+}
+
+// terminator returns what ends each output line of a command with --zero.
+func terminator(zero bool) byte {
+	if zero {
+		return 0
+	}
+	return '\n'
+}
+
+func setMode(c *tool.Call, name string, mode fs.FileMode) error {
+	mode = filemode.Perm(mode)
+	return vfs.SetAttrs(c.Ctx, c.FS, c.Path(name), vfs.Attrs{Mode: &mode})
+}
+
+func remove(c *tool.Call, name string) error {
+	c.Meter.Check()
+	return c.FS.Remove(c.Ctx, c.Path(name))
+}
+
+// unlink removes anything but a directory.
+func unlink(c *tool.Call, name string) error {
+	if info, err := c.Lstat(name); err == nil && info.IsDir() {
+		return vfs.ErrIsDir
+	}
+	return remove(c, name)
+}
+
+// bestEffort drops the error of a back end that keeps no modes or times.
+func bestEffort(err error) error {
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
+}
+
+// randomName returns n letters and digits.
+func randomName(c *tool.Call, n int) string {
+	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	name := make([]byte, n)
+	c.System.Random(name)
+	for i, b := range name {
+		name[i] = alphabet[int(b)%len(alphabet)]
+	}
+	return string(name)
+}

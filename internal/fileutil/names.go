@@ -1,0 +1,131 @@
+package fileutil
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+)
+
+// Printable reports whether the character that starts s can be shown, and its size.
+func Printable(s string, utf8Locale bool) (ok bool, size int) {
+	if s[0] < utf8.RuneSelf || !utf8Locale {
+		return s[0] >= ' ' && s[0] <= '~', 1
+	}
+	r, size := utf8.DecodeRuneInString(s)
+	return size > 1 && (unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co)), size
+}
+
+// Escape writes s with C's backslash escapes, and a backslash before each byte in also.
+func Escape(s, also string, utf8Locale bool) string {
+	var b strings.Builder
+	for s != "" {
+		ok, size := Printable(s, utf8Locale)
+		switch i := strings.IndexByte("\a\b\t\n\v\f\r\\", s[0]); {
+		case i >= 0:
+			b.WriteString(`\` + `abtnvfr\`[i:i+1])
+		case strings.IndexByte(also, s[0]) >= 0:
+			b.WriteString(`\` + s[:1])
+		case ok:
+			b.WriteString(s[:size])
+		default:
+			for i := range size {
+				fmt.Fprintf(&b, `\%03o`, s[i])
+			}
+		}
+		s = s[size:]
+	}
+	return b.String()
+}
+
+// Width returns how many columns s takes up on a terminal.
+func Width(s string) int {
+	n := 0
+	for _, r := range s {
+		switch {
+		case r >= ' ' && r <= '~':
+			n++
+		case unicode.In(r, unicode.Cc, unicode.Mn, unicode.Me, unicode.Cf):
+		case width.LookupRune(r).Kind() == width.EastAsianWide, width.LookupRune(r).Kind() == width.EastAsianFullwidth:
+			n += 2
+		default:
+			n++
+		}
+	}
+	return n
+}
+
+// CompareVersions orders file names as ls -v does.
+func CompareVersions(a, b string) int {
+	if order := cmp.Compare(dotRank(a), dotRank(b)); order != 0 {
+		return order
+	}
+	return cmp.Or(compareRuns(withoutExtensions(a), withoutExtensions(b)), compareRuns(a, b), strings.Compare(a, b))
+}
+
+func dotRank(name string) int {
+	switch {
+	case name == "" || name == "." || name == "..":
+		return len(name)
+	case name[0] == '.':
+		return 3
+	}
+	return 4
+}
+
+func withoutExtensions(name string) string {
+	for {
+		dot := strings.LastIndexByte(name, '.')
+		if dot < 1 || dot == len(name)-1 || isDigit(name[dot+1]) || strings.ContainsFunc(name[dot+1:], func(r rune) bool {
+			return r > '~' || r != '~' && !isDigit(byte(r)) && !isLetter(byte(r))
+		}) {
+			return name
+		}
+		name = name[:dot]
+	}
+}
+
+// compareRuns compares text and numbers by turns, as Debian's versions are.
+func compareRuns(a, b string) int {
+	for a != "" || b != "" {
+		for rank(a) != 0 || rank(b) != 0 {
+			if order := cmp.Compare(rank(a), rank(b)); order != 0 {
+				return order
+			}
+			a, b = a[1:], b[1:]
+		}
+		var x, y string
+		x, a = leadingNumber(a)
+		y, b = leadingNumber(b)
+		if order := cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(x, y)); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+// rank orders the first byte of a run of text; it is 0 where the run ends.
+func rank(s string) int {
+	switch {
+	case s == "" || isDigit(s[0]):
+		return 0
+	case s[0] == '~':
+		return -1
+	case isLetter(s[0]):
+		return int(s[0])
+	}
+	return int(s[0]) + 256
+}
+
+func leadingNumber(s string) (digits, rest string) {
+	s = strings.TrimLeft(s, "0")
+	rest = strings.TrimLeft(s, "0123456789")
+	return s[:len(s)-len(rest)], rest
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
