@@ -4,7 +4,10 @@ package standard
 import (
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/diff"
+	"github.com/vbash-dev/vbash/commands/files"
+	"github.com/vbash-dev/vbash/commands/find"
 	"github.com/vbash-dev/vbash/commands/sort"
+	"github.com/vbash-dev/vbash/commands/sys"
 	"github.com/vbash-dev/vbash/commands/text"
 )
 
@@ -14,5 +17,8 @@ func Commands() []commands.Command {
 	all = append(all, text.Commands()...)
 	all = append(all, sort.Commands()...)
 	all = append(all, diff.Commands()...)
+	all = append(all, files.Commands()...)
+	all = append(all, find.Commands()...)
+	all = append(all, sys.Commands()...)
 	return all
 }
