@@ -6,6 +6,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/diff"
 	"github.com/vbash-dev/vbash/commands/files"
 	"github.com/vbash-dev/vbash/commands/find"
+	"github.com/vbash-dev/vbash/commands/jq"
 	"github.com/vbash-dev/vbash/commands/sort"
 	"github.com/vbash-dev/vbash/commands/sys"
 	"github.com/vbash-dev/vbash/commands/text"
@@ -20,5 +21,6 @@ func Commands() []commands.Command {
 	all = append(all, files.Commands()...)
 	all = append(all, find.Commands()...)
 	all = append(all, sys.Commands()...)
+	all = append(all, jq.Commands()...)
 	return all
 }

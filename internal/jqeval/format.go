@@ -1,0 +1,205 @@
+package jqeval
+
+import (
+	"encoding/base64"
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/vbash-dev/vbash/internal/ordjson"
+)
+
+// formatter returns the function of @name.
+func formatter(name string) func0 {
+	switch name {
+	case "text":
+		return toString
+	case "json":
+		return toJSON
+	case "csv":
+		return func(m *machine, v Value) (Value, error) { return m.row(v, name, ",", `"`, escapeCSV) }
+	case "tsv":
+		return func(m *machine, v Value) (Value, error) { return m.row(v, name, "\t", "", escapeTSV) }
+	case "html":
+		return escaper(escapeHTML)
+	case "uri":
+		return escaper(escapeURI)
+	case "urid":
+		return decodeURI
+	case "sh":
+		return shellWords
+	case "base64":
+		return encodeBase64
+	case "base64d":
+		return decodeBase64
+	}
+	return func(m *machine, _ Value) (Value, error) { return null, m.fail("%s is not a valid format", name) }
+}
+
+// escape returns what a byte becomes, or "" if it stays.
+type escape func(c byte) string
+
+func escapeCSV(c byte) string {
+	if c == '"' {
+		return `""`
+	}
+	return escapeNUL(c)
+}
+
+func escapeTSV(c byte) string {
+	switch c {
+	case '\t':
+		return `\t`
+	case '\r':
+		return `\r`
+	case '\n':
+		return `\n`
+	case '\\':
+		return `\\`
+	}
+	return escapeNUL(c)
+}
+
+func escapeHTML(c byte) string {
+	switch c {
+	case '&':
+		return "&amp;"
+	case '<':
+		return "&lt;"
+	case '>':
+		return "&gt;"
+	case '\'':
+		return "&apos;"
+	case '"':
+		return "&quot;"
+	}
+	return escapeNUL(c)
+}
+
+func escapeShell(c byte) string {
+	if c == '\'' {
+		return `'\''`
+	}
+	return escapeNUL(c)
+}
+
+func escapeNUL(c byte) string {
+	if c == 0 {
+		return `\0`
+	}
+	return ""
+}
+
+func escapeURI(c byte) string {
+	const hex = "0123456789ABCDEF"
+	if c|0x20-'a' < 26 || c-'0' < 10 || strings.IndexByte("-_.~", c) >= 0 {
+		return ""
+	}
+	return string([]byte{'%', hex[c>>4], hex[c&15]})
+}
+
+func (m *machine) appendEscaped(buf []byte, s, quote string, f escape) []byte {
+	buf = m.write(buf, quote)
+	start := 0
+	for i := range len(s) {
+		if i&4095 == 0 {
+			m.meter.Check()
+		}
+		if replacement := f(s[i]); replacement != "" {
+			buf, start = m.write(m.write(buf, s[start:i]), replacement), i+1
+		}
+	}
+	return m.write(m.write(buf, s[start:]), quote)
+}
+
+func escaper(f escape) func0 {
+	return func(m *machine, v Value) (Value, error) {
+		return ordjson.OwnString(m.appendEscaped(nil, m.text(v), "", f)), nil
+	}
+}
+
+func (m *machine) row(v Value, name, separator, quote string, f escape) (Value, error) {
+	if !isArray(v) {
+		return null, m.typeError(v, "cannot be "+name+"-formatted, only array")
+	}
+	var buf []byte
+	for i, cell := range m.items(v) {
+		if m.meter.Check(); i > 0 {
+			buf = m.write(buf, separator)
+		}
+		switch {
+		case !isScalar(cell):
+			return null, m.typeError(cell, "is not valid in a csv row")
+		case isString(cell):
+			buf = m.appendEscaped(buf, cell.Str(), quote, f)
+		case !cell.IsNull() && !math.IsNaN(cell.Float()):
+			buf = m.appendJSON(buf, cell)
+		}
+	}
+	return ordjson.OwnString(buf), nil
+}
+
+func shellWords(m *machine, v Value) (Value, error) {
+	words := []Value{v}
+	if isArray(v) {
+		words = m.items(v)
+	}
+	var buf []byte
+	for i, word := range words {
+		if m.meter.Check(); i > 0 {
+			buf = m.write(buf, " ")
+		}
+		switch {
+		case !isScalar(word):
+			return null, m.typeError(word, "can not be escaped for shell")
+		case isString(word):
+			buf = m.appendEscaped(buf, word.Str(), "'", escapeShell)
+		default:
+			buf = m.appendJSON(buf, word)
+		}
+	}
+	return ordjson.OwnString(buf), nil
+}
+
+func decodeURI(m *machine, v Value) (Value, error) {
+	text := m.text(v)
+	buf, valid := sized[byte](m, len(text)), true
+	for s := text; s != "" && valid; {
+		m.meter.Check()
+		plain, rest, escaped := strings.Cut(s, "%")
+		if buf = append(buf, plain...); !escaped {
+			break
+		}
+		digits := rest[:min(len(rest), 2)]
+		c, err := strconv.ParseUint(digits, 16, 8)
+		buf, s, valid = append(buf, byte(c)), rest[len(digits):], err == nil && len(digits) == 2
+	}
+	if !valid || !utf8.Valid(buf) {
+		return null, m.typeError(ordjson.String(text), "is not a valid uri encoding")
+	}
+	return ordjson.OwnString(buf), nil
+}
+
+func encodeBase64(m *machine, v Value) (Value, error) {
+	text := m.text(v)
+	buf := sized[byte](m, base64.StdEncoding.EncodedLen(len(text)))
+	return ordjson.OwnString(base64.StdEncoding.AppendEncode(buf, []byte(text))), nil
+}
+
+func decodeBase64(m *machine, v Value) (Value, error) {
+	v = ordjson.String(m.text(v))
+	text, _, _ := strings.Cut(v.Str(), "=")
+	whole := text
+	if len(text)%4 == 1 {
+		whole += "A"
+	}
+	buf, err := base64.RawStdEncoding.AppendDecode(sized[byte](m, len(text)), []byte(whole))
+	switch {
+	case err != nil || strings.ContainsAny(text, "\r\n"):
+		return null, m.typeError(v, "is not valid base64 data")
+	case len(text)%4 == 1:
+		return null, m.typeError(v, "trailing base64 byte found")
+	}
+	return ordjson.String(ordjson.Repair(m.meter, ordjson.OwnString(buf).Str())), nil
+}

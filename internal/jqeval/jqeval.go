@@ -1,0 +1,153 @@
+// Package jqeval runs jq 1.8 programs on ordered JSON values, under a budget.
+//
+// gojq parses the text; its tree is compiled here to closures. An expression that
+// gives at most one output becomes a plain function, and any other calls a
+// continuation for each output. A limit unwinds the run with a budget.Abort, which
+// no try can catch.
+package jqeval
+
+import (
+	"errors"
+	"strings"
+	"sync"
+
+	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/system"
+)
+
+// Value is a JSON value.
+type Value = ordjson.Value
+
+// Program is a compiled filter. It is immutable, and safe for concurrent use.
+type Program struct{ main routine }
+
+// Host is what a program can reach.
+type Host struct {
+	Meter  *budget.Meter
+	System system.System // the environment and the clock
+	Stderr func(text string)
+	Inputs Inputs
+	// Globals are the values of the variables that the program was compiled with.
+	Globals []ordjson.Member
+	Library *Library // nil if there are no modules
+}
+
+// Inputs is the source of input and inputs.
+type Inputs interface {
+	// Next returns the next input, io.EOF, or an error for the program to catch.
+	Next() (Value, error)
+	// Position returns the name of the file being read, or null, and how many of its lines were.
+	Position() (name Value, line int)
+}
+
+// Error is an error that a program raised and did not catch.
+type Error struct{ Value Value }
+
+func (e *Error) Error() string {
+	if e.Value.Kind() == ordjson.KindString {
+		return e.Value.Str()
+	}
+	return ordjson.Abbreviate(nil, e.Value)
+}
+
+// Halt is the error with which halt and halt_error end a run.
+type Halt struct {
+	Status  int
+	Message Value // null for none
+}
+
+func (*Halt) Error() string { return "halt" }
+
+// Text returns what is to be written to standard error.
+func (h *Halt) Text(m *budget.Meter) string {
+	if isString(h.Message) || h.Message.IsNull() {
+		return h.Message.Str()
+	}
+	return string((&ordjson.Printer{Meter: m}).Append(nil, h.Message)) + "\n"
+}
+
+// Explain returns what follows "error (at FILE:LINE)" in the message for an error of Run.
+func Explain(m *budget.Meter, err error) string {
+	if raised, ok := err.(*Error); ok && !isString(raised.Value) {
+		return " (not a string): " + string((&ordjson.Printer{Meter: m}).Append(nil, raised.Value))
+	}
+	return ": " + err.Error()
+}
+
+// The bounds of the cache of compiled programs.
+const (
+	cachedPrograms = 256
+	cachedSource   = 4 << 10
+	cachedNodes    = 2 << 10
+)
+
+type cacheKey struct{ source, globals string }
+
+var cache struct {
+	sync.RWMutex
+	programs map[cacheKey]*Program
+}
+
+// Compile compiles source for a host's globals and library. The error is a *CompileError.
+func Compile(host *Host, source string) (*Program, error) {
+	var names strings.Builder
+	for _, global := range host.Globals {
+		names.WriteString(ordjson.String(global.Key).String())
+	}
+	key := cacheKey{source, names.String()}
+	cache.RLock()
+	program := cache.programs[key]
+	cache.RUnlock()
+	if program != nil {
+		return program, nil
+	}
+	source = strings.Clone(source) // the program must not keep a whole script alive
+	c := &compiler{host: host, meter: host.Meter}
+	program = &Program{c.program(source)}
+	if len(c.problems) > 0 {
+		return nil, &CompileError{c.problems}
+	}
+	if c.modules == nil && len(source)+len(key.globals) <= cachedSource && c.nodes <= cachedNodes {
+		remember(cacheKey{source, key.globals}, program)
+	}
+	return program, nil
+}
+
+func remember(key cacheKey, program *Program) {
+	cache.Lock()
+	defer cache.Unlock()
+	if cache.programs == nil || len(cache.programs) >= cachedPrograms {
+		cache.programs = map[cacheKey]*Program{}
+	}
+	cache.programs[key] = program
+}
+
+// Runner runs one program on one goroutine.
+type Runner struct {
+	program *Program
+	machine machine
+	root    env
+	output  yield
+}
+
+// Start prepares to run the program. Each output goes to emit.
+func (p *Program) Start(host *Host, emit func(Value) error) *Runner {
+	r := &Runner{program: p, machine: machine{host: host, meter: host.Meter}}
+	r.root.m = &r.machine
+	r.output = func(out item) error { return emit(out.v) }
+	return r
+}
+
+// Run runs the program on one input. The error is an *Error, a *Halt, or emit's.
+func (r *Runner) Run(input Value) error {
+	r.machine.meter.Step()
+	return r.program.main.each(&r.root, item{v: input}, r.output)
+}
+
+// These errors steer the evaluation, and never leave it.
+var (
+	errEmpty = errors.New("no output")
+	errStop  = errors.New("enough outputs")
+	errTail  = errors.New("tail call")
+)
