@@ -3,6 +3,7 @@ package standard
 
 import (
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/calc"
 	"github.com/vbash-dev/vbash/commands/diff"
 	"github.com/vbash-dev/vbash/commands/files"
 	"github.com/vbash-dev/vbash/commands/find"
@@ -15,6 +16,7 @@ import (
 // Commands returns the standard set.
 func Commands() []commands.Command {
 	var all []commands.Command
+	all = append(all, calc.Commands()...)
 	all = append(all, text.Commands()...)
 	all = append(all, sort.Commands()...)
 	all = append(all, diff.Commands()...)
