@@ -1,6 +1,7 @@
 package jqeval
 
 import (
+	"math"
 	"slices"
 
 	"github.com/vbash-dev/vbash/internal/ordjson"
@@ -67,8 +68,10 @@ func length(m *machine, v Value) (Value, error) {
 	switch {
 	case isBoolean(v):
 		return null, m.typeError(v, "has no length")
+	case isNumber(v) && math.Signbit(v.Float()):
+		return v.Negate(), nil
 	case isNumber(v):
-		return abs(m, v)
+		return v, nil
 	case isString(v):
 		return ordjson.Int(runeCount(v.Str())), nil
 	}

@@ -77,58 +77,101 @@ func (c *compiler) syntaxError(f *file, err *gojq.ParseError) {
 			fmt.Sprintf(`%s at line 1, column %d (while parsing '"%s"')`, problem, len(err.Token)+2, err.Token))
 		return
 	}
-	atEnd := err.Token == "" && (err.Error() == "unexpected EOF" || err.Error() == "unterminated string literal")
+	start := err.Offset - len(err.Token)
+	if err.Token == "" && (err.Error() == "unexpected EOF" || err.Error() == "unterminated string literal") {
+		start = len(f.text)
+	}
 	l := lexer{text: f.text}
-	var previous token
 	for {
 		c.meter.Check()
-		state := l.top()
-		t := l.next()
-		if t.name != endOfFile && (atEnd || t.end < err.Offset) {
-			previous = t
+		at := spot{earlier: l.earlier, previous: l.previous, inside: l.top()}
+		at.token = l.next()
+		switch {
+		case at.name == endOfFile && at.previous.end < len(f.text):
+			at.span = span{at.previous.end, len(f.text)}
+		case at.name == endOfFile:
+			at.span = at.previous.span
+		case at.name == "'$'": // jq waits for more of them
+			start = at.end
+			continue
+		case at.name == "')'" && at.inside.kind == inInterpolation && at.end > start:
+			at.name = "QQSTRING_INTERP_END"
+		case at.name == "LITERAL" && at.end < err.Offset: // gojq takes 1a for one token
+			continue
+		case at.end <= start && !at.isStrayString():
 			continue
 		}
-		if t.name == endOfFile {
-			t.span = previous.span
-			if previous.end < len(f.text) {
-				t.span = span{previous.end, len(f.text)}
-			}
-		}
-		c.unexpected(f, t, previous, state)
+		c.unexpected(f, at)
 		return
 	}
 }
 
-func (c *compiler) unexpected(f *file, t, previous token, inside construct) {
-	message := "syntax error, unexpected " + t.name
-	if expected := expectation(t, previous, inside); expected != "" {
+// spot is a token that does not fit, and what led up to it.
+type spot struct {
+	token
+	previous, earlier token
+	inside            construct
+}
+
+func (at spot) isStrayString() bool {
+	return at.name == "QQSTRING_START" && at.previous.endsTerm() && at.previous.name != "FORMAT" && at.previous.name != "'.'"
+}
+
+func (at spot) isOddField() bool {
+	return at.afterLoneDot() && (at.name == invalidCharacter || at.name == "BINDING")
+}
+
+// afterLoneDot reports whether the token follows a dot that is a whole term.
+func (at spot) afterLoneDot() bool { return at.previous.name == "'.'" && !at.earlier.endsTerm() }
+
+func (c *compiler) unexpected(f *file, at spot) {
+	message := "syntax error, unexpected " + at.name
+	if expected := at.expectation(); expected != "" {
 		message += ", expecting " + expected
 	}
-	c.report(f, t.span, message)
-	colon := strings.IndexAny(f.text[t.start:], ":}")
+	c.report(f, at.span, message)
+	colon := strings.IndexAny(f.text[at.start:], ":}")
 	switch {
-	case previous.name == "'.'" && previous.end == t.start && t.name == invalidCharacter:
-		c.report(f, span{previous.start, t.end}, `try .["field"] instead of .field for unusually named fields`)
-	case inside.kind == inThen || inside.kind == inElse:
-		c.report(f, span{inside.start, t.end}, "Possibly unterminated 'if' statement")
-	case inside.kind == inObject && t.name != endOfFile && colon > 0 && f.text[t.start+colon] == ':':
-		c.report(f, span{inside.member, t.start + colon}, "May need parentheses around object key expression")
+	case at.isOddField():
+		c.report(f, span{at.previous.start, at.end}, `try .["field"] instead of .field for unusually named fields`)
+	case at.previous.name == "break":
+		c.report(f, span{at.previous.start, at.end}, "break requires a label to break to")
+	case at.inside.kind == inObject && at.name != endOfFile && colon > 0 && f.text[at.start+colon] == ':':
+		c.report(f, span{at.inside.member, at.start + colon}, "May need parentheses around object key expression")
+	case at.inside.kind == inThen || at.inside.kind == inElse:
+		c.report(f, span{at.inside.start, at.end}, "Possibly unterminated 'if' statement")
 	}
 }
 
-func expectation(t, previous token, inside construct) string {
+func (at spot) expectation() string {
+	previous, inside := at.previous.name, at.inside.kind
 	switch {
-	case inside.kind == inString:
+	case inside == inString:
 		return "QQSTRING_TEXT or QQSTRING_INTERP_START or QQSTRING_END"
-	case previous.name == "":
+	case previous == "":
 		return endOfFile
-	case previous.name == "as":
+	case previous == "as", previous == "?//", inside == inPattern && !at.previous.endsTerm(), inside == inKeyPattern && previous == "':'":
 		return "BINDING or '[' or '{'"
-	case previous.name == "'.'" && t.name == invalidCharacter && previous.end == t.start,
-		!previous.endsTerm(), slices.Contains(nonAssociative, t.name):
+	case previous == "def":
+		return "IDENT"
+	case previous == "label", previous == "break":
+		return "BINDING"
+	case previous == "'$'":
+		return "'$'"
+	case inside == inParameters && !at.previous.endsTerm():
+		return "IDENT or BINDING"
+	case inside == inKeyPattern && previous == "IDENT":
+		return "':'"
+	case previous == "'.'" && !at.afterLoneDot():
+		return "FORMAT or QQSTRING_START or '['"
+	case inside == inSource && previous == "BINDING" && at.earlier.name == "as":
+		return "'('"
+	case inside == inObject && at.previous.start == at.inside.member:
+		return inside.expects()
+	case at.isOddField(), !at.previous.endsTerm(), slices.Contains(nonAssociative, at.name):
 		return ""
 	}
-	return inside.kind.expects()
+	return inside.expects()
 }
 
 var nonAssociative = []string{"==", "!=", "<=", ">=", "'<'", "'>'", "'='", "|=", "+=", "-=", "*=", "/=", "%=", "//="}

@@ -55,7 +55,7 @@ func (t table) addHost() {
 		if !isNumber(status) {
 			return null, m.typeError(v, "halt_error/1: number required")
 		}
-		return null, &Halt{int(clampInt(status.Float()) & 0xFF), v}
+		return null, &Halt{int(max(clampInt(status.Float()), 0) & 0xFF), v}
 	})
 	t.filter0("have_decnum", constant(ordjson.Bool(true)))
 	t.filter0("have_literal_numbers", constant(ordjson.Bool(true)))

@@ -12,6 +12,7 @@ type lexer struct {
 	pos      int
 	open     []construct
 	previous token
+	earlier  token // the one before that
 }
 
 // token has the name that jq's messages give it.
@@ -50,7 +51,14 @@ const (
 	inThen
 	inElse
 	inDefinition
-	inFold // before the first semicolon of a reduce or foreach
+	inFold       // before the first semicolon of a reduce or foreach
+	inSource     // between reduce or foreach and its pattern's end
+	inBinding    // between any other "as" and its bar
+	inPattern    // an array pattern
+	inKeyPattern // an object pattern
+	inSlice      // after the colon
+	inSignature  // between def and its colon
+	inParameters
 )
 
 func (k constructKind) expects() string {
@@ -58,6 +66,8 @@ func (k constructKind) expects() string {
 		atTop: endOfFile, inParentheses: "'|' or ',' or ')'", inCall: "';' or ')'", inArray: "'|' or ',' or ']'",
 		inIndex: "'|' or ',' or ':' or ']'", inObject: "'}'", inInterpolation: "QQSTRING_INTERP_END or '|' or ','",
 		inCondition: "then or '|' or ','", inElse: "end or '|' or ','", inDefinition: "'|' or ',' or ';'", inFold: "'|' or ',' or ';'",
+		inBinding: "'|'", inPattern: "',' or ']'", inKeyPattern: "',' or '}'", inSlice: "'|' or ',' or ']'",
+		inSignature: "':' or '('", inParameters: "';' or ')'",
 	}[k]
 }
 
@@ -84,7 +94,7 @@ func (l *lexer) next() token {
 	t.name = l.scan()
 	t.end = l.pos
 	t.name = l.track(t)
-	l.previous = t
+	l.earlier, l.previous = l.previous, t
 	return t
 }
 
@@ -123,7 +133,8 @@ func (l *lexer) word() bool {
 	if !l.skip(letters) {
 		return false
 	}
-	for l.skip(letters+digits) || l.take("::") {
+	for more := true; more; more = l.take("::") {
+		l.skip(letters + digits)
 	}
 	return true
 }
@@ -191,11 +202,15 @@ func (l *lexer) scanString() string {
 // track opens or closes a construct for t, and returns its name there.
 func (l *lexer) track(t token) string {
 	top := l.top()
-	if top.kind == inObject && (l.previous.name == "'{'" || l.previous.name == "','") {
+	if (top.kind == inObject || top.kind == inKeyPattern) && (l.previous.name == "'{'" || l.previous.name == "','") {
 		l.open[len(l.open)-1].member = t.start
 		if slices.Contains(keywords, t.name) {
 			return "IDENT"
 		}
+	}
+	if t.name == "'('" && top.kind == inSource && l.previous.name != "IDENT" && l.previous.endsTerm() {
+		l.open[len(l.open)-1].kind = inFold
+		return t.name
 	}
 	if kind := l.opens(t.name); kind != atTop {
 		l.open = append(l.open, construct{kind, t.start, t.end})
@@ -211,12 +226,17 @@ func (l *lexer) track(t token) string {
 		l.open[len(l.open)-1].kind = inElse
 	case t.name == "';'" && within(inFold):
 		l.open[len(l.open)-1].kind = inParentheses
+	case t.name == "':'" && within(inIndex):
+		l.open[len(l.open)-1].kind = inSlice
+	case t.name == "':'" && within(inSignature):
+		l.open[len(l.open)-1].kind = inDefinition
 	case t.name == "end" && within(inThen, inElse), t.name == "';'" && within(inDefinition), t.name == "QQSTRING_END",
-		t.name == "')'" && within(inParentheses, inCall, inInterpolation, inFold),
-		t.name == "']'" && within(inArray, inIndex), t.name == "'}'" && within(inObject):
+		t.name == "')'" && within(inParentheses, inCall, inInterpolation, inFold, inParameters),
+		t.name == "']'" && within(inArray, inIndex, inSlice, inPattern), t.name == "'}'" && within(inObject, inKeyPattern),
+		t.name == "'|'" && within(inBinding), t.name == "';'" && within(inBinding):
 		l.open = l.open[:len(l.open)-1]
 	case t.name == "')'" || t.name == "']'" || t.name == "'}'":
-		if !within(inThen, inElse, inCondition, inDefinition) {
+		if !within(inThen, inElse, inCondition, inDefinition, inSource, inBinding) || len(l.open) == 1 {
 			return invalidCharacter
 		}
 	}
@@ -224,21 +244,34 @@ func (l *lexer) track(t token) string {
 }
 
 func (l *lexer) opens(name string) constructKind {
+	inside := l.top().kind
+	isPattern := l.previous.name == "as" || inside == inBinding || inside == inPattern || inside == inKeyPattern
 	switch name {
 	case "'('":
-		if l.previous.name == "IDENT" {
+		if inside == inSignature {
+			return inParameters
+		} else if l.previous.name == "IDENT" {
 			return inCall
-		} else if l.previous.endsTerm() {
-			return inFold
 		}
 		return inParentheses
 	case "'['":
-		if l.previous.endsTerm() {
+		if isPattern {
+			return inPattern
+		} else if l.previous.endsTerm() {
 			return inIndex
 		}
 		return inArray
 	case "'{'":
+		if isPattern {
+			return inKeyPattern
+		}
 		return inObject
+	case "reduce", "foreach":
+		return inSource
+	case "as":
+		if inside != inSource {
+			return inBinding
+		}
 	case "QQSTRING_START":
 		return inString
 	case "QQSTRING_INTERP_START":
@@ -246,7 +279,7 @@ func (l *lexer) opens(name string) constructKind {
 	case "if":
 		return inCondition
 	case "def":
-		return inDefinition
+		return inSignature
 	}
 	return atTop
 }

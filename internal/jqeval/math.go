@@ -62,7 +62,7 @@ func (m *machine) needNumbers(values ...Value) error {
 }
 
 func abs(m *machine, v Value) (Value, error) {
-	if v.Kind() < ordjson.KindNumber || math.Signbit(v.Float()) {
+	if v.Kind() < ordjson.KindNumber || v.Float() < 0 {
 		return negate(m, v)
 	}
 	return v, nil

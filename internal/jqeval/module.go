@@ -49,10 +49,11 @@ func (c *compiler) program(source string) routine {
 	if q == nil {
 		return routine{}
 	}
-	s := c.imports(q, f)
 	if q.Term == nil && q.Left == nil {
 		c.problem(`jq: error: Top-level program not given (try ".")`)
+		return routine{}
 	}
+	s := c.imports(q, f)
 	if len(c.problems) > 0 {
 		return routine{}
 	}
@@ -78,6 +79,7 @@ func (c *compiler) parse(f *file) *gojq.Query {
 // imports returns the scope that a file's imports make.
 func (c *compiler) imports(q *gojq.Query, f *file) *scope {
 	s := &scope{file: f}
+	var missing error // jq names only the last
 	for _, imp := range q.Imports {
 		if c.modules == nil {
 			c.modules = map[string]*module{}
@@ -88,12 +90,15 @@ func (c *compiler) imports(q *gojq.Query, f *file) *scope {
 		switch {
 		case err != nil && meta.Get("optional").Truthy():
 		case err != nil:
-			c.problem("jq: error: " + err.Error() + "\n")
+			missing = err
 		case isData:
 			s = c.importData(s, imp.ImportAlias, name, text, meta.Get("raw").Truthy())
 		default:
 			s = c.load(name, text).export(c, s, imp.ImportAlias)
 		}
+	}
+	if missing != nil {
+		c.problem("jq: error: " + missing.Error() + "\n")
 	}
 	return s
 }

@@ -69,8 +69,13 @@ func (t table) addRegexes() {
 }
 
 func (f searcher) code(source, flags code, global bool) code {
+	if !global { // in match and capture, the flags vary slowest
+		return generate([]code{flags, source}, func(e *env, in item, args []Value, out yield) error {
+			return f.run(e.m, in, args[1], args[0], false, out)
+		})
+	}
 	return generate([]code{source, flags}, func(e *env, in item, args []Value, out yield) error {
-		return f.run(e.m, in, args[0], args[1], global, out)
+		return f.run(e.m, in, args[0], args[1], true, out)
 	})
 }
 
