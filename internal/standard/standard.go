@@ -7,7 +7,9 @@ import (
 	"github.com/vbash-dev/vbash/commands/diff"
 	"github.com/vbash-dev/vbash/commands/files"
 	"github.com/vbash-dev/vbash/commands/find"
+	"github.com/vbash-dev/vbash/commands/grep"
 	"github.com/vbash-dev/vbash/commands/jq"
+	"github.com/vbash-dev/vbash/commands/sed"
 	"github.com/vbash-dev/vbash/commands/sort"
 	"github.com/vbash-dev/vbash/commands/sys"
 	"github.com/vbash-dev/vbash/commands/text"
@@ -18,6 +20,8 @@ func Commands() []commands.Command {
 	var all []commands.Command
 	all = append(all, calc.Commands()...)
 	all = append(all, text.Commands()...)
+	all = append(all, grep.Commands()...)
+	all = append(all, sed.Commands()...)
 	all = append(all, sort.Commands()...)
 	all = append(all, diff.Commands()...)
 	all = append(all, files.Commands()...)

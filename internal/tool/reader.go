@@ -108,6 +108,10 @@ func (r *Reader) fill() {
 	r.rest, r.err = r.pooled[:n], err
 }
 
+// Buffered returns how many bytes are at hand. While there are any, Peek leaves
+// the last result as it is.
+func (r *Reader) Buffered() int { return len(r.rest) }
+
 // Skip uses up n of the bytes that Peek returned.
 func (r *Reader) Skip(n int) { r.rest = r.rest[n:] }
 

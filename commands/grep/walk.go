@@ -1,0 +1,129 @@
+package grep
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/glob"
+	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/vfs"
+)
+
+// nameRules are the --include and --exclude globs, in order.
+type nameRules []nameRule
+
+type nameRule struct {
+	pattern *glob.Pattern
+	include bool
+}
+
+func (r *nameRules) add(c *tool.Call, pattern string, include bool) {
+	c.Meter.Alloc((len(pattern) + 1) * glob.NodeCost)
+	*r = append(*r, nameRule{glob.Compile(pattern, 0), include})
+}
+
+// excludes lets the last rule that matches the name, or its part after any slash,
+// decide. If none does, the name is in unless the first rule is an --include.
+func (r nameRules) excludes(c *tool.Call, name string) bool {
+	for _, rule := range slices.Backward(r) {
+		for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
+			if c.Meter.Check(); rule.pattern.Match(c.Meter, rest) {
+				return !rule.include
+			}
+		}
+	}
+	return len(r) > 0 && r[0].include
+}
+
+func trimSlashes(name string) string {
+	if trimmed := strings.TrimRight(name, "/"); trimmed != "" || name == "" {
+		return trimmed
+	}
+	return "/"
+}
+
+func isDevice(info vfs.Info) bool {
+	return info.Mode&(fs.ModeDevice|fs.ModeCharDevice|fs.ModeNamedPipe|fs.ModeSocket) != 0
+}
+
+// operand searches what the command line names.
+func (s *search) operand(name string) {
+	c := s.call
+	if name == "-" {
+		s.file(name, s.label)
+		return
+	}
+	if s.directories == byDefault && s.devices != skip && s.fileRules == nil && s.dirRules == nil {
+		s.file(name, name)
+		return
+	}
+	switch info, err := c.Stat(name); {
+	case err != nil:
+		s.fail(name, err)
+	case !info.IsDir():
+		if !s.fileRules.excludes(c, name) && (s.devices != skip || !isDevice(info)) {
+			s.file(name, name)
+		}
+	case s.directories == skip, s.dirRules.excludes(c, name):
+	case s.directories == recurse:
+		s.directory(name, strings.TrimRight(name, "/")+"/", []vfs.Info{info})
+	default:
+		s.file(name, name)
+	}
+}
+
+const maxDepth = 10_000
+
+// directory searches a tree, whose files are shown after prefix. above describes
+// the directories on the way to it, and itself.
+func (s *search) directory(name, prefix string, above []vfs.Info) {
+	c := s.call
+	c.Meter.Nest(len(above), maxDepth)
+	s.showNames = s.names != "h"
+	entries, err := c.ReadDir(name)
+	if err != nil {
+		s.fail(name, err)
+	}
+	const entrySize = 200
+	c.Meter.Alloc(len(entries) * entrySize)
+	defer c.Meter.Free(len(entries) * entrySize)
+	for i := range entries {
+		s.entry(prefix+entries[i].Name, entries[i], above)
+	}
+}
+
+func (s *search) entry(path string, info vfs.Info, above []vfs.Info) {
+	c, base := s.call, info.Name
+	if info.IsSymlink() {
+		if !s.followAll {
+			return
+		}
+		var err error
+		if info, err = c.Stat(path); err != nil {
+			if !s.fileRules.excludes(c, base) {
+				s.fail(path, err)
+			}
+			return
+		}
+	}
+	switch {
+	case !info.IsDir():
+		skipsDevices := s.devices == skip || s.devices == byDefault && !s.followAll
+		if s.fileRules.excludes(c, base) || skipsDevices && isDevice(info) {
+			return
+		}
+		if path == "-" {
+			s.file("./-", path)
+		} else {
+			s.file(path, path)
+		}
+	case s.dirRules.excludes(c, base):
+	case s.followAll && slices.ContainsFunc(above, func(dir vfs.Info) bool { return vfs.SameFile(dir, info) }):
+		if !s.silent {
+			c.Errorf("%s: warning: recursive directory loop", path)
+		}
+	default:
+		s.directory(path, path+"/", append(above, info))
+	}
+}
