@@ -47,7 +47,9 @@ func Fork(ctx context.Context, fsys FS) (FS, error) {
 	case *Memory:
 		return f.forkFor(ctx), nil
 	case *Overlay:
-		return newOverlay(f.layers.upper.forkFor(ctx), f.layers.lower), nil
+		fork := newOverlay(f.layers.upper.forkFor(ctx), f.layers.lower)
+		fork.hosted = f.hosted
+		return fork, nil
 	case *Mounts:
 		return f.table.fork(ctx)
 	case ForkFS:

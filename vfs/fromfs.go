@@ -11,7 +11,7 @@ import (
 // FromFS returns a read-only view of an [fs.FS], such as an embed.FS or a zip file.
 // Files have mode 0644, or 0755 if they are executable, so that an [Overlay] on
 // the view can change them. Symbolic links show if fsys is an [fs.ReadLinkFS].
-func FromFS(fsys fs.FS) FS { return &resolver{readOnly{&ioReader{fsys, newDevice()}}} }
+func FromFS(fsys fs.FS) FS { return &resolver{layer: readOnly{&ioReader{fsys, newDevice()}}} }
 
 type ioReader struct {
 	fsys   fs.FS

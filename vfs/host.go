@@ -32,7 +32,7 @@ func OpenHost(dir string, writable bool) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{resolver: resolver{&hostLayer{root: root}}, root: root, writable: writable}
+	h := &Host{resolver: resolver{&hostLayer{root: root}, true}, root: root, writable: writable}
 	if !writable {
 		h.layer = readOnly{readerOf{h.layer}}
 	}
@@ -116,8 +116,8 @@ func hostInfo(fi fs.FileInfo) Info {
 	return info
 }
 
-func (h *hostLayer) Lstat(_ context.Context, path string) (Info, error) {
-	fi, err := h.root.Lstat(hostName(path))
+func (h *hostLayer) Lstat(ctx context.Context, path string) (Info, error) {
+	fi, err := onHost(ctx, h, path, (*os.Root).Lstat)
 	if err != nil {
 		return Info{}, hostError(err)
 	}
@@ -133,8 +133,14 @@ func (h *hostLayer) Readlink(_ context.Context, path string) (string, error) {
 	return filepath.ToSlash(target), hostError(err)
 }
 
-func (h *hostLayer) ReadDir(_ context.Context, path string) ([]Info, error) {
-	dir, err := h.root.OpenFile(hostName(path), os.O_RDONLY|noBlock, 0)
+func (h *hostLayer) open(ctx context.Context, path string, flag int, perm fs.FileMode) (*os.File, error) {
+	return onHost(ctx, h, path, func(root *os.Root, name string) (*os.File, error) {
+		return root.OpenFile(name, flag|noBlock, perm)
+	})
+}
+
+func (h *hostLayer) ReadDir(ctx context.Context, path string) ([]Info, error) {
+	dir, err := h.open(ctx, path, os.O_RDONLY, 0)
 	if err != nil {
 		return nil, hostError(err)
 	}
@@ -152,19 +158,18 @@ func (h *hostLayer) ReadDir(_ context.Context, path string) ([]Info, error) {
 }
 
 func (h *hostLayer) Open(ctx context.Context, path string, flag Flag, perm fs.FileMode) (File, error) {
-	name := hostName(path)
 	// Merely opening a device or a pipe can have effects on the host.
-	if fi, err := h.root.Lstat(name); err == nil && !fi.Mode().IsRegular() && !fi.IsDir() {
+	if info, err := h.Lstat(ctx, path); err == nil && !info.IsRegular() && !info.IsDir() {
 		return nil, fs.ErrPermission
 	}
 	if flag&(Write|Truncate) != 0 {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if err := h.unshare(ctx, name, flag); err != nil {
+		if err := h.unshare(ctx, hostName(path), flag); err != nil {
 			return nil, err
 		}
 	}
-	f, err := h.root.OpenFile(name, flag.host()|noBlock, perm&fs.ModePerm)
+	f, err := h.open(ctx, path, flag.host(), perm&fs.ModePerm)
 	if err != nil {
 		return nil, hostError(err)
 	}

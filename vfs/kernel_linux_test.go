@@ -241,3 +241,26 @@ func TestHostPipeDoesNotOpen(t *testing.T) {
 	_, err := openHost(t, dir, true).Open(t.Context(), "/pipe", vfs.Read, 0)
 	wantError(t, err, fs.ErrPermission)
 }
+
+func TestHostFolderThatBecomesAPipe(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.Mkdir(filepath.Join(dir, "d"), 0o755))
+	overlay := vfs.NewOverlay(openHost(t, dir, false))
+	write(t, overlay, "/d/ours", "")
+	must(t, errors.Join(os.Remove(filepath.Join(dir, "d")), unix.Mkfifo(filepath.Join(dir, "d"), 0o666)))
+	_, err := overlay.Stat(t.Context(), "/d/theirs")
+	wantError(t, err, vfs.ErrNotDir)
+}
+
+func TestHostCallsLeaveNothingOpen(t *testing.T) {
+	host := openHost(t, t.TempDir(), true)
+	before, err := os.ReadDir("/proc/self/fd")
+	must(t, err)
+	write(t, host, "/a/b/c/file", "text")
+	holds(t, host, "/a/b/../b/c/file", "text")
+	_, err = host.ReadDir(t.Context(), "/a/b/missing")
+	wantError(t, err, fs.ErrNotExist)
+	if after, _ := os.ReadDir("/proc/self/fd"); len(after) > len(before) {
+		t.Errorf("%d descriptors became %d", len(before), len(after))
+	}
+}

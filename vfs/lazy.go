@@ -32,7 +32,7 @@ func NewLazy(entries map[string]Lazy) (FS, error) {
 	if err := root.listed.Load().addAll(entries); err != nil {
 		return nil, err
 	}
-	return &resolver{readOnly{&lazyReader{root, newDevice()}}}, nil
+	return &resolver{layer: readOnly{&lazyReader{root, newDevice()}}}, nil
 }
 
 type lazyNode struct {

@@ -44,6 +44,7 @@ func NewMounts(root FS, mounts ...Mount) (*Mounts, error) {
 func newMounts(mounts []Mount) *Mounts {
 	m := &Mounts{table: mountTable{mounts}}
 	m.layer = &m.table
+	m.hosted = slices.ContainsFunc(mounts, func(m Mount) bool { return isHosted(m.FS) })
 	return m
 }
 

@@ -23,7 +23,9 @@ type Overlay struct {
 
 // NewOverlay returns an overlay on lower, which it never writes.
 func NewOverlay(lower FS) *Overlay {
-	return newOverlay(newUpper(), &readerOf{direct(lower)})
+	o := newOverlay(newUpper(), &readerOf{direct(lower)})
+	o.hosted = isHosted(lower)
+	return o
 }
 
 func newUpper() *Memory {

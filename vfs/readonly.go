@@ -10,7 +10,7 @@ import (
 )
 
 // ReadOnly returns a view of fsys in which every change fails with [ErrReadOnly].
-func ReadOnly(fsys FS) FS { return &resolver{readOnly{readerOf{direct(fsys)}}} }
+func ReadOnly(fsys FS) FS { return &resolver{readOnly{readerOf{direct(fsys)}}, isHosted(fsys)} }
 
 // reader is the reading half of a layer.
 type reader interface {

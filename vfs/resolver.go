@@ -8,7 +8,10 @@ import (
 // resolver makes a whole file system of a layer: one that is only ever given clean
 // paths with no symbolic links to follow. It owns the rules of names, so that a
 // stack of layers resolves a name once, at its top.
-type resolver struct{ layer FS }
+type resolver struct {
+	layer  FS
+	hosted bool // whether a host folder is among the layers
+}
 
 // direct returns what to call, in place of fsys, with a resolved path. It goes by
 // concrete type, since a host's wrapper that embeds one of ours must not be skipped.
@@ -39,6 +42,8 @@ func (v *resolver) Open(ctx context.Context, name string, flag Flag, perm fs.Fil
 	if fsys := v.shortcut(name); fsys != nil {
 		return fsys.Open(ctx, name, flag, perm)
 	}
+	ctx, trail := v.trail(ctx)
+	defer trail.end()
 	var r resolved
 	err := r.walk(ctx, v.layer, name, flag.following())
 	if err == nil {
@@ -68,6 +73,8 @@ func (v *resolver) Lstat(ctx context.Context, name string) (Info, error) {
 }
 
 func (v *resolver) stat(ctx context.Context, op, name string, how follow) (Info, error) {
+	ctx, trail := v.trail(ctx)
+	defer trail.end()
 	var r resolved
 	if err := r.find(ctx, v.layer, name, how); err != nil {
 		return Info{}, pathError(op, name, err)
@@ -81,6 +88,8 @@ func (v *resolver) ReadDir(ctx context.Context, name string) ([]Info, error) {
 	if fsys := v.shortcut(name); fsys != nil {
 		return fsys.ReadDir(ctx, name)
 	}
+	ctx, trail := v.trail(ctx)
+	defer trail.end()
 	var r resolved
 	err := r.find(ctx, v.layer, name, followAlways)
 	if err == nil && !r.mode.IsDir() {

@@ -172,3 +172,25 @@ func BenchmarkStat(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkHostFile reads a file as a script does under vbash --root.
+func BenchmarkHostFile(b *testing.B) {
+	const name = "/home/user/project/knock/internal/local/sample.json"
+	host, err := vfs.OpenHost("../..", false)
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer func() { _ = host.Close() }()
+	base, err := vfs.NewMounts(world.Default(), vfs.Mount{Path: "/home/user/project", FS: vfs.NewOverlay(host)})
+	if err != nil {
+		b.Fatal(err)
+	}
+	w := newWorld(base)
+	for b.Loop() {
+		f, err := w.Open(b.Context(), name, vfs.Read, 0)
+		if err != nil {
+			b.Fatal(err)
+		}
+		_ = f.Close()
+	}
+}
