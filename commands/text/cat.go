@@ -37,7 +37,7 @@ func runCat(c *tool.Call) int {
 		copyInput = d.copy
 	}
 	output, refused := tool.StreamInfo(c.Stdout), 0
-	status := eachInput(c, func(r *tool.Reader, name string) {
+	status := c.EachInput(func(r *tool.Reader, name string) {
 		if output.IsRegular() && vfs.SameFile(output, r.Info()) && hasUnread(c, r, name) {
 			refused = c.Errorf("%s: input file is output file", tool.QuoteIfNeeded(name))
 			return

@@ -89,13 +89,13 @@ func runComm(c *tool.Call) int {
 		}
 	}
 	delimiter = cmp.Or(delimiter, "\x00")
-	wantOperands(c, 2, 2)
+	c.WantOperands(2, 2)
 	eol, order := lineEnd(c), newOrderCheck(c)
-	first := &commInput{r: mustOpen(c, c.Operands[0])}
+	first := &commInput{r: c.MustOpen(c.Operands[0])}
 	first.advance(c, eol, &order)
 	second := &commInput{r: first.r, side: 1}
 	if c.Operands[0] != "-" || c.Operands[1] != "-" {
-		second.r = mustOpen(c, c.Operands[1])
+		second.r = c.MustOpen(c.Operands[1])
 	}
 	second.advance(c, eol, &order)
 	hidden := [3]bool{c.Has("1"), c.Has("2"), c.Has("3")}

@@ -41,7 +41,7 @@ type cutter struct {
 
 func runCut(c *tool.Call) int {
 	k, byFields := newCutter(c), c.Has("f")
-	return eachInput(c, func(r *tool.Reader, _ string) {
+	return c.EachInput(func(r *tool.Reader, _ string) {
 		if byFields && k.delimiter == k.eol {
 			k.linesAsFields(r.All())
 			return

@@ -32,7 +32,7 @@ func newFollower(c *tool.Call, titles *banners) *follower {
 		}
 	}
 	if text, ok := c.Lookup("pid"); ok {
-		count(c, text, "", 0, "invalid PID")
+		c.Count(text, "", 0, "invalid PID")
 	}
 	last := c.Last("f", "F")
 	if last == "" {

@@ -67,7 +67,7 @@ func parseExtent(c *tool.Call) extent {
 		if e.bytes = f.Name == "c"; e.bytes {
 			problem = "invalid number of bytes"
 		}
-		e.n = count(c, strings.TrimPrefix(f.Value, "-"), tool.CountSuffixes, 0, problem)
+		e.n = c.Count(strings.TrimPrefix(f.Value, "-"), tool.CountSuffixes, 0, problem)
 		e.sign = f.Value[0]
 	}
 	return e

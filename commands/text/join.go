@@ -73,7 +73,7 @@ type joiner struct {
 func runJoin(c *tool.Call) int {
 	j := newJoiner(c)
 	a, b := &j.in[0], &j.in[1]
-	a.r, b.r = mustOpen(c, c.Operands[0]), mustOpen(c, c.Operands[1])
+	a.r, b.r = c.MustOpen(c.Operands[0]), c.MustOpen(c.Operands[1])
 	if c.Operands[0] == "-" && c.Operands[1] == "-" {
 		return c.Errorf("both files cannot be standard input: No such file or directory")
 	}
@@ -294,7 +294,7 @@ func newJoiner(c *tool.Call) *joiner {
 	if len(c.Operands) > 2 {
 		c.Exit(c.UsageError("extra operand %s", tool.Quote(c.Operands[2])))
 	}
-	wantOperands(c, 2, 2)
+	c.WantOperands(2, 2)
 	j.in[0].key, j.in[1].key = max(j.in[0].key, 0), max(j.in[1].key, 0)
 	return j
 }

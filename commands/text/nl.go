@@ -46,7 +46,7 @@ func runNl(c *tool.Call) int {
 		mark += ":"
 	}
 	marks, numbered, restart := strings.Repeat(mark, 3), styles[1], !c.Has("p")
-	return eachInput(c, func(r *tool.Reader, _ string) {
+	return c.EachInput(func(r *tool.Reader, _ string) {
 		for line := r.Line('\n'); line != nil; line = r.Line('\n') {
 			line = tool.Chomp(line, '\n')
 			switch {
@@ -85,11 +85,11 @@ func signedCount(c *tool.Call, text string, least int64, problem string) int64 {
 	n, err := strconv.ParseInt(strings.TrimLeft(text, " "), 10, 64)
 	switch {
 	case errors.Is(err, strconv.ErrRange):
-		c.Fatalf(1, "%s: %s%s", problem, tool.QuoteText(text), tooLarge)
+		c.Fatalf(1, "%s: %s%s", problem, tool.QuoteText(text), tool.TooLarge)
 	case err != nil:
 		c.Fatalf(1, "%s: %s", problem, tool.QuoteText(text))
 	case n < least:
-		c.Fatalf(1, "%s: %s%s", problem, tool.QuoteText(text), outOfRange)
+		c.Fatalf(1, "%s: %s%s", problem, tool.QuoteText(text), tool.OutOfRange)
 	}
 	return n
 }

@@ -21,7 +21,7 @@ func runPaste(c *tool.Call) int {
 	if !c.Has("s") {
 		return pasteColumns(c, delimiters, eol)
 	}
-	return eachInput(c, func(r *tool.Reader, _ string) {
+	return c.EachInput(func(r *tool.Reader, _ string) {
 		for i, line := 0, r.Line(eol); line != nil; i, line = i+1, r.Line(eol) {
 			if i > 0 {
 				c.Out.String(delimiters[(i-1)%len(delimiters)])
@@ -62,7 +62,7 @@ func pasteColumns(c *tool.Call, delimiters []string, eol byte) int {
 	readers := make([]*tool.Reader, len(names))
 	for i, name := range names {
 		if readers[i] = stdin; name != "-" {
-			readers[i] = mustOpen(c, name)
+			readers[i] = c.MustOpen(name)
 		}
 	}
 	status := 0

@@ -66,12 +66,12 @@ func lastSeparator(c *tool.Call) func(data []byte) (start, end int) {
 
 var revSpec = &tool.Spec{
 	Name: "rev", Summary: "Reverse the characters of each line.", Usage: filesUsage,
-	Options: utilLinuxOptions(), Version: "rev from util-linux 2.38.1",
+	Options: shortHelpOptions(), Version: "rev from util-linux 2.38.1",
 	Run: runRev,
 }
 
-// utilLinuxOptions adds the short names that util-linux gives to --help and --version.
-func utilLinuxOptions(options ...tool.Option) []tool.Option {
+// shortHelpOptions adds the short names that util-linux and gettext give to --help and --version.
+func shortHelpOptions(options ...tool.Option) []tool.Option {
 	return append(options,
 		tool.Option{Spec: "-h, --help", Help: "show this help and exit"},
 		tool.Option{Spec: "-V, --version", Help: "show the version and exit"})

@@ -4,7 +4,6 @@ package text
 
 import (
 	"bytes"
-	"errors"
 	"math"
 
 	"github.com/vbash-dev/vbash/commands"
@@ -17,6 +16,8 @@ func Commands() []commands.Command {
 	return tool.Commands(
 		catSpec, tacSpec, revSpec, yesSpec, teeSpec, headSpec, tailSpec, wcSpec,
 		uniqSpec, cutSpec, trSpec, pasteSpec, commSpec, joinSpec, nlSpec,
+		columnSpec, foldSpec, fmtSpec, expandSpec, unexpandSpec, splitSpec, csplitSpec,
+		shufSpec, tsortSpec, spongeSpec, envsubstSpec, lookSpec, lessSpec, moreSpec,
 	)
 }
 
@@ -30,64 +31,6 @@ func lineEnd(c *tool.Call) byte {
 		return 0
 	}
 	return '\n'
-}
-
-// eachInput calls f on each operand, or on standard input, and reports those
-// that cannot be read as cat does. It returns the command's status.
-func eachInput(c *tool.Call, f func(r *tool.Reader, name string)) int {
-	status := 0
-	for _, name := range c.Inputs() {
-		r, err := c.Open(name)
-		if err == nil {
-			f(r, name)
-			err = r.Err()
-			r.Close()
-		}
-		if err != nil {
-			status = c.FileError(name, err)
-		}
-	}
-	return status
-}
-
-// mustOpen opens an input that the command cannot do without.
-func mustOpen(c *tool.Call, name string) *tool.Reader {
-	r, err := c.Open(name)
-	if err != nil {
-		c.Exit(c.FileError(name, err))
-	}
-	return r
-}
-
-// wantOperands ends the command unless it has from least to most operands.
-func wantOperands(c *tool.Call, least, most int) {
-	switch n := len(c.Operands); {
-	case n > most:
-		c.Exit(c.UsageError("extra operand %s", tool.QuoteText(c.Operands[most])))
-	case n == 0 && least > 0:
-		c.Exit(c.UsageError("missing operand"))
-	case n < least:
-		c.Exit(c.UsageError("missing operand after %s", tool.QuoteText(c.Operands[n-1])))
-	}
-}
-
-const (
-	tooLarge   = ": Value too large for defined data type"
-	outOfRange = ": Numerical result out of range"
-)
-
-// count reads an option's number, or ends the command with "problem: ‘text’".
-func count(c *tool.Call, text, suffixes string, least int64, problem string) int64 {
-	n, err := tool.ParseCount(text, suffixes)
-	switch {
-	case errors.Is(err, tool.ErrCountRange):
-		c.Fatalf(1, "%s: %s%s", problem, tool.QuoteText(text), tooLarge)
-	case err != nil:
-		c.Fatalf(1, "%s: %s", problem, tool.QuoteText(text))
-	case n < least:
-		c.Fatalf(1, "%s: %s%s", problem, tool.QuoteText(text), outOfRange)
-	}
-	return n
 }
 
 // clamp turns a count into an int that small sums cannot overflow.

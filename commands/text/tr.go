@@ -130,9 +130,9 @@ func checkTrOperands(c *tool.Call, deleting, squeezing bool) {
 	case n == 2 && deleting && !squeezing:
 		c.Exit(c.UsageError("extra operand %s\nOnly one string may be given when deleting without squeezing repeats.", tool.QuoteText(c.Operands[1])))
 	case deleting && !squeezing:
-		wantOperands(c, 1, 1)
+		c.WantOperands(1, 1)
 	}
-	wantOperands(c, 1, 2)
+	c.WantOperands(1, 2)
 }
 
 // fitSets checks that first can be translated to second, and makes second long enough.

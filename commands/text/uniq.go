@@ -45,7 +45,7 @@ type uniquer struct {
 func runUniq(c *tool.Call) int {
 	u := newUniquer(c)
 	name := c.Inputs()[0]
-	r := mustOpen(c, name)
+	r := c.MustOpen(name)
 	if len(c.Operands) > 1 && c.Operands[1] != "-" {
 		w, err := c.Create(c.Operands[1], false)
 		if err != nil {
@@ -96,7 +96,7 @@ func newUniquer(c *tool.Call) *uniquer {
 		}
 	}
 	c.Operands = files
-	wantOperands(c, 0, 2)
+	c.WantOperands(0, 2)
 	method := "none"
 	for _, f := range c.Flags {
 		switch f.Name {

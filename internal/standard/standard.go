@@ -5,6 +5,7 @@ import (
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/calc"
 	"github.com/vbash-dev/vbash/commands/diff"
+	"github.com/vbash-dev/vbash/commands/encode"
 	"github.com/vbash-dev/vbash/commands/files"
 	"github.com/vbash-dev/vbash/commands/find"
 	"github.com/vbash-dev/vbash/commands/grep"
@@ -24,6 +25,7 @@ func Commands() []commands.Command {
 	all = append(all, sed.Commands()...)
 	all = append(all, sort.Commands()...)
 	all = append(all, diff.Commands()...)
+	all = append(all, encode.Commands()...)
 	all = append(all, files.Commands()...)
 	all = append(all, find.Commands()...)
 	all = append(all, sys.Commands()...)

@@ -1,0 +1,88 @@
+package text
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/vfs"
+)
+
+const pagerNotes = "There is no terminal, so nothing is paged, and the options, which all concern the screen, have no effect."
+
+var lessSpec = &tool.Spec{
+	Name: "less", Summary: "Copy files to standard output.", Usage: filesUsage, Notes: pagerNotes,
+	Version: "less 590 (GNU regular expressions)",
+	Raw:     true,
+	Run:     runLess,
+}
+
+func runLess(c *tool.Call) int {
+	c.Operands = lessOperands(c.Operands)
+	status := 1
+	for _, name := range c.Inputs() {
+		switch r, err := c.Open(name); {
+		case err != nil:
+			c.Eprintf("%s: %s\n", name, vfs.Reason(err))
+		case r.Info().IsDir():
+			c.Eprintf("%s is a directory\n", name)
+			r.Close()
+		default:
+			c.Out.Copy(r)
+			r.Close()
+			status = 0
+		}
+	}
+	return status
+}
+
+// lessOperands drops the options and the +commands, which come first.
+func lessOperands(args []string) []string {
+	const valued = "bDhjkoOpPtTxyz#"
+	for len(args) > 0 && len(args[0]) > 1 && (args[0][0] == '-' || args[0][0] == '+') {
+		option := args[0]
+		if args = args[1:]; option == "--" {
+			break
+		}
+		if option[0] == '-' && option[1] != '-' && strings.IndexAny(option, valued) == len(option)-1 && len(args) > 0 {
+			args = args[1:]
+		}
+	}
+	return args
+}
+
+var moreSpec = &tool.Spec{
+	Name: "more", Summary: "Copy standard input, then files under their names, to standard output.", Usage: filesUsage,
+	Options: shortHelpOptions(
+		tool.Option{Spec: "-d, --silent", Help: "has no effect"},
+		tool.Option{Spec: "-f, --logical", Help: "has no effect"},
+		tool.Option{Spec: "-l, --no-pause", Help: "has no effect"},
+		tool.Option{Spec: "-c, --print-over", Help: "has no effect"},
+		tool.Option{Spec: "-p, --clean-print", Help: "has no effect"},
+		tool.Option{Spec: "-e, --exit-on-eof", Help: "has no effect"},
+		tool.Option{Spec: "-s, --squeeze", Help: "has no effect"},
+		tool.Option{Spec: "-u, --plain", Help: "has no effect"},
+		tool.Option{Spec: "-n, --lines=NUM", Help: "has no effect"},
+		tool.Option{Spec: "-NUM", Help: "has no effect"},
+	),
+	Notes: pagerNotes, Version: "more from util-linux 2.38.1",
+	Run: runMore,
+}
+
+func runMore(c *tool.Call) int {
+	c.Out.Copy(c.NewReader(c.Stdin))
+	for _, name := range slices.DeleteFunc(c.Operands, func(s string) bool { return strings.HasPrefix(s, "+") }) {
+		switch r, err := c.Open(name); {
+		case err != nil:
+			c.Errorf("cannot open %s: %s", name, vfs.Reason(err))
+		case r.Info().IsDir():
+			c.Out.Printf("\n*** %s: directory ***\n\n", name)
+			r.Close()
+		default:
+			c.Out.Printf("::::::::::::::\n%s\n::::::::::::::\n", name)
+			c.Out.Copy(r)
+			r.Close()
+		}
+	}
+	return 0
+}
