@@ -15,8 +15,9 @@ import (
 // Commands returns the package's commands.
 func Commands() []commands.Command {
 	return tool.Commands(
-		basenameSpec, chgrpSpec, chmodSpec, chownSpec, cpSpec, dfSpec, dirnameSpec, installSpec, linkSpec, lnSpec, lsSpec, mkdirSpec,
-		mkfifoSpec, mktempSpec, mvSpec, readlinkSpec, realpathSpec, rmSpec, rmdirSpec, statSpec, touchSpec, truncateSpec, unlinkSpec,
+		basenameSpec, chgrpSpec, chmodSpec, chownSpec, cpSpec, dfSpec, dirnameSpec, duSpec, fileSpec, installSpec, linkSpec, lnSpec, lsSpec,
+		mkdirSpec, mkfifoSpec, mktempSpec, mvSpec, readlinkSpec, realpathSpec, rmSpec, rmdirSpec, statSpec, touchSpec, treeSpec,
+		truncateSpec, unlinkSpec,
 	)
 }
 

@@ -3,6 +3,7 @@ package standard
 
 import (
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/archive"
 	"github.com/vbash-dev/vbash/commands/calc"
 	"github.com/vbash-dev/vbash/commands/diff"
 	"github.com/vbash-dev/vbash/commands/encode"
@@ -30,5 +31,6 @@ func Commands() []commands.Command {
 	all = append(all, find.Commands()...)
 	all = append(all, sys.Commands()...)
 	all = append(all, jq.Commands()...)
+	all = append(all, archive.Commands()...)
 	return all
 }
