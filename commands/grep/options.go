@@ -14,7 +14,9 @@ import (
 )
 
 // Commands returns the commands of this package.
-func Commands() []commands.Command { return tool.Commands(grepSpec, egrepSpec, fgrepSpec) }
+func Commands() []commands.Command {
+	return tool.Commands(grepSpec, egrepSpec, fgrepSpec, zgrepSpec, zegrepSpec, zfgrepSpec)
+}
 
 // trouble is the status of any error.
 const trouble = 2
@@ -35,7 +37,7 @@ func newSpec(name, summary string, implied ...string) *tool.Spec {
 			"Not supported: with -P, callouts and the verbs other than (*SKIP) and (*FAIL).",
 		Rewrite:  func(args []string) []string { return append(implied[:len(implied):len(implied)], args...) },
 		BadUsage: badUsage,
-		Run:      func(c *tool.Call) int { return run(c, nil) },
+		Run:      func(c *tool.Call) int { return run(c, (*search).operand) },
 	}
 }
 

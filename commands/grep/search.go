@@ -20,7 +20,6 @@ type search struct {
 	palette palette
 	utf8    bool
 	output  vfs.Info
-	unpack  unpacker
 
 	showNames        bool
 	selected, failed bool
@@ -35,16 +34,13 @@ type search struct {
 	zapped []byte
 }
 
-// unpacker lets zgrep put a decompressor in front of each input.
-type unpacker func(s *search, r *tool.Reader) *tool.Reader
-
-func run(c *tool.Call, unpack unpacker) int {
+func run(c *tool.Call, searchOperand func(*search, string)) int {
 	c.Name = "grep"
 	if c.Has("V") {
 		c.Out.Line(version)
 		return 0
 	}
-	s := &search{settings: readSettings(c), call: c, utf8: c.UTF8(), unpack: unpack}
+	s := &search{settings: readSettings(c), call: c, utf8: c.UTF8()}
 	files := c.Operands
 	if s.sources == nil && !c.Has("f") {
 		if len(files) == 0 {
@@ -65,7 +61,7 @@ func run(c *tool.Call, unpack unpacker) int {
 	}
 	for _, name := range files {
 		s.showNames = s.names == "H" || s.names == "" && len(files) > 1
-		s.operand(name)
+		searchOperand(s, name)
 	}
 	switch {
 	case s.failed:
@@ -133,10 +129,6 @@ func (s *search) file(path, name string) {
 		return
 	}
 	s.name = name
-	if s.unpack != nil {
-		r = s.unpack(s, r)
-		defer r.Close()
-	}
 	if s.tabs {
 		s.width = s.numberWidth(r.Info())
 	}
@@ -144,7 +136,7 @@ func (s *search) file(path, name string) {
 	if err := r.Err(); err != nil {
 		s.fail(name, err)
 	}
-	if path == "-" && s.unpack == nil {
+	if path == "-" {
 		r.Close()
 		s.leaveInput(consumed)
 	}

@@ -23,6 +23,7 @@ type Scanner struct {
 	Meter         *budget.Meter
 	Delim         byte
 	Before, After int64 // lines of context
+	All           bool  // every line that is not selected is context
 	Invert        bool
 	Numbers       bool
 	// Show gets each line in order, and reports whether it printed it. If Show is
@@ -79,18 +80,18 @@ func (s *Scanner) Feed(block []byte, ends []int) {
 		start := pos + bytes.LastIndexByte(block[pos:end], s.Delim) + 1
 		end = min(end+1, len(block))
 		if s.Invert {
-			s.selectAll(block[pos:start])
-			s.pass(block[start:end])
+			s.SelectEach(block[pos:start])
+			s.Pass(block[start:end])
 		} else {
-			s.pass(block[pos:start])
+			s.Pass(block[pos:start])
 			s.selectLine(block[start:end])
 		}
 		pos = end
 	}
 	if s.Invert {
-		s.selectAll(block[pos:])
+		s.SelectEach(block[pos:])
 	} else {
-		s.pass(block[pos:])
+		s.Pass(block[pos:])
 	}
 }
 
@@ -123,13 +124,20 @@ func (s *Scanner) cut(text []byte) (line, rest []byte) {
 	return text, nil
 }
 
-func (s *Scanner) selectAll(text []byte) {
+// SelectEach selects the lines of text one by one.
+func (s *Scanner) SelectEach(text []byte) {
 	for len(text) > 0 && s.Count < s.most {
 		var line []byte
 		line, text = s.cut(text)
 		s.selectLine(line)
 	}
-	s.pass(text)
+	s.Pass(text)
+}
+
+// SelectTogether selects the lines of text as one, for a match that spans them.
+func (s *Scanner) SelectTogether(text []byte) {
+	s.selectLine(text)
+	s.number += s.countLines(text) - 1
 }
 
 func (s *Scanner) selectLine(line []byte) {
@@ -177,8 +185,13 @@ func (s *Scanner) show(text []byte, selected bool) bool {
 	return true
 }
 
-// pass goes over lines that are not selected.
-func (s *Scanner) pass(text []byte) {
+// Pass goes over lines that are not selected.
+func (s *Scanner) Pass(text []byte) {
+	for s.All && s.Count < s.most && len(text) > 0 {
+		var line []byte
+		line, text = s.cut(text)
+		s.show(line, false)
+	}
 	for s.owed > 0 && len(text) > 0 {
 		var line []byte
 		line, text = s.cut(text)

@@ -130,7 +130,11 @@ func (p *parser) perlAtom() *node {
 	case r == '(':
 		return p.perlGroup(start)
 	case r == '[':
-		return p.oneOf(p.perlClass(start))
+		s := p.perlClass(start)
+		if p.flags&NoNewline != 0 && s.low == (bitmap{1 << '\n'}) && len(s.ranges)+len(s.tests) == 0 && !s.negate {
+			p.fail(LiteralNewline)
+		}
+		return p.oneOf(s)
 	case r == '\\':
 		return p.perlEscape(start)
 	case r == '.' && p.mode&DotAll != 0:
@@ -141,6 +145,9 @@ func (p *parser) perlAtom() *node {
 		return p.anchor(textStart, lineStart)
 	case r == '^':
 		return p.anchor(textStart, innerLineStart)
+	case r == '$' && p.flags&CRLF != 0:
+		carriage := p.add(&node{op: nLiteral, text: []byte{'\r'}, min: 1})
+		return p.concat([]*node{p.repeat(carriage, 0, 1, true), p.anchor(textEnd, lineEnd)})
 	case r == '$' && (p.syntax == Rust || p.flags&Grep != 0):
 		return p.anchor(textEnd, lineEnd)
 	case r == '$':

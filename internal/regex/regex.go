@@ -63,6 +63,7 @@ const (
 	Unicode           // Perl: \w, \d, \s and \b go beyond ASCII
 	Grep              // grep's reading of odd patterns, such as a leading * or an open {
 	Sed               // sed's reading of them
+	CRLF              // Rust: $ also matches before a carriage return that ends a line
 )
 
 // Error is a fault in a pattern.
@@ -120,6 +121,9 @@ func (re *Regexp) Warnings() []string { return re.warnings }
 
 // Size estimates the bytes that the pattern holds, for a caller that keeps many.
 func (re *Regexp) Size() int { return 512 + 128*re.nodes + 48*re.tree.size }
+
+// CanTake reports whether a match may have the ASCII character c in it, or look at it.
+func (re *Regexp) CanTake(c byte) bool { return re.tree.canTake(c) }
 
 // Match reports whether b contains a match.
 func (re *Regexp) Match(m *budget.Meter, b []byte) bool {

@@ -1,5 +1,7 @@
 package regex
 
+import "slices"
+
 type nodeOp uint8
 
 const (
@@ -177,6 +179,18 @@ func (n *node) anchoredAtStart() bool {
 		return true
 	}
 	return false
+}
+
+func (n *node) canTake(c byte) bool {
+	switch n.op {
+	case nLiteral:
+		return slices.Contains(n.text, c)
+	case nSet:
+		return n.set.low.has(c)
+	case nAssert:
+		return n.assert == textStart || n.assert == textEnd
+	}
+	return slices.ContainsFunc(n.subs, func(sub *node) bool { return sub.canTake(c) })
 }
 
 // firstBytes adds the bytes that a non-empty match of n can start with.

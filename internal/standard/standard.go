@@ -11,6 +11,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/find"
 	"github.com/vbash-dev/vbash/commands/grep"
 	"github.com/vbash-dev/vbash/commands/jq"
+	"github.com/vbash-dev/vbash/commands/rg"
 	"github.com/vbash-dev/vbash/commands/sed"
 	"github.com/vbash-dev/vbash/commands/sort"
 	"github.com/vbash-dev/vbash/commands/sys"
@@ -23,6 +24,7 @@ func Commands() []commands.Command {
 	all = append(all, calc.Commands()...)
 	all = append(all, text.Commands()...)
 	all = append(all, grep.Commands()...)
+	all = append(all, rg.Commands()...)
 	all = append(all, sed.Commands()...)
 	all = append(all, sort.Commands()...)
 	all = append(all, diff.Commands()...)
