@@ -20,7 +20,10 @@ import (
 type Value = ordjson.Value
 
 // Program is a compiled filter. It is immutable, and safe for concurrent use.
-type Program struct{ main routine }
+type Program struct {
+	main  routine
+	edits bool
+}
 
 // Host is what a program can reach.
 type Host struct {
@@ -104,7 +107,7 @@ func Compile(host *Host, source string) (*Program, error) {
 	}
 	source = strings.Clone(source) // the program must not keep a whole script alive
 	c := &compiler{host: host, meter: host.Meter}
-	program = &Program{c.program(source)}
+	program = c.program(source)
 	if len(c.problems) > 0 {
 		return nil, &CompileError{c.problems}
 	}

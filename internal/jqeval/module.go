@@ -40,24 +40,25 @@ type module struct {
 	count int    // how many of the names in scope are its own
 }
 
-func (c *compiler) program(source string) routine {
+func (c *compiler) program(source string) *Program {
 	f := &file{name: "<top-level>", text: source}
 	if c.host.Library != nil {
 		f.dir = c.host.Library.Origin
 	}
 	q := c.parse(f)
 	if q == nil {
-		return routine{}
+		return nil
 	}
 	if q.Term == nil && q.Left == nil {
 		c.problem(`jq: error: Top-level program not given (try ".")`)
-		return routine{}
+		return nil
 	}
 	s := c.imports(q, f)
 	if len(c.problems) > 0 {
-		return routine{}
+		return nil
 	}
-	return c.routine(q, s, inner)
+	main := c.routine(q, s, inner)
+	return &Program{main, len(c.problems) == 0 && edits(q)}
 }
 
 // parsedSize bounds the bytes of syntax tree that a token may become.

@@ -16,6 +16,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/sort"
 	"github.com/vbash-dev/vbash/commands/sys"
 	"github.com/vbash-dev/vbash/commands/text"
+	"github.com/vbash-dev/vbash/commands/yq"
 )
 
 // Commands returns the standard set.
@@ -34,5 +35,6 @@ func Commands() []commands.Command {
 	all = append(all, sys.Commands()...)
 	all = append(all, jq.Commands()...)
 	all = append(all, archive.Commands()...)
+	all = append(all, yq.Commands()...)
 	return all
 }

@@ -1,0 +1,122 @@
+// Package yamldoc reads YAML 1.2 as ordered JSON values, writes such values as
+// YAML, and rewrites a document so that only the text of what changed differs.
+//
+// The parser is our own because an edit needs the bytes that each node spans, and
+// because the libraries compile regular expressions when the program starts. It
+// knows the core schema and merge keys. Like libyaml, it does not insist on
+// indentation inside brackets and quotes.
+package yamldoc
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/ordjson"
+)
+
+// maxDepth is how deep the parser and the writers go.
+const maxDepth = 5000
+
+// SyntaxError says what is wrong with the input, and where.
+type SyntaxError struct {
+	Line    int
+	Problem string
+}
+
+func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Problem) }
+
+// Document is one document of a stream.
+type Document struct {
+	Value ordjson.Value
+
+	text string // with the comments and markers around it
+	root *node  // nil unless the decoder was editable
+}
+
+// Decoder reads the documents in a text.
+type Decoder struct {
+	Meter    *budget.Meter
+	Text     string // valid UTF-8 with no byte order mark; every line ends in LF alone
+	Editable bool   // keep what [Document.Rewrite] needs
+
+	pos     int
+	started bool
+}
+
+// Next returns the next document, io.EOF or a *SyntaxError. A text with no
+// documents reads as one null.
+func (d *Decoder) Next() (doc *Document, err error) {
+	if d.started && d.pos == len(d.Text) {
+		return nil, io.EOF
+	}
+	start, frame := d.pos, findFrame(d.Meter, d.Text[d.pos:])
+	d.started, d.pos = true, d.pos+frame.end
+	doc = &Document{text: d.Text[start:d.pos]}
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case fault:
+			doc, err = nil, &SyntaxError{strings.Count(d.Text[:start+r.at], "\n") + 1, r.problem}
+			d.pos = len(d.Text)
+		default:
+			panic(r)
+		}
+	}()
+	root := parse(d.Meter, doc.text, frame, d.Editable)
+	if doc.Value = root.value; d.Editable {
+		doc.root = &root
+	}
+	return doc, nil
+}
+
+// frame is where a document lies in a text that starts with it.
+type frame struct {
+	body, bodyEnd int // between the markers
+	end           int
+	marked        bool // it has a "---"
+	directed      bool // it has a directive
+}
+
+// findFrame needs no parser, since a marker at the start of a line ends any node.
+func findFrame(m *budget.Meter, text string) frame {
+	f, begun, closed := frame{}, false, false
+	for line := range strings.Lines(text) {
+		m.Check()
+		switch {
+		case isMarker(line, "...") && isTrivia(line[3:]):
+			if !begun {
+				f.body = f.end + len(line)
+			}
+			closed = begun
+		case isMarker(line, "---") && !begun:
+			f.body, f.marked, begun = f.end+3, true, true
+		case isMarker(line, "---"), closed && !isTrivia(line):
+			return f
+		case !begun && line[0] == '%':
+			f.body, f.directed = f.end+len(line), true
+		case !begun:
+			begun = !isTrivia(line)
+		}
+		if f.end += len(line); !closed {
+			f.bodyEnd = f.end
+		}
+	}
+	return f
+}
+
+func isMarker(line, marker string) bool {
+	return strings.HasPrefix(line, marker) && (len(line) == 3 || isSpace(line[3]))
+}
+
+// isTrivia reports whether the rest of a line is blank or a comment.
+func isTrivia(rest string) bool {
+	rest = strings.TrimLeft(rest, " \t")
+	return rest == "" || rest[0] == '\n' || rest[0] == '#'
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' }
+
+// Marked reports whether a document's text has its own "---".
+func Marked(m *budget.Meter, text string) bool { return findFrame(m, text).marked }
