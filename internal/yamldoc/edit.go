@@ -94,12 +94,18 @@ func reusable(n *node, v ordjson.Value) bool {
 	return len(n.entries) > 0 && n.form != flowPair && n.value.Kind() == v.Kind() && hasEntries(v)
 }
 
+// keepsBrackets is for a flow collection. One with comments inside stays so, to keep them.
+func (ed *editor) keepsBrackets(n *node, v ordjson.Value) bool {
+	text := ed.src[n.start:n.end]
+	return reusable(n, v) && (!ed.layout.Block || strings.Contains(text, "\n") && strings.Contains(text, " # "))
+}
+
 func (ed *editor) root(n *node, v ordjson.Value) {
 	switch above := lineStart(ed.src, n.start); {
 	case reusable(n, v) && n.form <= blockMapping:
 		ed.copy(0, above)
 		ed.trivia(ed.blockEntries(n, v, above, 0), len(ed.src), 0)
-	case ed.unchanged(n, v), reusable(n, v) && !ed.layout.Block:
+	case ed.unchanged(n, v), ed.keepsBrackets(n, v):
 		ed.copy(0, n.start)
 		ed.inPlace(n, v, false)
 		ed.copy(n.end, len(ed.src))
@@ -245,7 +251,7 @@ func (ed *editor) slot(e *entry, v ordjson.Value, end int, s slot) {
 			ed.copy(e.indicator, from)
 		}
 		below = ed.blockEntries(n, v, from, ed.inner(s, v))
-	case (unchanged || reusable(n, v) && !ed.layout.Block) && (sameLine || !ed.relaying()):
+	case (unchanged || ed.keepsBrackets(n, v)) && (sameLine || !ed.relaying()):
 		ed.copy(e.indicator, n.start)
 		ed.inPlace(n, v, false)
 		ed.copy(n.end, below)
