@@ -158,6 +158,9 @@ func (s *search) scanWhole(r *tool.Reader) {
 				run.end = pos + i
 			}
 		}
+		if sc.Invert {
+			pos = run.end
+		}
 	}
 	s.feedRun(text, run)
 	s.feedRun(text, span{len(text), len(text)})

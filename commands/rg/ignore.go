@@ -48,7 +48,7 @@ func (w *walker) configureIgnores() {
 	c, all := w.call, !w.has("no-ignore") && w.unrestricted() == 0
 	dot, vcs := all && !w.has("no-ignore-dot"), all && !w.has("no-ignore-vcs")
 	w.ignoreSettings = ignoreSettings{
-		reads:   [...]bool{dot, dot, vcs, vcs && !w.has("no-ignore-exclude")},
+		reads:   [...]bool{all, dot, vcs, vcs && !w.has("no-ignore-exclude")},
 		parents: all && !w.has("no-ignore-parent"), wantGlobal: vcs && !w.has("no-ignore-global"),
 		anywhere: w.has("no-require-git"), fold: w.has("ignore-file-case-insensitive"),
 		hidden: w.has("hidden") || w.unrestricted() >= 2, types: w.typeRules(),

@@ -72,7 +72,7 @@ var options = []tool.Option{
 	{Spec: "--ignore-file=PATH", Help: "read more ignore rules from PATH"},
 	{Spec: "--ignore-file-case-insensitive", Help: "make ignore rules ignore case"},
 	{Spec: "--no-ignore", Help: "read no .gitignore, .ignore or .rgignore"},
-	{Spec: "--no-ignore-dot", Help: "read no .ignore or .rgignore"},
+	{Spec: "--no-ignore-dot", Help: "read no .ignore"},
 	{Spec: "--no-ignore-exclude", Help: "read no .git/info/exclude"},
 	{Spec: "--no-ignore-files", Help: "undo --ignore-file"},
 	{Spec: "--no-ignore-global", Help: "do not read the user's own git ignore file"},

@@ -109,7 +109,7 @@ func (s *search) compile(patterns []string) {
 		}
 		s.re, err = regex.Compile(text, regex.Rust, own)
 		if perl = err != nil; perl && engine.name != "auto-hybrid-regex" && engine.value != "auto" {
-			fatal(s.call, "%s", explain(text, flags, err))
+			fatal(s.call, "%s", explain(text, err))
 		}
 	}
 	if perl {
@@ -126,7 +126,7 @@ func (s *search) compile(patterns []string) {
 }
 
 // explain lays out the error of a pattern, with a mark under the fault.
-func explain(pattern string, flags regex.Flags, err error) string {
+func explain(pattern string, err error) string {
 	fault, _ := errors.AsType[*regex.Error](err)
 	switch fault.Text {
 	case regex.TooBig:
@@ -140,9 +140,7 @@ func explain(pattern string, flags regex.Flags, err error) string {
 	text := fmt.Sprintf("regex parse error:\n    %s\n    %s%s\nerror: %s", pattern,
 		strings.Repeat(" ", utf8.RuneCountInString(before)), strings.Repeat("^", max(utf8.RuneCountInString(marked), 1)), fault.Text)
 	if strings.HasSuffix(fault.Text, "not supported") {
-		if _, err := regex.Compile(pattern, regex.Perl, flags); err == nil {
-			text += "\n\nConsider enabling PCRE2 with the --pcre2 flag, which can handle backreferences\nand look-around."
-		}
+		text += "\n\nConsider enabling PCRE2 with the --pcre2 flag, which can handle backreferences\nand look-around."
 	}
 	return text
 }

@@ -164,7 +164,7 @@ func (s *search) printLine(l *linesearch.Line, text []byte) {
 	switch f := &s.file; {
 	case !f.begun:
 		if s.printedAny {
-			s.call.Out.String(s.betweenFiles)
+			s.writeString(s.betweenFiles)
 		}
 		if f.begun, s.printedAny = true, true; s.heading && s.names {
 			s.printName(s.lineEnd)
@@ -260,8 +260,8 @@ func (s *search) printNumber(n int64, color, separator string) {
 
 // printText prints text, which starts at base among the spans, and ends the line.
 func (s *search) printText(l *linesearch.Line, text []byte, base int, spans []span, ended bool) {
-	length := len(text)
-	if ended && !s.replacing && s.colors.match == "" {
+	length, untouched := len(text), ended && (len(spans) == 0 || !s.replacing && s.colors.match == "")
+	if untouched {
 		length++ // ripgrep counts the delimiter where it has not had to cut it off
 	}
 	tooLong := s.maxColumns > 0 && length > s.maxColumns
@@ -280,7 +280,7 @@ func (s *search) printText(l *linesearch.Line, text []byte, base int, spans []sp
 		s.writeString("[Omitted long matching line]")
 	case tooLong:
 		s.writeString("[Omitted long context line]")
-	case s.crlf && ended && s.colors.match == "" && !s.replacing: // the line keeps the end that it has
+	case s.crlf && untouched: // the line keeps the end that it has
 		s.write(text)
 		s.writeString("\n")
 		return

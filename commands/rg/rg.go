@@ -100,7 +100,7 @@ func (s *search) chooseReport() {
 	if s.has("json") && counting+listing != "" {
 		s.misuse("The argument '--%s' cannot be used with '--json'", max(counting, listing))
 	}
-	s.quits = s.has("quiet") && !s.has("stats") && !s.has("json")
+	s.quits = s.has("quiet") && !s.has("stats")
 	switch {
 	case s.has("files"):
 		s.report = listAll
@@ -117,7 +117,7 @@ func (s *search) chooseReport() {
 	case listing != "":
 		s.report = listOthers
 	}
-	s.stats = s.report != listAll && (s.has("stats") || s.has("json"))
+	s.stats = s.report != listAll && (s.has("stats") || s.report == showJSON)
 }
 
 // paths returns what to search, and whether that is the working directory by default.
@@ -220,7 +220,7 @@ func (t *totals) add(o totals) {
 }
 
 func (s *search) printTotals(elapsed time.Duration) {
-	if s.has("json") {
+	if s.report == showJSON {
 		s.jsonSummary(elapsed)
 		return
 	}

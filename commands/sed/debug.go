@@ -18,7 +18,7 @@ func (e *editor) traceScript() {
 }
 
 func (e *editor) traceInput() {
-	name := e.name
+	name := e.opened
 	if name == "-" {
 		name = "STDIN"
 	}
@@ -77,7 +77,7 @@ func (e *editor) traceCommand(title string, cmd *command) {
 		e.traceAddress(cmd.to)
 	}
 	e.traceIf(cmd.negated, "!")
-	e.traceIf(cmd.negated || cmd.from.kind != noAddress, " ")
+	e.traceIf(cmd.from.kind != noAddress, " ")
 	e.trace("%c", cmd.name)
 	e.traceArguments(cmd)
 	e.trace("\n")
@@ -93,6 +93,10 @@ func (e *editor) traceIf(condition bool, text string) {
 }
 
 func (e *editor) traceAddress(a address) {
+	if a.kind >= anyLine && a.n == 0 {
+		e.trace("[ADDR-NULL]")
+		return
+	}
 	switch a.kind {
 	case atLine:
 		e.trace("%d", a.n)

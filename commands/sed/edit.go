@@ -255,6 +255,8 @@ func (e *editor) matches(a *address) bool {
 		return e.line == a.n
 	case atStep:
 		return e.line >= a.n && (e.line-a.n)%a.step == 0
+	case anyLine:
+		return true
 	case atLast:
 		return e.isLast()
 	}

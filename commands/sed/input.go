@@ -17,7 +17,6 @@ type input struct {
 	files  []string // not yet opened
 	reader *tool.Reader
 	opened string // the name of the reader's file
-	name   string // that of the current line, which a look ahead does not change
 	line   int64
 	missed bool // a file could not be opened
 }
@@ -42,7 +41,7 @@ func (e *editor) readLine(joining bool) bool {
 		}
 	}
 	e.line++
-	e.name, e.replaced = e.opened, false
+	e.replaced = false
 	text := tool.Chomp(line, e.delim)
 	if ended := len(text) < len(line); joining {
 		e.join(&e.pattern, text, ended)

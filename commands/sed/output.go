@@ -101,7 +101,7 @@ func (e *editor) write(cmd *command) {
 		e.begin().Int(e.line)
 		e.out.w.Byte(e.delim)
 	case 'F':
-		e.begin().String(e.name)
+		e.begin().String(e.opened)
 		e.out.w.Byte(e.delim)
 	case 'l':
 		e.list(cmd.number)

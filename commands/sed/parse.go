@@ -17,6 +17,7 @@ const (
 	atStep                 // n~step
 	atLast                 // $
 	atMatch                // /pattern/
+	anyLine                // +0 or ~0 as a first address
 	afterCount             // ,+n
 	atMultiple             // ,~n
 )
@@ -104,7 +105,7 @@ func (p *parser) file(name, text string) {
 
 func (p *parser) parse(text string) {
 	p.src, p.pos = text, 0
-	if p.chunks++; p.chunks == 1 && (text == "#n" || strings.HasPrefix(text, "#n\n")) {
+	if p.chunks++; p.chunks == 1 && strings.HasPrefix(text, "#n") {
 		p.quiet = true
 	}
 	if p.unfinished != nil {
@@ -258,7 +259,10 @@ func (p *parser) address(c int) (a address) {
 // addresses reads all that comes before a command's name, and returns the name.
 func (p *parser) addresses(cmd *command, c int) int {
 	if cmd.from = p.address(c); cmd.from.kind >= afterCount {
-		p.fail("invalid usage of +N or ~N as first address")
+		if cmd.from.n > 0 {
+			p.fail("invalid usage of +N or ~N as first address")
+		}
+		cmd.from.kind = anyLine
 	}
 	if cmd.from.kind != noAddress {
 		if c = p.nextVisible(); c == ',' {
@@ -458,5 +462,5 @@ func (p *parser) readText(cmd *command) {
 		p.rawText = append(p.rawText, byte(c))
 	}
 	p.meter.Alloc(2 * len(p.rawText))
-	cmd.text = p.unescape(string(p.rawText), false) + "\n"
+	cmd.text = p.unescape(string(p.rawText)+"\n", false)
 }

@@ -184,7 +184,7 @@ func (e *editor) replaceMatches(s *substitution, re *regex.Regexp) (changed bool
 		}
 		start, end := e.groups[0], e.groups[1]
 		if pos = end; start == end {
-			pos++ // as GNU sed does, even into a character
+			pos += e.stepAfterEmpty(re, text[pos:])
 		}
 		if end == lastEnd { // an empty match right after another does not count
 			continue
@@ -202,6 +202,15 @@ func (e *editor) replaceMatches(s *substitution, re *regex.Regexp) (changed bool
 		e.replacePattern(e.add(out, text[copied:]))
 	}
 	return changed
+}
+
+// stepAfterEmpty returns how far on the next search starts. As in GNU sed, the
+// simplest patterns split characters.
+func (e *editor) stepAfterEmpty(re *regex.Regexp, rest []byte) int {
+	if len(rest) == 0 || re.Bytewise() {
+		return 1
+	}
+	return e.charSize(rest)
 }
 
 // expand appends the replacement for the match in e.groups.

@@ -178,11 +178,8 @@ func (s *Scanner) show(text []byte, selected bool) bool {
 	}
 	l.Number, l.Offset, l.Selected, l.Apart = s.number, s.offset, selected, s.shownTo != s.offset
 	s.offset += int64(len(text))
-	if !s.Show(l) {
-		return false
-	}
 	s.shownTo = s.offset
-	return true
+	return s.Show(l)
 }
 
 // Pass goes over lines that are not selected.

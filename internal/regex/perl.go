@@ -174,7 +174,7 @@ func (p *parser) perlRepeats(n *node, grouped bool) *node {
 		switch {
 		case !ok:
 			return n
-		case repeated && p.syntax == Perl, n.op == nAssert && !grouped && p.syntax != Rust:
+		case repeated && p.syntax == Perl, (n.op == nAssert || n.op == nKeep) && !grouped && p.syntax != Rust:
 			p.fault(start, faultBadTarget)
 		}
 		if p.syntax != Rust && p.take("+") {

@@ -258,6 +258,7 @@ func (p *parser) posixEscape() *node {
 			c, _ = localeClass("space")
 		}
 		s := c.set(false)
+		p.wideSets = true
 		if r == 'W' || r == 'S' {
 			s.invert(p.lastByte)
 		}
@@ -284,6 +285,7 @@ func (p *parser) posixBracket() *set {
 		plain = p.bracketItem(s, p.pos == start) && plain
 	}
 	body := p.src[start : p.pos-1]
+	p.wideSets = p.wideSets || negate || !plain || len(s.ranges) > 0
 	if p.flags&(Grep|Sed) != 0 && plain && body[0] == ':' && body[len(body)-1] == ':' && strings.Trim(body, ":") != "" {
 		p.fail(BareClass)
 	}

@@ -125,6 +125,10 @@ func (re *Regexp) Size() int { return 512 + 128*re.nodes + 48*re.tree.size }
 // CanTake reports whether a match may have the ASCII character c in it, or look at it.
 func (re *Regexp) CanTake(c byte) bool { return re.tree.canTake(c) }
 
+// Bytewise reports whether glibc would match the pattern a byte at a time even in
+// UTF-8: it has no classes or ranges beyond ASCII, and no tests for words.
+func (re *Regexp) Bytewise() bool { return !re.words && !re.wideSets && re.flags&IgnoreCase == 0 }
+
 // Match reports whether b contains a match.
 func (re *Regexp) Match(m *budget.Meter, b []byte) bool {
 	if re.required.text != "" && re.required.index(m, b) < 0 {

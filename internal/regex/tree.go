@@ -112,6 +112,7 @@ type traits struct {
 	lastLine   bool // it treats a newline at the end of the text specially
 	words      bool // it looks at word characters
 	asciiWords bool
+	wideSets   bool // it has a POSIX class, range or negated list
 	lines      bool // it looks at newlines
 	anchored   bool // it matches only at the start of the text
 }
