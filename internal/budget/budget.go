@@ -19,6 +19,7 @@ type Budget struct {
 	held, jobs  *atomic.Int64 // shared with the runs that this one follows
 	own         [2]atomic.Int64
 	peak, steps atomic.Int64
+	running     atomic.Int64 // this run's own jobs
 	heap        heapWatch
 }
 
@@ -34,6 +35,9 @@ func (b *Budget) Follow(earlier *Budget) { b.held, b.jobs = earlier.held, earlie
 
 // Jobs returns the number of live jobs.
 func (b *Budget) Jobs() int64 { return b.jobs.Load() }
+
+// Running reports whether a goroutine that Go started is still going.
+func (b *Budget) Running() bool { return b.running.Load() > 0 }
 
 // LiftDeadline lets the jobs that a finished run leaves behind go on.
 func (b *Budget) LiftDeadline() {
@@ -93,9 +97,11 @@ func (b *Budget) Go(f func()) bool {
 		return false
 	}
 	b.wg.Add(1)
+	b.running.Add(1)
 	go func() {
 		defer b.wg.Done()
 		defer b.jobs.Add(-1)
+		defer b.running.Add(-1)
 		defer func() {
 			if r := recover(); r != nil {
 				if _, ok := r.(Abort); !ok {

@@ -173,3 +173,25 @@ func mayMatchFiles(text string) bool {
 	}
 	return false
 }
+
+// WordList splits text where an unquoted separator is, and expands each piece but for
+// its patterns, as compgen -W does.
+func WordList(sh *shell.State, text string) (fields []string) {
+	defer sh.Options.Set(shell.NoGlob, sh.Options.Has(shell.NoGlob))
+	sh.Options.Set(shell.NoGlob, true)
+	for i := 0; text != ""; {
+		size := 0
+		if i < len(text) {
+			size, _ = Separator(sh, IFS(sh), text[i:])
+		}
+		if size == 0 && i < len(text) {
+			i += unitLen(text[i:])
+			continue
+		}
+		if i > 0 {
+			fields = AppendFields(sh, fields, parseWord(sh, text[:i]))
+		}
+		text, i = text[i+size:], 0
+	}
+	return fields
+}

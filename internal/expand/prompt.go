@@ -113,3 +113,18 @@ func TraceAssign(sh *shell.State, a *ast.Assign, value string) {
 	}
 	Trace(sh, head+value)
 }
+
+// TraceItems traces an array's value in an argument of declare, if set -x is on.
+func TraceItems(sh *shell.State, a *ast.Assign, items []Item) {
+	if !sh.Options.Has(shell.XTrace) {
+		return
+	}
+	words := make([]string, len(items))
+	for i, item := range items {
+		if words[i] = shell.SingleQuote(item.Value); item.Keyed {
+			words[i] = "[" + shell.SingleQuote(item.Key) + "]=" + words[i]
+		}
+	}
+	head, _, _ := strings.Cut(a.Raw, "(")
+	Trace(sh, head+"("+Join(sh, words, " ")+")")
+}

@@ -292,3 +292,16 @@ func detach(piece, whole string) string {
 	}
 	return piece
 }
+
+// TracedPattern is PatternText as set -x shows it, with each quoted character escaped.
+func TracedPattern(sh *shell.State, w *ast.Word) string {
+	return escaped(sh, w, func(dst []byte, text string) []byte {
+		for i := range len(text) {
+			if text[i]&0xc0 != 0x80 {
+				dst = append(dst, '\\')
+			}
+			dst = append(dst, text[i])
+		}
+		return dst
+	})
+}

@@ -195,9 +195,6 @@ func (l *lexer) wordToken(t *token) bool {
 		return true
 	}
 	if t.word != nil {
-		if !l.declares {
-			t.word.Assign = nil
-		}
 		return true
 	}
 	t.word = l.word(inToken)

@@ -59,10 +59,14 @@ const (
 	VarredirClose
 	XpgEcho
 
+	HistExpand
 	// Interactive is set by bash -i. It has no name.
 	Interactive
+	// Dash is set when the shell is run as sh, which on Debian is dash: its echo
+	// and its messages differ. It has no name.
+	Dash
 
-	offByDefault Option = 48  // the first of the remembered options that start off
+	offByDefault Option = 56  // the first of the remembered options that start off
 	onByDefault  Option = 104 // and of those that start on
 )
 
@@ -95,7 +99,7 @@ type NamedOption struct {
 // SetOptions lists the options of set, in its order.
 var SetOptions = []NamedOption{
 	{"allexport", AllExport, 'a'}, {"braceexpand", BraceExpand, 'B'}, {"emacs", Emacs, 0}, {"errexit", ErrExit, 'e'},
-	{"errtrace", ErrTrace, 'E'}, {"functrace", FuncTrace, 'T'}, {"hashall", HashAll, 'h'}, {"histexpand", offByDefault, 'H'},
+	{"errtrace", ErrTrace, 'E'}, {"functrace", FuncTrace, 'T'}, {"hashall", HashAll, 'h'}, {"histexpand", HistExpand, 'H'},
 	{"history", History, 0}, {"ignoreeof", offByDefault + 1, 0}, {"interactive-comments", onByDefault, 0},
 	{"keyword", Keyword, 'k'}, {"monitor", Monitor, 'm'}, {"noclobber", NoClobber, 'C'}, {"noexec", NoExec, 'n'},
 	{"noglob", NoGlob, 'f'}, {"nolog", offByDefault + 2, 0}, {"notify", offByDefault + 3, 'b'}, {"nounset", NoUnset, 'u'},

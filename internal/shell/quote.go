@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/printf"
@@ -113,4 +114,18 @@ func (sh *State) Declaration(name string, v *Var) string {
 		return text + "=" + sh.ArrayText(v)
 	}
 	return text + "=" + sh.DoubleQuote(v.Text())
+}
+
+// Printable quotes a name for a message, if it holds characters that do not show.
+func (sh *State) Printable(name string) string {
+	if printf.NeedsDollarQuote(name, sh.UTF8) {
+		return sh.Quote(name)
+	}
+	return name
+}
+
+// ParseInteger reads a decimal argument of a builtin, which may have blanks around it.
+func ParseInteger(text string) (int64, bool) {
+	n, err := strconv.ParseInt(strings.TrimRight(strings.TrimLeft(text, " \t\n\v\f\r"), " \t"), 10, 64)
+	return n, err == nil
 }

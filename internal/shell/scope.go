@@ -295,3 +295,23 @@ func (sh *State) changed(name string) {
 		sh.Options.Set(Posix, sh.Var(name).IsSet())
 	}
 }
+
+// HideTemporaries takes the innermost scope's variables out of sight, until the
+// function that it returns is called.
+func (sh *State) HideTemporaries() (show func()) {
+	var pairs []string
+	for _, name := range slices.Backward(sh.locals) {
+		v := sh.vars.entries[name]
+		if v == nil || v.scope != sh.scope {
+			break
+		}
+		pairs = append(pairs, name, v.Text())
+		sh.reveal(name, v)
+	}
+	sh.locals = sh.locals[:len(sh.locals)-len(pairs)/2]
+	return func() {
+		for i := 0; i < len(pairs) && sh.Ctx.Err() == nil; i += 2 {
+			sh.BindTemporary(pairs[i], pairs[i+1])
+		}
+	}
+}

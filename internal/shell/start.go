@@ -2,6 +2,7 @@ package shell
 
 import (
 	"context"
+	"io/fs"
 	"path"
 	"slices"
 	"strconv"
@@ -27,7 +28,7 @@ func (sh *State) Begin(ctx context.Context) {
 	sh.register(ctx, p)
 	sh.Attach(p)
 	sh.Flow, sh.Unwinding, sh.Loops, sh.Depth, sh.Nesting, sh.Testing, sh.InTrap, sh.Traces = Next, 0, 0, 0, 0, 0, 0, 0
-	sh.Scratch = nil
+	sh.Scratch, sh.Builtin, sh.Last = nil, "", false
 }
 
 // DefaultPath is the search path where PATH is not set.
@@ -64,11 +65,11 @@ func (sh *State) Import(env []string) (functions []string) {
 func (sh *State) Restart(env []string) (functions []string) {
 	sh.inherited = inherited{
 		Machine: sh.Machine, Runner: sh.Runner, RunCtx: sh.RunCtx, Dir: sh.Dir, Umask: sh.Umask, Depth: sh.Depth, Nesting: sh.Nesting,
-		Name: "bash", Options: DefaultOptions, Pid: sh.Proc.Pid, PWD: sh.Dir, started: sh.Now(), stdin: sh.FD(0),
+		Unwatched: sh.Unwatched,
+		Name:      "bash", Options: DefaultOptions, Pid: sh.Proc.Pid, PWD: sh.Dir, started: sh.Now(), stdin: sh.FD(0),
 	}
 	sh.jobs, sh.PipeStatus = jobTable{}, nil
-	sh.traps = sh.traps.forProgram()
-	sh.traps.apply(sh.Proc)
+	sh.ForgetTraps()
 	functions = sh.Import(env)
 	if pwd := sh.Get("PWD"); pwd != sh.Dir && path.IsAbs(pwd) && path.Clean(pwd) == pwd {
 		if real, err := vfs.Realpath(sh.Ctx, sh.FS, pwd); err == nil && real == sh.Dir {
@@ -90,6 +91,14 @@ func (sh *State) Export(name, value string) {
 
 // LookupEnv returns an exported variable. It changes nothing.
 func (sh *State) LookupEnv(name string) (string, bool) {
+	if sh.GivenEnv != nil {
+		for _, entry := range sh.GivenEnv {
+			if len(entry) > len(name) && entry[len(name)] == '=' && entry[:len(name)] == name {
+				return entry[len(name)+1:], true
+			}
+		}
+		return "", false
+	}
 	v := sh.vars.entries[name]
 	for v != nil && v.shadowed != nil && (v.Attrs&Exported == 0 || !v.IsSet()) {
 		v = v.shadowed
@@ -105,20 +114,17 @@ func (sh *State) LookupEnv(name string) (string, bool) {
 
 // Environ returns what a child process inherits, in bash's order. It changes nothing.
 func (sh *State) Environ() []string {
+	if sh.GivenEnv != nil {
+		return slices.Clone(sh.GivenEnv)
+	}
 	var names []string
 	for name, v := range sh.vars.entries {
 		if v.Attrs&Exported != 0 || v.shadowed != nil {
 			names = append(names, name)
 		}
 	}
-	slices.SortFunc(names, func(a, b string) int {
-		if order := int(hash(a)%1024) - int(hash(b)%1024); order != 0 {
-			return order
-		}
-		return strings.Compare(a, b)
-	})
 	env := make([]string, 0, len(names))
-	for _, name := range names {
+	for _, name := range InHashOrder(names, 1024) {
 		if value, ok := sh.LookupEnv(name); ok && (ast.IsName(name) || sh.Function(exportedName(name)) == nil) {
 			env = append(env, name+"="+value)
 		}
@@ -129,6 +135,17 @@ func (sh *State) Environ() []string {
 		}
 	}
 	return env
+}
+
+// InHashOrder sorts names as one of bash's tables, of so many buckets, lists them.
+func InHashOrder(names []string, buckets uint32) []string {
+	slices.SortFunc(names, func(a, b string) int {
+		if order := int(hash(a)%buckets) - int(hash(b)%buckets); order != 0 {
+			return order
+		}
+		return strings.Compare(a, b)
+	})
+	return names
 }
 
 func exportedName(variable string) string {
@@ -148,3 +165,44 @@ func (sh *State) Path(name string) string {
 
 // Stat describes a file named as the script named it.
 func (sh *State) Stat(name string) (vfs.Info, error) { return sh.FS.Stat(sh.Ctx, sh.Path(name)) }
+
+// Chdir changes the working directory to an absolute name, which becomes PWD.
+func (sh *State) Chdir(name string) error {
+	dir, err := vfs.Realpath(sh.Ctx, sh.FS, name)
+	if err != nil {
+		return err
+	}
+	switch info, err := sh.FS.Stat(sh.Ctx, dir); {
+	case err != nil:
+		return err
+	case !info.IsDir():
+		return vfs.ErrNotDir
+	case !Allowed(info, 0o100):
+		return fs.ErrPermission
+	}
+	sh.Dir, sh.PWD = dir, name
+	return nil
+}
+
+// AddHistory adds a line to the history, which keeps the last HISTSIZE.
+func (sh *State) AddHistory(line string) {
+	most, err := strconv.Atoi(sh.Get("HISTSIZE"))
+	if err != nil || most < 0 {
+		most = 500
+	}
+	sh.Hold(entryCost + len(line))
+	sh.History = append(sh.History, strings.Clone(line))
+	for len(sh.History) > most {
+		sh.Hold(-entryCost - len(sh.History[0]))
+		sh.History = sh.History[1:]
+		sh.HistoryBase++
+	}
+}
+
+// DeleteHistory removes the lines from one index up to another.
+func (sh *State) DeleteHistory(from, to int) {
+	for _, line := range sh.History[from:to] {
+		sh.Hold(-entryCost - len(line))
+	}
+	sh.History = slices.Concat(sh.History[:from], sh.History[to:])
+}

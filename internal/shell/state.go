@@ -38,6 +38,17 @@ type Script struct {
 	Text   string
 	Line   int    // the number of its first line
 	Origin string // what a syntax error names after the shell, such as "eval"
+	Main   bool   // it is the shell's own input
+}
+
+// Builtin is a command that runs in the shell; args[0] is its name.
+type Builtin func(sh *State, args []string) int
+
+// ProcSub is a process substitution whose descriptor is open.
+type ProcSub struct {
+	FD     int
+	Stream *Stream
+	Reader *Job // of a >(...)
 }
 
 // Function is a defined function.
@@ -55,6 +66,8 @@ type Frame struct {
 	Args         []string
 	IsFunction   bool
 	Caller       *Frame
+	// Options, if set by local -, are those to go back to when the function returns.
+	Options *Options
 }
 
 // Flow says why a list of commands stopped early.
@@ -83,17 +96,20 @@ type State struct {
 	Unwinding Unwinding
 
 	PipeStatus []int
-	SubStatus  int   // of the latest command substitution
-	ProcSubs   []int // descriptors to close when the current command ends
+	SubStatus  int       // of the latest command substitution
+	ProcSubs   []ProcSub // to close when the current command ends
 	// Compounds holds the name=(...) arguments of the declaration builtin that is
 	// about to run, by their place in its arguments.
 	Compounds map[int]*ast.Assign
+	// PendingTrace is that builtin's line of set -x, which it prints after theirs.
+	PendingTrace string
 	// KeepRedirects is how exec asks that its redirections be kept.
 	KeepRedirects bool
 	// Last means that the process ends after the next command, so a shell that
 	// the command starts can take the process over.
 	Last    bool
 	Scratch []Segment
+	buffer  []byte
 
 	fds    []*Stream
 	locals []string // the names bound in each open scope, oldest first
@@ -130,29 +146,37 @@ type inherited struct {
 	Options Options
 	Flags   string // the letters of $- that say how the shell was started
 	UTF8    bool
+	// GivenEnv is the environment in the order that env or the like gave it, if one did.
+	GivenEnv []string
+	// Unwatched keeps the host's middleware from seeing the commands.
+	Unwatched bool
 
 	Dir     string // with no symbolic links
 	PWD     string // as the script reached it
 	DirList []string
 	Umask   fs.FileMode
 
-	Frame      *Frame
-	Line       int
-	Current    *ast.Stmt
-	Builtin    string // the running builtin, for messages
-	LastArg    string
-	Pid        int // $$
-	LastJob    int // $!
-	Subshell   int
-	Traces     int // substitutions and evals around the command, for the xtrace prefix
-	Depth      int // re-entries, against the depth limit
-	Nesting    int // compound commands and expansions on the Go stack
-	Testing    int // above zero while errexit and the ERR trap are suspended
-	InTrap     Traps
-	TrapStatus int // $? when the running trap began
+	Frame        *Frame
+	Line         int
+	Current      *ast.Stmt
+	Builtin      string // the running builtin, for messages
+	LastArg      string
+	Pid          int // $$
+	LastJob      int // $!
+	Subshell     int
+	Traces       int // substitutions and evals around the command, for the xtrace prefix
+	Depth        int // re-entries, against the depth limit
+	Nesting      int // compound commands and expansions on the Go stack
+	Testing      int // above zero while errexit and the ERR trap are suspended
+	InTrap       Traps
+	TrapStatus   int    // $? when the running trap began
+	TrapFrame    *Frame // and the frame then
+	UnderCommand bool   // the builtin was run by command, and so is not special
 
 	GetoptsOffset int
 	History       []string
+	HistoryBase   int // how many lines have left the history
+	HistorySaved  int // the number of the last line that is in its file
 	started       time.Time
 	seed          uint32
 	lastRandom    int
@@ -281,3 +305,51 @@ type Segment struct {
 	Text string
 	Kind SegmentKind
 }
+
+// Place is how deep in its commands a shell is.
+type Place struct {
+	depth, nesting, testing, traces, loops, scratch int
+	builtin                                         string
+}
+
+// Place returns a mark for ReturnTo.
+func (sh *State) Place() Place {
+	return Place{sh.Depth, sh.Nesting, sh.Testing, sh.Traces, sh.Loops, len(sh.Scratch), sh.Builtin}
+}
+
+// ReturnTo resets the counters of the commands that a panic has unwound.
+func (sh *State) ReturnTo(p Place) {
+	sh.Depth, sh.Nesting, sh.Testing, sh.Traces, sh.Loops, sh.Builtin = p.depth, p.nesting, p.testing, p.traces, p.loops, p.builtin
+	clear(sh.Scratch[min(p.scratch, len(sh.Scratch)):])
+	sh.Scratch, sh.Flow = sh.Scratch[:min(p.scratch, len(sh.Scratch))], Next
+}
+
+// Buffer returns an empty slice with room for size bytes, which the next call may reuse.
+func (sh *State) Buffer(size int) []byte {
+	const kept = 512
+	if size > kept {
+		return make([]byte, 0, size)
+	}
+	if cap(sh.buffer) < max(size, 1) {
+		sh.buffer = make([]byte, 0, min(max(2*size, 64), kept))
+	}
+	return sh.buffer
+}
+
+// KeepOptionsLocal makes the options of set go back to what they are when the function returns.
+func (sh *State) KeepOptionsLocal() {
+	frame, options := *sh.Frame, sh.Options // a subshell shares its parent's frames
+	if frame.Options == nil {
+		frame.Options, sh.Frame = &options, &frame
+	}
+}
+
+// RestoreOptions undoes what set has changed since KeepOptionsLocal.
+func (sh *State) RestoreOptions(old *Options) {
+	for _, o := range SetOptions {
+		sh.Options.Set(o.Option, old.Has(o.Option))
+	}
+}
+
+// HoldsProcSubs reports whether a process substitution may be waiting for a descriptor that the shell has open.
+func (sh *State) HoldsProcSubs() bool { return len(sh.ProcSubs) > 0 }

@@ -210,3 +210,12 @@ func (p *Port) Close() error {
 	}
 	return nil
 }
+
+// Closed reports whether the last reference is gone.
+func (s *Stream) Closed() bool { return s.refs.Load() == 0 }
+
+// SetOwnStdin replaces the standard input that the shell started with.
+func (sh *State) SetOwnStdin(s *Stream) {
+	sh.SetFD(0, s)
+	sh.stdin = s
+}

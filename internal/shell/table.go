@@ -124,3 +124,12 @@ func textCost(list []string) int {
 	}
 	return n
 }
+
+// ArgsWereSet reports whether SetArgs has given parameters since PushArgs.
+func (sh *State) ArgsWereSet() bool { return sh.argsCost != 0 }
+
+// SetDirList replaces the directory stack below its top.
+func (sh *State) SetDirList(dirs []string) {
+	sh.Hold(textCost(dirs) - textCost(sh.DirList))
+	sh.DirList = dirs
+}

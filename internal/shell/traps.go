@@ -3,6 +3,7 @@ package shell
 import (
 	"maps"
 	"math/bits"
+	"strconv"
 
 	"github.com/vbash-dev/vbash/internal/system"
 )
@@ -153,7 +154,7 @@ func (sh *State) RunTrap(condition int) int {
 			sh.Flow = flow
 		}
 	}(sh.InTrap, sh.Line, sh.TrapStatus, sh.Flow, sh.LastArg)
-	sh.InTrap, sh.TrapStatus, sh.Flow = sh.InTrap|kind, status, Next
+	sh.InTrap, sh.TrapStatus, sh.TrapFrame, sh.Flow = sh.InTrap|kind, status, sh.Frame, Next
 	script := Script{Text: action, Line: 1, Origin: "trap"}
 	if kind&(DebugTrap|ErrTrap|ReturnTrap) != 0 {
 		script.Line = sh.Line
@@ -179,4 +180,38 @@ func (sh *State) RunPending() {
 		sh.Proc.pending.And(^signalBit(signal))
 		sh.RunTrap(signal)
 	}
+}
+
+// SuspendTrap removes a trap. The function that it returns puts the trap back,
+// unless another was set meanwhile.
+func (sh *State) SuspendTrap(condition int) (resume func()) {
+	action, ok := sh.Trap(condition)
+	if !ok {
+		return func() {}
+	}
+	sh.SetTrap(condition, "", false)
+	return func() {
+		if _, replaced := sh.Trap(condition); !replaced {
+			sh.SetTrap(condition, action, true)
+		}
+	}
+}
+
+// ForgetTraps leaves only the ignored signals, as starting a program does.
+func (sh *State) ForgetTraps() {
+	sh.traps = sh.traps.forProgram()
+	sh.traps.apply(sh.Proc)
+}
+
+// TrapName returns a condition's name, as trap -p shows it.
+func TrapName(condition int) string {
+	switch name := system.SignalName(condition); {
+	case condition == OnExit:
+		return "EXIT"
+	case condition >= OnDebug:
+		return []string{"DEBUG", "ERR", "RETURN"}[condition-OnDebug]
+	case name != "":
+		return "SIG" + name
+	}
+	return strconv.Itoa(condition)
 }

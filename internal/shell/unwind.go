@@ -90,7 +90,9 @@ func (sh *State) SourceName() string {
 // Errorf prints a message after the script's name and line.
 func (sh *State) Errorf(format string, args ...any) {
 	prefix := sh.SourceName() + ": "
-	if sh.Line > 0 && !sh.Options.Has(Interactive) {
+	if sh.Options.Has(Dash) {
+		prefix = sh.Name + ": " + strconv.Itoa(sh.Line) + ": "
+	} else if sh.Line > 0 && !sh.Options.Has(Interactive) {
 		prefix += "line " + strconv.Itoa(sh.Line) + ": "
 	}
 	sh.Eprint(prefix + fmt.Sprintf(format, args...) + "\n")

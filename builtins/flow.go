@@ -1,0 +1,248 @@
+package builtins
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/expand"
+	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/vfs"
+)
+
+// countOf reads the one optional number that break, exit, return and shift take.
+func countOf(sh *shell.State, args []string, fallback int) (n int64, ok bool) {
+	if args = afterDashes(args); len(args) == 0 {
+		return int64(fallback), true
+	}
+	if n, ok = shell.ParseInteger(args[0]); !ok {
+		sh.Complain("%s: numeric argument required", args[0])
+		return 0, false
+	}
+	if len(args) > 1 {
+		if sh.Complain("too many arguments"); sh.Flags == "c" {
+			sh.Exit(1)
+		}
+		sh.Unwind(shell.Discarding, 1)
+	}
+	return n, true
+}
+
+func leaveLoop(sh *shell.State, args []string) int {
+	if sh.Loops == 0 {
+		if !sh.Options.Has(shell.Posix) {
+			sh.Complain("only meaningful in a `for', `while', or `until' loop")
+		}
+		return 0
+	}
+	n, ok := countOf(sh, args, 1)
+	if !ok {
+		sh.Exit(128)
+	}
+	if n <= 0 {
+		sh.Flow, sh.Levels = shell.Break, sh.Loops
+		return sh.Complain("%d: loop count out of range", n)
+	}
+	if sh.Flow, sh.Levels = shell.Break, int(min(n, int64(sh.Loops))); args[0] == "continue" {
+		sh.Flow = shell.Continue
+	}
+	return 0
+}
+
+func returnBuiltin(sh *shell.State, args []string) int {
+	status := sh.Status
+	if sh.InTrap&^shell.DebugTrap != 0 && sh.Frame == sh.TrapFrame {
+		status = sh.TrapStatus
+	}
+	n, ok := countOf(sh, args, status)
+	if !ok {
+		n = statusUsage
+	}
+	if f := sh.Frame; f == nil || !f.IsFunction && f.Name != "source" {
+		sh.Complain("can only `return' from a function or sourced script")
+		return special(sh, statusUsage)
+	}
+	sh.Flow = shell.Return
+	return int(n & 0xff)
+}
+
+func exit(sh *shell.State, args []string) int {
+	if args[0] == "logout" && !sh.Options.Has(shell.LoginShell) {
+		return sh.Complain("not login shell: use `exit'")
+	}
+	status := sh.Status
+	if sh.InTrap&shell.ExitTrap != 0 {
+		status = sh.TrapStatus
+	}
+	n, ok := countOf(sh, args, status)
+	if !ok {
+		n = statusUsage
+	}
+	sh.Builtin = ""
+	sh.Exit(int(n & 0xff))
+	return 0
+}
+
+func shift(sh *shell.State, args []string) int {
+	n, ok := countOf(sh, args, 1)
+	switch {
+	case !ok:
+		return 1
+	case n < 0 || n > int64(len(sh.Args)) && (sh.Options.Has(shell.ShiftVerbose) || sh.Options.Has(shell.Posix)):
+		return sh.Complain("%d: shift count out of range", n)
+	case n > int64(len(sh.Args)):
+		return 1
+	}
+	sh.Args = sh.Args[n:]
+	return 0
+}
+
+func eval(sh *shell.State, args []string) int {
+	args, ok := operandsOf(sh, args)
+	if !ok {
+		return statusUsage
+	}
+	return sh.Runner.Eval(sh, shell.Script{Text: expand.Join(sh, args, " "), Line: sh.Line, Origin: "eval"})
+}
+
+func source(sh *shell.State, args []string) int {
+	name := args[0]
+	args, ok := operandsOf(sh, args)
+	if !ok {
+		return statusUsage
+	} else if len(args) == 0 {
+		return badUsage(sh, name, "filename argument required")
+	}
+	file := findSource(sh, args[0])
+	text, err := sh.ReadScript(file)
+	if errors.Is(err, vfs.ErrIsDir) {
+		return sh.Complain("%s: is a directory", file)
+	} else if err != nil {
+		sh.Errorf("%s: %s", file, vfs.Reason(err))
+		return special(sh, 1)
+	}
+	status := runSourced(sh, file, text, args[1:])
+	if sh.Status = status; sh.Trapping(shell.ReturnTrap) {
+		sh.RunTrap(shell.OnReturn)
+	}
+	return status
+}
+
+func findSource(sh *shell.State, name string) string {
+	found := name
+	if !strings.Contains(name, "/") && sh.Options.Has(shell.SourcePath) {
+		sh.Candidates(name, sh.Get("PATH"), func(file string, info vfs.Info) bool {
+			if shell.Allowed(info, 0o400) {
+				found = file
+			}
+			return found == name
+		})
+	}
+	return found
+}
+
+func runSourced(sh *shell.State, file, text string, args []string) int {
+	frame := &shell.Frame{Name: "source", Source: file, CallLine: sh.Line, Args: args, Caller: sh.Frame}
+	sh.Frame = frame
+	defer func() { sh.Frame = frame.Caller }()
+	if len(args) > 0 {
+		outer, cost := sh.PushArgs(args)
+		defer func() {
+			// Parameters that a file sets stay, unless a function sourced it.
+			own, changed := sh.Args, sh.ArgsWereSet()
+			if sh.PopArgs(outer, cost); changed && !sh.InFunction() && sh.Ctx.Err() == nil {
+				sh.SetArgs(own)
+			}
+		}()
+	}
+	if !sh.Options.Has(shell.FuncTrace) {
+		defer sh.SuspendTrap(shell.OnDebug)()
+	}
+	status := sh.Runner.Eval(sh, shell.Script{Text: text, Line: 1})
+	if sh.Flow == shell.Return {
+		sh.Flow = shell.Next
+	}
+	return status
+}
+
+func exec(sh *shell.State, args []string) int {
+	opts, args, ok := parseFlags(sh, args, "cla:")
+	if !ok {
+		return statusUsage
+	}
+	if len(args) == 0 {
+		sh.KeepRedirects = true
+		return 0
+	}
+	file, status := sh.Find(args[0]), 127
+	if file == "" {
+		sh.Complain("%s: not found", args[0])
+	} else if info, err := sh.Stat(file); err != nil || !shell.Executable(info) {
+		status = sh.Runner.Program(sh, sh.Path(file), args)
+	} else {
+		replaceShell(sh, opts, file, args)
+	}
+	if !sh.Options.Has(shell.ExecFail) && !sh.Options.Has(shell.Interactive) || sh.Subshell > 0 {
+		sh.Exit(status)
+	}
+	return status
+}
+
+// replaceShell runs a program as the shell's last act.
+func replaceShell(sh *shell.State, opts flags, file string, args []string) {
+	if name, ok := opts.lookup('a'); ok {
+		args[0] = name
+	}
+	if opts.has('l') {
+		args[0] = "-" + args[0]
+	}
+	if opts.has('c') {
+		sh.GivenEnv = []string{}
+		defer func() { sh.GivenEnv = nil }()
+	}
+	sh.ForgetTraps()
+	sh.Last = true
+	sh.Unwind(shell.Exiting, sh.Runner.Program(sh, file, args))
+}
+
+func command(sh *shell.State, args []string) int {
+	opts, args, ok := parseFlags(sh, args, "pvV")
+	if !ok {
+		return statusUsage
+	}
+	search := sh.Get("PATH")
+	if opts.has('p') {
+		search = "/bin:/usr/bin"
+	}
+	switch {
+	case len(args) == 0:
+		return 0
+	case opts.last("vV") != 0:
+		return describeCommands(sh, args, search, opts.last("vV") == 'V')
+	case opts.has('p') && Lookup(sh, args[0]) == nil && sh.Search(args[0], search) != "":
+		return sh.Runner.Program(sh, sh.Search(args[0], search), args)
+	}
+	defer func(under bool) { sh.UnderCommand = under }(sh.UnderCommand)
+	sh.UnderCommand = true
+	return nested(sh, args)
+}
+
+func builtin(sh *shell.State, args []string) int {
+	args, ok := operandsOf(sh, args)
+	switch {
+	case !ok:
+		return statusUsage
+	case len(args) == 0:
+		return 0
+	case Lookup(sh, args[0]) == nil:
+		return sh.Complain("%s: not a shell builtin", args[0])
+	}
+	return nested(sh, args)
+}
+
+// nested runs what command or builtin was given, which may be one of them again.
+func nested(sh *shell.State, args []string) int {
+	mark := sh.Nest()
+	status := sh.Runner.Command(sh, args)
+	sh.Unnest(mark)
+	return status
+}

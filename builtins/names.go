@@ -1,0 +1,271 @@
+package builtins
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/parse"
+	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/vfs"
+)
+
+// meaning is one thing that a command's name stands for.
+type meaning struct {
+	kind        string // alias, keyword, function, builtin or file
+	brief, long string // as command -v and type print it
+}
+
+// meanings lists what a name stands for, in the order that the shell tries.
+func meanings(sh *shell.State, name, search string, all bool) []meaning {
+	var list []meaning
+	if text, ok := sh.Aliases()[name]; ok && sh.Options.Has(shell.ExpandAliases) {
+		list = append(list, meaning{"alias", "alias " + name + "=" + shell.SingleQuote(text), "is aliased to `" + text + "'"})
+	}
+	if slices.Contains(parse.Keywords, name) {
+		list = append(list, meaning{"keyword", name, "is a shell keyword"})
+	}
+	if f := sh.Function(name); f != nil {
+		list = append(list, meaning{"function", name, "is a function\n" + f.String()})
+	}
+	if Lookup(sh, name) != nil && IsSpecial(name) && sh.Options.Has(shell.Posix) {
+		list = append(list, meaning{"builtin", name, "is a special shell builtin"})
+	} else if Lookup(sh, name) != nil {
+		list = append(list, meaning{"builtin", name, "is a shell builtin"})
+	}
+	file := func(path string) { list = append(list, meaning{"file", path, "is " + path}) }
+	switch h, hashed := sh.Hashed()[name]; {
+	case strings.Contains(name, "/"):
+		if info, err := sh.Stat(name); err == nil && shell.Executable(info) {
+			file(name)
+		}
+	case all:
+		sh.Candidates(name, search, func(path string, info vfs.Info) bool {
+			if shell.Executable(info) {
+				file(path)
+			}
+			return true
+		})
+	case hashed:
+		list = append(list, meaning{"file", h.Path, "is hashed (" + h.Path + ")"})
+	case sh.Search(name, search) != "":
+		file(sh.Search(name, search))
+	}
+	return list
+}
+
+// describeCommands does command -v and -V.
+func describeCommands(sh *shell.State, names []string, search string, verbose bool) int {
+	status := 1
+	for _, name := range names {
+		switch list := meanings(sh, name, search, false); {
+		case len(list) > 0 && verbose:
+			status = sh.Print(name + " " + list[0].long + "\n")
+		case len(list) > 0:
+			status = sh.Print(list[0].brief + "\n")
+		case verbose:
+			sh.Complain("%s: not found", name)
+		}
+	}
+	return status
+}
+
+func typeBuiltin(sh *shell.State, args []string) (status int) {
+	opts, names, ok := parseFlags(sh, args, "afptP")
+	if !ok {
+		return statusUsage
+	}
+	form := opts.last("ptP")
+	for _, name := range names {
+		list := slices.DeleteFunc(meanings(sh, name, sh.Get("PATH"), opts.has('a')), func(m meaning) bool {
+			return opts.has('f') && m.kind == "function" || opts.has('P') && m.kind != "file"
+		})
+		if len(list) == 0 {
+			if status = 1; form == 0 {
+				sh.Complain("%s: not found", name)
+			}
+		} else if !opts.has('a') {
+			list = list[:1]
+		}
+		for _, m := range list {
+			switch {
+			case form == 0:
+				status |= sh.Print(name + " " + m.long + "\n")
+			case form == 't':
+				status |= sh.Print(m.kind + "\n")
+			case m.kind == "file":
+				status |= sh.Print(m.brief + "\n")
+			}
+		}
+	}
+	return status
+}
+
+func hash(sh *shell.State, args []string) (status int) {
+	opts, names, ok := parseFlags(sh, args, "dlp:rt")
+	switch {
+	case !ok:
+		return statusUsage
+	case !sh.Options.Has(shell.HashAll):
+		return sh.Complain("hashing disabled")
+	case opts.has('r'):
+		sh.ForgetPaths()
+	case len(names) == 0 && opts.last("dt") != 0:
+		return sh.Complain("-%c: option requires an argument", opts.last("dt"))
+	case len(names) == 0:
+		return listHashed(sh, opts.has('l'))
+	}
+	for _, name := range names {
+		status |= hashName(sh, opts, name, len(names) > 1)
+	}
+	return status
+}
+
+func hashName(sh *shell.State, opts flags, name string, several bool) int {
+	h, known := sh.Hashed()[name]
+	path, given := opts.lookup('p')
+	switch {
+	case opts.last("dt") != 0 && !known:
+		return sh.Complain("%s: not found", name)
+	case opts.has('t') && opts.has('l'):
+		return sh.Print("builtin hash -p " + h.Path + " " + name + "\n")
+	case opts.has('t') && several:
+		return sh.Print(name + "\t" + h.Path + "\n")
+	case opts.has('t'):
+		return sh.Print(h.Path + "\n")
+	case opts.has('d'):
+		path = ""
+	case given:
+	case strings.Contains(name, "/") || sh.Function(name) != nil || Lookup(sh, name) != nil:
+		return 0
+	default:
+		if path = sh.Search(name, sh.Get("PATH")); path == "" {
+			return sh.Complain("%s: not found", name)
+		}
+	}
+	sh.Remember(name, shell.Hashed{Path: path})
+	return 0
+}
+
+func listHashed(sh *shell.State, asCommands bool) int {
+	out, table := listing{sh: sh}, sh.Hashed()
+	if len(table) == 0 && !asCommands {
+		out.printf("hash: hash table empty\n")
+	} else if !asCommands {
+		out.printf("hits\tcommand\n")
+	}
+	for _, name := range shell.InHashOrder(slices.Collect(maps.Keys(table)), 256) {
+		if h := table[name]; asCommands {
+			out.printf("builtin hash -p %s %s\n", h.Path, name)
+		} else {
+			out.printf("%4d\t%s\n", h.Hits, h.Path)
+		}
+	}
+	return out.flush()
+}
+
+// disabledKey starts the notes of the builtins that enable -n turned off.
+const disabledKey = "enable "
+
+func enable(sh *shell.State, args []string) (status int) {
+	opts, names, ok := parseFlags(sh, args, "adnpsf:")
+	if !ok {
+		return statusUsage
+	} else if opts.last("df") != 0 {
+		sh.Complain("dynamic loading not available")
+		return statusUsage
+	}
+	for _, name := range names {
+		if find(name) == nil {
+			status = sh.Complain("%s: not a shell builtin", name)
+		} else {
+			sh.SetNote(disabledKey+name, "off", opts.has('n'))
+		}
+	}
+	out := listing{sh: sh}
+	for _, name := range builtinNames() {
+		switch disabled := Lookup(sh, name) == nil; {
+		case len(names) > 0 || opts.has('s') && !IsSpecial(name) || !opts.has('a') && disabled != opts.has('n'):
+		case disabled:
+			out.printf("enable -n %s\n", name)
+		default:
+			out.printf("enable %s\n", name)
+		}
+	}
+	return status | out.flush()
+}
+
+func alias(sh *shell.State, args []string) (status int) {
+	opts, args, ok := parseFlags(sh, args, "p")
+	if !ok {
+		return statusUsage
+	}
+	if len(args) == 0 || opts.has('p') {
+		args = append(slices.Sorted(maps.Keys(sh.Aliases())), args...)
+	}
+	for _, arg := range args {
+		name, text, defines := strings.Cut(arg, "=")
+		switch old, known := sh.Aliases()[arg]; {
+		case defines && name != "" && strings.ContainsAny(name, " \t\n/$`'\"\\|&;()<>"):
+			status = sh.Complain("`%s': invalid alias name", name)
+		case defines && name != "":
+			sh.SetAlias(name, text, true)
+		case !known:
+			status = sh.Complain("%s: not found", arg)
+		case strings.HasPrefix(name, "-"):
+			status |= sh.Print("alias -- " + name + "=" + shell.SingleQuote(old) + "\n")
+		default:
+			status |= sh.Print("alias " + name + "=" + shell.SingleQuote(old) + "\n")
+		}
+	}
+	return status
+}
+
+func unalias(sh *shell.State, args []string) (status int) {
+	opts, names, ok := parseFlags(sh, args, "a")
+	switch {
+	case !ok:
+		return statusUsage
+	case opts.has('a'):
+		names = slices.Collect(maps.Keys(sh.Aliases()))
+	case len(names) == 0:
+		return usage(sh, "unalias")
+	}
+	for _, name := range names {
+		if _, known := sh.Aliases()[name]; !known {
+			status = sh.Complain("%s: not found", name)
+		}
+		sh.SetAlias(name, "", false)
+	}
+	return status
+}
+
+func caller(sh *shell.State, args []string) int {
+	args, ok := operandsOf(sh, args)
+	if !ok {
+		return statusUsage
+	}
+	out, frame := listing{sh: sh}, sh.Frame
+	if len(args) == 0 && frame != nil {
+		source := "NULL"
+		if frame.Caller != nil {
+			source = frame.Caller.Source
+		}
+		out.printf("%d %s\n", frame.CallLine, source)
+		return out.flush()
+	} else if frame == nil {
+		return 1
+	}
+	n, ok := shell.ParseInteger(args[0])
+	if !ok {
+		return badUsage(sh, "caller", "%s: invalid number", args[0])
+	}
+	for ; n > 0 && frame.Caller != nil; n-- {
+		frame = frame.Caller
+	}
+	if frame.Caller == nil || n < 0 {
+		return 1
+	}
+	out.printf("%d %s %s\n", frame.CallLine, frame.Caller.Name, frame.Caller.Source)
+	return out.flush()
+}

@@ -1,0 +1,50 @@
+package shell
+
+import (
+	"context"
+	"io"
+
+	"github.com/vbash-dev/vbash/internal/budget"
+)
+
+// Request is what the host asks the interpreter to run.
+type Request struct {
+	Script string
+	Args   []string // the script's positional parameters
+	Argv   []string // if not nil, a program to run instead of a script
+
+	Home string // where the shell starts
+	Dir  string // if set, where it then goes
+	// Env is a fresh shell's environment. A Session lays it over its own, or with
+	// OnlyEnv runs the script in a fresh shell.
+	Env     []string
+	OnlyEnv bool
+
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer // nil captures
+	Limits         budget.Limits
+}
+
+// Outcome is how a run ended.
+type Outcome struct {
+	Stdout, Stderr string
+	Status         int
+	Usage          budget.Usage
+	Err            error // what stopped the run from outside
+}
+
+// Session is a shell that lasts from one run to the next. One goroutine at a time may use it.
+type Session interface {
+	Run(ctx context.Context, req *Request) Outcome
+	// Exited reports whether the last run would have ended a real shell.
+	Exited() bool
+	Dir() string
+	// Vars returns the variables that are not the shell's own.
+	Vars() map[string]string
+	// Save returns a script that rebuilds the shell's state, but for its jobs and descriptors.
+	Save() string
+	// Load replaces the shell's state with what Save returned. No middleware sees it.
+	Load(ctx context.Context, script string) error
+	// Close runs the EXIT trap and ends the jobs.
+	Close()
+}

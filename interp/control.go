@@ -1,0 +1,253 @@
+package interp
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/vbash-dev/vbash/builtins"
+	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/expand"
+	"github.com/vbash-dev/vbash/internal/shell"
+)
+
+// holds runs a condition, whose failure is no error.
+func holds(sh *shell.State, list ast.List) bool {
+	sh.Testing++
+	runList(sh, list)
+	sh.Testing--
+	return sh.Status == 0
+}
+
+func runIf(sh *shell.State, c *ast.If) {
+	for _, b := range c.Branches {
+		ok := holds(sh, b.Cond)
+		if sh.Flow != shell.Next {
+			return
+		}
+		if ok {
+			runList(sh, b.Body)
+			return
+		}
+	}
+	if runList(sh, c.Else); c.Else == nil {
+		sh.Status = 0
+	}
+}
+
+// leaves takes a break or continue that is meant for this loop, and reports
+// whether the loop ends.
+func leaves(sh *shell.State) bool {
+	flow := sh.Flow
+	if flow == shell.Next || flow == shell.Return {
+		return flow == shell.Return
+	}
+	if sh.Levels--; sh.Levels > 0 {
+		return true
+	}
+	sh.Flow = shell.Next
+	return flow == shell.Break
+}
+
+func endLoop(sh *shell.State, status int) {
+	if sh.Loops--; sh.Flow != shell.Return {
+		sh.Status = status
+	}
+}
+
+func runWhile(sh *shell.State, c *ast.While) {
+	status := 0
+	for sh.Loops++; !sh.Options.Has(shell.NoExec); {
+		ok := holds(sh, c.Cond)
+		if sh.Flow == shell.Next {
+			if ok == c.Until {
+				break
+			}
+			runList(sh, c.Body)
+			status = sh.Status
+		}
+		if leaves(sh) {
+			break
+		}
+	}
+	endLoop(sh, status)
+}
+
+func runFor(sh *shell.State, s *ast.Stmt, c *ast.For) {
+	if !ast.IsName(c.Name) {
+		sh.Errorf("`%s': not a valid identifier", c.Name)
+		sh.Status = 1
+		return
+	}
+	words := expand.Fields(sh, c.Words)
+	if c.Select {
+		runSelect(sh, s, c, words)
+		return
+	}
+	status := 0
+	sh.Loops++
+	for _, word := range words {
+		sh.Line = s.Line
+		if sh.Options.Has(shell.XTrace) {
+			expand.Trace(sh, c.Header())
+		}
+		if announce(sh, s) {
+			if !setLoopVariable(sh, c.Name, word) {
+				status = 1
+				break
+			}
+			runList(sh, c.Body)
+		}
+		if status = sh.Status; leaves(sh) {
+			break
+		}
+	}
+	endLoop(sh, status)
+}
+
+// setLoopVariable assigns to a loop's variable. A nameref is pointed at each word in turn.
+func setLoopVariable(sh *shell.State, name, word string) bool {
+	if v := sh.Var(name); v.Is(shell.Nameref) && !v.Is(shell.ReadOnly) {
+		sh.Set(name, word)
+		return true
+	}
+	mark := sh.Meter.Held()
+	ok := expand.Set(sh, name, word)
+	sh.Meter.FreeTo(mark)
+	return ok
+}
+
+func runArithFor(sh *shell.State, s *ast.Stmt, c *ast.ArithFor) {
+	step := func(expr *ast.Arith) (int64, bool) {
+		sh.Line = s.Line
+		return runArith(sh, s, expr)
+	}
+	status := 0
+	_, ok := step(c.Init)
+	for sh.Loops++; ok; _, ok = step(c.Post) {
+		var n int64
+		if n, ok = step(c.Cond); n == 0 || !ok {
+			break
+		}
+		runList(sh, c.Body)
+		if status = sh.Status; leaves(sh) {
+			break
+		}
+	}
+	if !ok {
+		status = 1
+	}
+	endLoop(sh, status)
+}
+
+func runSelect(sh *shell.State, s *ast.Stmt, c *ast.For, words []string) {
+	if sh.Options.Has(shell.XTrace) {
+		expand.Trace(sh, c.Header())
+	}
+	status, show := 0, true
+	for sh.Loops++; len(words) > 0 && announce(sh, s); {
+		sh.Meter.Step()
+		choice, ok := askChoice(sh, words, show)
+		if show = sh.Get("REPLY") == ""; ok && show {
+			continue
+		}
+		if !ok || !setLoopVariable(sh, c.Name, choice) {
+			status = 1
+			break
+		}
+		runList(sh, c.Body)
+		if status, show = sh.Status, sh.Get("REPLY") == ""; leaves(sh) {
+			break
+		}
+	}
+	endLoop(sh, status)
+}
+
+// askChoice prompts for one of words. It reports false at the end of the input.
+func askChoice(sh *shell.State, words []string, show bool) (string, bool) {
+	defer sh.Meter.FreeTo(sh.Meter.Held())
+	if show {
+		sh.Eprint(menu(sh, words))
+	}
+	prompt, ok := sh.Lookup("PS3")
+	if !ok {
+		prompt = "#? "
+	}
+	if sh.Eprint(prompt); builtins.Lookup(nil, "read")(sh, []string{"read"}) != 0 {
+		sh.Print("\n")
+		return "", false
+	}
+	if n, err := strconv.Atoi(strings.TrimSpace(sh.Get("REPLY"))); err == nil && n >= 1 && n <= len(words) {
+		return words[n-1], true
+	}
+	return "", true
+}
+
+// menu numbers words down columns; what would fit on one line gets a line each.
+func menu(sh *shell.State, words []string) string {
+	digits, width := len(strconv.Itoa(len(words))), 0
+	for _, word := range words {
+		width = max(width, expand.Length(sh, word)+digits+4)
+		sh.Meter.Alloc(2 * (len(word) + 32))
+	}
+	screen, err := strconv.Atoi(sh.Get("COLUMNS"))
+	if err != nil || screen <= 0 {
+		screen = 80
+	}
+	columns := max(min(screen, 4096)/width, 1)
+	rows := (len(words) + columns - 1) / columns
+	if rows == 1 {
+		rows = len(words)
+	}
+	var b strings.Builder
+	for row := range rows {
+		at, size := 0, len(strconv.Itoa(rows))
+		for i := row; i < len(words); i, size = i+rows, digits {
+			for start := i / rows * width; at < start; {
+				if start/8 > at/8 {
+					b.WriteByte('\t')
+					at += 8 - at%8
+				} else {
+					b.WriteByte(' ')
+					at++
+				}
+			}
+			fmt.Fprintf(&b, "%*d) %s", size, i+1, words[i])
+			at += size + 2 + expand.Length(sh, words[i])
+		}
+		b.WriteByte('\n')
+	}
+	return b.String()
+}
+
+func runCase(sh *shell.State, s *ast.Stmt, c *ast.Case) {
+	if sh.Options.Has(shell.XTrace) {
+		expand.Trace(sh, "case "+c.Subject.Raw+" in")
+	}
+	if !announce(sh, s) {
+		return
+	}
+	subject, status, falling := expand.String(sh, c.Subject), 0, false
+	for i := range c.Items {
+		item := &c.Items[i]
+		if !falling && !matchesAny(sh, item.Patterns, subject) {
+			continue
+		}
+		if runList(sh, item.Body); len(item.Body) == 0 {
+			sh.Status = 0
+		}
+		if status, falling = sh.Status, item.End == ";&"; item.End == ";;" || sh.Flow != shell.Next {
+			break
+		}
+	}
+	sh.Status = status
+}
+
+func matchesAny(sh *shell.State, patterns []*ast.Word, subject string) bool {
+	for _, w := range patterns {
+		if expand.Match(sh, w, subject, sh.GlobFlags(shell.NocaseMatch)) {
+			return true
+		}
+	}
+	return false
+}

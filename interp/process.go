@@ -1,0 +1,228 @@
+package interp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+
+	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/expand"
+	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/system"
+	"github.com/vbash-dev/vbash/vfs"
+)
+
+// runProcess runs the whole life of a shell, its EXIT trap included, and closes it.
+func runProcess(sh *shell.State, body func()) int {
+	defer sh.Close()
+	return runToExit(sh, body)
+}
+
+func runToExit(sh *shell.State, body func()) int {
+	signal := guard(sh, body)
+	if !sh.Trapping(shell.ExitTrap) || signal == system.SigKill || sh.RunCtx.Err() != nil {
+		return sh.Status
+	}
+	status := sh.Status
+	if signal != 0 {
+		sh.Revive()
+	}
+	sh.Flow = shell.Next
+	if guard(sh, sh.RunExitTrap); signal != 0 {
+		return status
+	}
+	return sh.Status
+}
+
+// guard runs body and stops whatever unwinds it. It returns the signal that
+// killed the shell, if one did.
+func guard(sh *shell.State, body func()) (signal system.Signal) {
+	defer func() {
+		sh.Unwinding = 0
+		switch r := recover().(type) {
+		case nil, shell.Unwinding:
+		case budget.Abort:
+			signal, sh.Status = causeOfDeath(r.Cause)
+		default:
+			sh.Status = crashed(sh, "bash", r)
+		}
+	}()
+	body()
+	sh.Meter.Check() // a last command may have signalled the shell
+	return 0
+}
+
+// causeOfDeath returns the signal and status of an aborted process. If it was the
+// run that stopped, the parent's next check finds that too.
+func causeOfDeath(cause error) (system.Signal, int) {
+	if signal, ok := errors.AsType[system.Signal](cause); ok {
+		return signal, 128 + int(signal)
+	}
+	return 0, 128 + int(system.SigKill)
+}
+
+// crashed reports a panic, which fails only the command that had it.
+func crashed(sh *shell.State, name string, value any) int {
+	_, _ = sh.FD(2).Write(sh.Ctx, fmt.Appendf(nil, "%s: internal error: %v\n", name, value)) // nowhere is left to report this
+	return 1
+}
+
+// waitFor runs a subshell in this goroutine.
+func waitFor(sh, child *shell.State, body func()) int {
+	status := runProcess(child, body)
+	sh.Resume()
+	return status
+}
+
+func runSubshell(sh *shell.State, body ast.List) {
+	child := sh.Fork(sh.Ctx)
+	child.HideJobs()
+	if sh.Last {
+		sh.Last = false
+		child.TakeOver(sh)
+		child.Subshell--
+	}
+	finish(sh, waitFor(sh, child, func() { runList(child, body) }))
+}
+
+// runAlone runs the one command that a subshell was made for.
+func runAlone(sh *shell.State, s *ast.Stmt) {
+	sh.Meter.Step()
+	switch s.Cmd.(type) {
+	case *ast.Simple:
+		sh.Last = true
+		sh.SuspendTrap(shell.OnDebug) // the parent has run it
+	case *ast.Subshell:
+		sh.Last = s.Redirs == nil
+	}
+	if s.Negated {
+		runNegated(sh, s)
+	} else {
+		runCommand(sh, s)
+	}
+}
+
+// announceAlone is announce for a command that is about to get a subshell.
+func announceAlone(sh *shell.State, s *ast.Stmt) {
+	if _, ok := s.Cmd.(*ast.Simple); ok {
+		announce(sh, s)
+	}
+}
+
+func runPipeline(sh *shell.State, stages ast.List) {
+	for _, s := range stages {
+		announceAlone(sh, s)
+	}
+	statuses, last := make([]int, len(stages)), len(stages)-1
+	inShell := sh.Options.Has(shell.Lastpipe) && !sh.Options.Has(shell.Monitor)
+	var running sync.WaitGroup
+	var input *shell.Stream
+	for i, s := range stages[:last] {
+		child := forkStage(sh, s, input)
+		next, output := shell.NewPipe()
+		child.SetFD(1, output)
+		input = next
+		running.Add(1)
+		if !sh.Meter.Budget().Go(func() {
+			defer running.Done()
+			statuses[i] = runProcess(child, func() { runAlone(child, s) })
+		}) {
+			child.Close()
+			input.Release()
+			running.Done()
+			running.Wait()
+			sh.Meter.Check()
+		}
+	}
+	if inShell {
+		statuses[last] = runLastStage(sh, stages[last], input)
+	} else {
+		child := forkStage(sh, stages[last], input)
+		statuses[last] = runProcess(child, func() { runAlone(child, stages[last]) })
+	}
+	running.Wait()
+	sh.Resume()
+	sh.PipeStatus, sh.Status = statuses, statuses[last]
+	for i := last; i >= 0 && sh.Status == 0 && sh.Options.Has(shell.PipeFail); i-- {
+		sh.Status = statuses[i]
+	}
+}
+
+// forkStage returns the subshell of one stage, which takes over input.
+func forkStage(sh *shell.State, s *ast.Stmt, input *shell.Stream) *shell.State {
+	child := sh.Fork(sh.Ctx)
+	if _, ok := s.Cmd.(*ast.Simple); ok {
+		child.Subshell--
+	}
+	if input != nil {
+		child.SetFD(0, input)
+	}
+	return child
+}
+
+// runLastStage runs a pipeline's end in the shell itself, beside the other stages.
+func runLastStage(sh *shell.State, s *ast.Stmt, input *shell.Stream) int {
+	sh.Freeze()
+	r := redirector{sh: sh}
+	defer r.undo()
+	r.set(0, input)
+	runCommand(sh, s)
+	return sh.Status
+}
+
+func startJob(sh *shell.State, s *ast.Stmt) {
+	announceAlone(sh, s)
+	child := sh.ForkJob()
+	child.HideJobs()
+	if sh.Options.Has(shell.Monitor) {
+		child.LeadGroup()
+	} else if child.MuteInterrupts(); sh.HasOwnStdin() {
+		null, _ := child.FS.Open(context.Background(), "/dev/null", vfs.Read, 0) // the world always has it
+		child.SetFD(0, shell.NewStream(null))
+	}
+	sh.Start(child, s, func() int { return runProcess(child, func() { runAlone(child, s) }) })
+	finish(sh, 0)
+}
+
+func startCoproc(sh *shell.State, s *ast.Stmt, c *ast.Coproc) {
+	name := expand.Text(sh, c.Name)
+	if !ast.IsName(name) {
+		sh.Errorf("`%s': not a valid identifier", name)
+		sh.Status = 1
+		return
+	}
+	readFD := highFD(sh, 63)
+	writeFD := highFD(sh, min(readFD-1, 60))
+	if readFD == writeFD {
+		sh.Failf("pipe error: Too many open files")
+	}
+	child := sh.ForkJob()
+	stdin, toChild := shell.NewPipe()
+	fromChild, stdout := shell.NewPipe()
+	child.SetFD(0, stdin)
+	child.SetFD(1, stdout)
+	sh.SetFD(readFD, fromChild)
+	sh.SetFD(writeFD, toChild)
+	job := sh.Start(child, s, func() int { return runProcess(child, func() { runAlone(child, c.Stmt) }) })
+	ok := expand.SetList(sh, name, []string{strconv.Itoa(readFD), strconv.Itoa(writeFD)})
+	sh.Status = statusOf(ok && expand.Set(sh, name+"_PID", strconv.Itoa(job.Proc.Pid)))
+}
+
+// highFD returns the free descriptor nearest below from, or else the lowest above it.
+func highFD(sh *shell.State, from int) int {
+	for fd := from; fd >= 10; fd-- {
+		if sh.FD(fd) == nil {
+			return fd
+		}
+	}
+	for fd := 64; fd < shell.MaxFD; fd++ {
+		if sh.FD(fd) == nil {
+			return fd
+		}
+	}
+	sh.Failf("pipe error: Too many open files")
+	return 0
+}

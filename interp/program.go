@@ -1,0 +1,166 @@
+package interp
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/world"
+	"github.com/vbash-dev/vbash/vfs"
+)
+
+// startError is why a file cannot run, in bash's words for it.
+type startError struct {
+	text string
+	err  error
+}
+
+func (e *startError) Error() string { return e.text }
+func (e *startError) Unwrap() error { return e.err }
+
+// Program implements shell.Runner.
+func (runner) Program(sh *shell.State, path string, args []string) int {
+	status, err := execute(sh, path, args)
+	if err == nil {
+		return status
+	}
+	reason := vfs.Reason(err)
+	if own, ok := errors.AsType[*startError](err); ok {
+		reason = own.text
+	}
+	sh.Errorf("%s: %s", path, reason)
+	return startStatus(err)
+}
+
+func startStatus(err error) int {
+	if errors.Is(err, fs.ErrNotExist) {
+		return 127
+	}
+	return 126
+}
+
+// execute runs the file at path, as execve(2) would. The error is why it could not start.
+func execute(sh *shell.State, path string, args []string) (status int, err error) {
+	if sh.Intercept == nil {
+		return load(sh, path, args, 0)
+	}
+	status = intercept(sh, "program", args, func() int {
+		if status, err = load(sh, path, args, 0); err != nil {
+			return startStatus(err)
+		}
+		return status
+	})
+	return status, err
+}
+
+// maxInterpreters is how many #! lines Linux follows.
+const maxInterpreters = 4
+
+func load(sh *shell.State, path string, args []string, hops int) (int, error) {
+	info, err := sh.Stat(path)
+	switch {
+	case err != nil:
+		sh.CheckError(err)
+		return 0, err
+	case info.IsDir():
+		return 0, &startError{vfs.Reason(vfs.ErrIsDir), fs.ErrPermission}
+	case !shell.Executable(info) || !info.IsRegular():
+		return 0, fs.ErrPermission
+	case hops > maxInterpreters:
+		return 0, vfs.ErrLoop
+	}
+	if name, ok := sh.Installed(info); ok {
+		return runInstalled(sh, name, path, args)
+	}
+	head, err := readHead(sh, path)
+	if err != nil {
+		return 0, err
+	}
+	if name, ok := world.ParseStub([]byte(head)); ok {
+		return runInstalled(sh, name, path, args)
+	}
+	line, _, _ := strings.Cut(head, "\n")
+	if line, ok := strings.CutPrefix(line, "#!"); ok && strings.Trim(line, " \t") != "" {
+		return interpret(sh, strings.Trim(line, " \t"), path, args, hops)
+	}
+	if strings.Contains(line, "\x00") {
+		return 0, &startError{"cannot execute binary file: Exec format error", fs.ErrInvalid}
+	}
+	return runStandard(sh, commands.Command{Name: "bash", Run: runBash}, path, slices.Concat([]string{"bash", "--", path}, args[1:])), nil
+}
+
+func readHead(sh *shell.State, path string) (string, error) {
+	s, err := sh.Open(path, vfs.Read)
+	if err != nil {
+		return "", err
+	}
+	defer s.Release()
+	var head [256]byte
+	n, _ := s.Read(sh.Ctx, head[:]) // what cannot be read fails again when it is run
+	return string(head[:n]), nil
+}
+
+// interpret runs a script by the program on its #! line.
+func interpret(sh *shell.State, line, path string, args []string, hops int) (int, error) {
+	argv := []string{line}
+	if i := strings.IndexAny(line, " \t"); i >= 0 {
+		argv = []string{line[:i], strings.TrimLeft(line[i:], " \t")}
+	}
+	status, err := load(sh, argv[0], slices.Concat(argv, []string{path}, args[1:]), hops+1)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = &startError{"cannot execute: required file not found", fs.ErrNotExist}
+	} else if err != nil && hops == 0 {
+		err = &startError{argv[0] + ": bad interpreter: " + vfs.Reason(err), err}
+	}
+	return status, err
+}
+
+func runInstalled(sh *shell.State, name, path string, args []string) (int, error) {
+	if cmd, ok := sh.Host[name]; ok {
+		return runHost(sh, cmd, path, args), nil
+	}
+	cmd, ok := sh.Standard[name]
+	if !ok {
+		return 0, fs.ErrNotExist
+	}
+	return runStandard(sh, cmd, path, args), nil
+}
+
+// runStandard runs one of our own commands, in this goroutine. It gets a process
+// of its own only if a signal could be meant for it and not for the shell.
+func runStandard(sh *shell.State, cmd commands.Command, path string, args []string) int {
+	if sh.InGroup() && !sh.Last {
+		child := sh.Fork(sh.Ctx)
+		child.Last = true
+		child.ForgetTraps()
+		return waitFor(sh, child, func() { child.Status = runStandard(child, cmd, path, args) })
+	}
+	v := &view{sh: sh, path: path, last: sh.Last}
+	sh.Last = false
+	v.process = commands.Process{
+		Args: args, Stdin: sh.Port(sh.Ctx, 0), Stdout: sh.Port(sh.Ctx, 1), Stderr: sh.Port(sh.Ctx, 2),
+		FS: sh.FS, Dir: sh.Dir, Umask: sh.Umask, System: v,
+	}
+	status := invoke(sh.Ctx, cmd, &v.process)
+	sh.Resume()
+	return status
+}
+
+// invoke calls a command's function, and turns however it ends into a status.
+func invoke(ctx context.Context, cmd commands.Command, p *commands.Process) (status int) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case budget.Abort:
+			_, status = causeOfDeath(r.Cause)
+		default:
+			status = report(ctx, p, cmd.Name, internalError{r})
+		}
+	}()
+	return report(ctx, p, cmd.Name, cmd.Run(ctx, p))
+}

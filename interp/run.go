@@ -1,0 +1,87 @@
+package interp
+
+import (
+	"context"
+	"errors"
+	"path"
+
+	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/system"
+	"github.com/vbash-dev/vbash/vfs"
+)
+
+// The statuses of a run that was stopped from outside.
+const (
+	statusTimeout  = 124
+	statusLimit    = 126
+	statusCanceled = 130
+)
+
+// Run runs a request in a fresh shell, and waits for its jobs.
+func Run(parent context.Context, m *shell.Machine, req *shell.Request) shell.Outcome {
+	ctx, b := budget.Start(parent, req.Limits)
+	defer b.End()
+	sh := shell.New(ctx, m, runner{}, req.Home)
+	c := new(console)
+	c.connect(sh)
+	c.open(req)
+	status := runProcess(sh, func() {
+		sh.Meter.Check()
+		if dir, err := vfs.Realpath(sh.Ctx, sh.FS, sh.Dir); err == nil {
+			sh.Dir = dir
+		}
+		restart(sh, req.Env)
+		sh.Status = runRequest(sh, req)
+	})
+	b.Wait()
+	return conclude(ctx, c, status)
+}
+
+// runRequest runs a request in a shell that has just started.
+func runRequest(sh *shell.State, req *shell.Request) int {
+	if req.Dir != "" && !enter(sh, req.Dir) {
+		return 1
+	}
+	if req.Argv == nil {
+		sh.SetArgs(req.Args)
+		sh.LastArg = sh.Name
+		(&startup{}).readStartupFiles(sh)
+		return runCommandString(sh, req.Script)
+	}
+	sh.Export("SHLVL", "0")
+	status, err := become(sh, system.Child{Args: req.Argv})
+	if err != nil {
+		sh.Errorf("%s: %s", req.Argv[0], vfs.Reason(err))
+		return startStatus(err)
+	}
+	return status
+}
+
+// enter changes the shell's directory, or prints why it cannot.
+func enter(sh *shell.State, dir string) bool {
+	if !path.IsAbs(dir) {
+		dir = sh.PWD + "/" + dir
+	}
+	if err := sh.Chdir(path.Clean(dir)); err != nil {
+		sh.Eprint("bash: cd: " + dir + ": " + vfs.Reason(err) + "\n")
+		return false
+	}
+	sh.Export("PWD", sh.PWD)
+	return true
+}
+
+// conclude gathers the outcome of the run that ctx belongs to.
+func conclude(ctx context.Context, c *console, status int) shell.Outcome {
+	out := shell.Outcome{Status: status, Usage: budget.From(ctx).Usage(), Err: context.Cause(ctx)}
+	if limit, ok := errors.AsType[*budget.LimitError](out.Err); ok {
+		c.announce("bash: " + limit.Error() + "\n")
+		if out.Status = statusLimit; limit.Limit == budget.Timeout {
+			out.Status = statusTimeout
+		}
+	} else if out.Err != nil {
+		out.Status = statusCanceled
+	}
+	out.Stdout, out.Stderr = c.take()
+	return out
+}

@@ -1,0 +1,132 @@
+package interp
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/expand"
+	"github.com/vbash-dev/vbash/internal/parse"
+	"github.com/vbash-dev/vbash/internal/shell"
+)
+
+// Eval implements shell.Runner.
+func (runner) Eval(sh *shell.State, script shell.Script) int {
+	sh.Descend()
+	mark, builtin, line := sh.Nest(), sh.Builtin, sh.Line
+	sh.Builtin = ""
+	sh.Traces++
+	status := runScript(sh, script, nil)
+	sh.Traces--
+	sh.Builtin, sh.Line = builtin, line
+	sh.Unnest(mark)
+	sh.Depth--
+	return status
+}
+
+// runScript parses and runs text a line at a time, so that each line can change how
+// the next is read. If the text is standard input, input is kept at what is left of it.
+func runScript(sh *shell.State, script shell.Script, input *shell.Text) (status int) {
+	if limit := sh.Meter.Budget().Limits.Script; int64(len(script.Text)) > limit {
+		sh.Meter.Exceed(budget.Script, limit)
+	}
+	prompting := input != nil && sh.Options.Has(shell.Interactive)
+	p := parse.New(&sh.Meter, strings.ReplaceAll(script.Text, "\x00", ""), script.Line)
+	for !p.Done() && sh.Flow == shell.Next {
+		mark := sh.Meter.Held()
+		if prompting {
+			prompt(sh)
+		}
+		list, err := readLine(sh, p, script)
+		switch {
+		case err != nil && !prompting:
+			return 2
+		case err != nil:
+			p.SkipLine()
+			sh.Status, status = 2, 2
+		case input != nil:
+			rest := p.Rest()
+			input.Swap(rest)
+			status = runLine(sh, list, status)
+			p.Skip(len(rest) - len(input.Swap("")))
+		default:
+			status = runLine(sh, list, status)
+		}
+		if sh.Meter.FreeTo(mark); script.Main && sh.Options.Has(shell.OneCmd) {
+			break
+		}
+	}
+	return status
+}
+
+// readLine parses the next line, and prints what set -v and its faults call for.
+func readLine(sh *shell.State, p *parse.Parser, script shell.Script) (ast.List, *parse.Error) {
+	p.Options = sh.ParseOptions()
+	before := p.Rest()
+	list, err := p.Next()
+	text := strings.TrimSuffix(before[:max(len(before)-len(p.Rest()), 0)], "\n")
+	if sh.Options.Has(shell.Verbose) {
+		sh.Eprint(text + "\n")
+	}
+	if script.Main && sh.Options.Has(shell.History) && script.Origin == "" && strings.TrimSpace(text) != "" {
+		sh.AddHistory(text)
+	}
+	for _, w := range p.Warnings {
+		sh.Line = w.Line
+		sh.Errorf("%s", w.Message)
+	}
+	if p.Warnings = nil; err != nil {
+		reportSyntax(sh, script.Origin, err)
+	}
+	return list, err
+}
+
+func reportSyntax(sh *shell.State, origin string, err *parse.Error) {
+	prefix := sh.SourceName() + ": "
+	if origin != "" {
+		prefix += origin + ": "
+	}
+	if sh.Options.Has(shell.Interactive) && origin == "" {
+		sh.Eprint(prefix + err.Message + "\n")
+		return
+	}
+	prefix += "line " + strconv.Itoa(err.Line) + ": "
+	if sh.Eprint(prefix + err.Message + "\n"); err.Source != "" {
+		sh.Eprint(prefix + "`" + err.Source + "'\n")
+	}
+}
+
+// runLine runs one line's statements, and returns the new status. An error that
+// abandons the line ends here, unless this is a subshell, which it ends.
+func runLine(sh *shell.State, list ast.List, before int) (status int) {
+	if len(list) == 0 {
+		return before
+	}
+	place, open := sh.Place(), len(sh.ProcSubs)
+	defer func() {
+		if sh.Unwinding > shell.Exiting && sh.Subshell == 0 {
+			why := sh.Unwinding
+			sh.Caught(recover())
+			sh.ReturnTo(place)
+			closeProcSubs(sh, open)
+			if status = sh.Status; why == shell.ArithFailed && sh.Options.Has(shell.Posix) {
+				sh.Exit(status)
+			}
+		}
+	}()
+	runList(sh, list)
+	return sh.Status
+}
+
+// prompt does what an interactive shell does before it reads a command.
+func prompt(sh *shell.State) {
+	status := sh.Status
+	for _, command := range sh.Var("PROMPT_COMMAND").Values() {
+		last := sh.LastArg
+		runner{}.Eval(sh, shell.Script{Text: command, Line: 1, Origin: "PROMPT_COMMAND"})
+		sh.Status, sh.LastArg = status, last
+	}
+	sh.Eprint(expand.Prompt(sh, sh.Get("PS1")))
+	sh.Status = status
+}

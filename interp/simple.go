@@ -1,0 +1,211 @@
+package interp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vbash-dev/vbash/builtins"
+	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/expand"
+	"github.com/vbash-dev/vbash/internal/shell"
+)
+
+func runSimple(sh *shell.State, s *ast.Stmt, c *ast.Simple) int {
+	last := sh.Last
+	sh.Last, sh.SubStatus = false, 0
+	if !announce(sh, s) {
+		return sh.Status
+	}
+	if sh.Options.Has(shell.Keyword) {
+		c = withKeywordAssigns(c)
+	}
+	var args []string
+	var compounds map[int]*ast.Assign
+	if len(c.Words) > 0 {
+		args, compounds = expandArgs(sh, c.Words)
+	}
+	if len(args) == 0 {
+		return runAssignments(sh, s, c)
+	}
+	inv := invocation{args: args, compounds: compounds, last: last}
+	var status int
+	if c.Assigns == nil && s.Redirs == nil {
+		inv.trace(sh)
+		status = inv.run(sh)
+	} else {
+		status = inv.runWith(sh, c.Assigns, s.Redirs)
+	}
+	sh.LastArg = args[len(args)-1]
+	return status
+}
+
+// withKeywordAssigns moves the arguments that look like assignments to the front, as set -k does.
+func withKeywordAssigns(c *ast.Simple) *ast.Simple {
+	moved := &ast.Simple{Assigns: slices.Clip(c.Assigns)}
+	for _, w := range c.Words {
+		if w.Assign != nil && w.Assign.Value != nil {
+			moved.Assigns = append(moved.Assigns, w.Assign)
+		} else {
+			moved.Words = append(moved.Words, w)
+		}
+	}
+	return moved
+}
+
+// expandArgs expands a command's words. The arguments of declare and its kin that
+// look like assignments are not split, and those with an array's value are left to
+// the builtin, which knows the array's kind.
+func expandArgs(sh *shell.State, words []*ast.Word) (args []string, compounds map[int]*ast.Assign) {
+	switch words[0].Raw {
+	case "local", "declare", "export", "readonly", "typeset", "alias":
+	default:
+		return expand.Fields(sh, words), nil
+	}
+	args = make([]string, 0, len(words))
+	for _, w := range words {
+		switch a := w.Assign; {
+		case a != nil && a.Value == nil && words[0].Raw != "alias":
+			if compounds == nil {
+				compounds = map[int]*ast.Assign{}
+			}
+			compounds[len(args)] = a
+			args = append(args, a.Name)
+		case a != nil && !w.Brace:
+			args = append(args, expand.String(sh, w))
+		default:
+			args = expand.AppendFields(sh, args, w)
+		}
+	}
+	return args, compounds
+}
+
+// runAssignments runs a command that has no name.
+func runAssignments(sh *shell.State, s *ast.Stmt, c *ast.Simple) int {
+	for _, a := range c.Assigns {
+		if !expand.Assign(sh, a) {
+			sh.Discard()
+		}
+	}
+	if sh.LastArg = ""; s.Redirs != nil && !tryRedirects(sh, s.Redirs) {
+		return 1
+	}
+	return sh.SubStatus
+}
+
+func tryRedirects(sh *shell.State, redirs []*ast.Redirect) bool {
+	r := redirector{sh: sh}
+	defer r.undo()
+	return r.apply(redirs)
+}
+
+// invocation is an expanded command.
+type invocation struct {
+	args      []string
+	compounds map[int]*ast.Assign
+	last      bool // the process ends with this command
+}
+
+func (inv *invocation) trace(sh *shell.State) {
+	if !sh.Options.Has(shell.XTrace) {
+		return
+	}
+	quoted := make([]string, len(inv.args))
+	for i, arg := range inv.args {
+		quoted[i] = sh.TraceQuote(arg)
+	}
+	if line := expand.Join(sh, quoted, " "); inv.compounds != nil {
+		sh.PendingTrace = line // it follows the traces of the arrays
+	} else {
+		expand.Trace(sh, line)
+	}
+}
+
+// runWith runs the command with its own variables and redirections.
+func (inv *invocation) runWith(sh *shell.State, assigns []*ast.Assign, redirs []*ast.Redirect) int {
+	special := sh.Options.Has(shell.Posix) && builtins.IsSpecial(inv.args[0])
+	if assigns != nil {
+		defer sh.PopScope(sh.PushScope(false))
+		for _, a := range assigns {
+			if expand.Bind(sh, a); special {
+				sh.Persist(a.Name)
+			}
+		}
+	}
+	inv.trace(sh)
+	r := redirector{sh: sh}
+	defer r.undo()
+	if !r.applyOutside(redirs, assigns) {
+		if special {
+			sh.Exit(1)
+		}
+		return 1
+	}
+	status := inv.run(sh)
+	if sh.KeepRedirects && (inv.args[0] == "exec" || inv.args[0] == "command") {
+		r.keep()
+	}
+	sh.KeepRedirects = false
+	return status
+}
+
+func (inv *invocation) run(sh *shell.State) int {
+	name := inv.args[0]
+	if f := sh.Function(name); f != nil && (!sh.Options.Has(shell.Posix) || !builtins.IsSpecial(name)) {
+		if sh.Intercept != nil {
+			args := inv.args
+			return intercept(sh, "function", args, func() int { return call(sh, f, args) })
+		}
+		return call(sh, f, inv.args)
+	}
+	sh.Compounds, sh.Last = inv.compounds, inv.last
+	return runner{}.Command(sh, inv.args)
+}
+
+// Command implements shell.Runner.
+func (r runner) Command(sh *shell.State, args []string) int {
+	if builtin := builtins.Lookup(sh, args[0]); builtin != nil {
+		if sh.Last = false; sh.Intercept != nil {
+			return intercept(sh, "builtin", args, func() int { return runBuiltin(sh, builtin, args) })
+		}
+		return runBuiltin(sh, builtin, args)
+	}
+	path := sh.Find(args[0])
+	if path == "" {
+		if sh.Last = false; sh.Intercept != nil {
+			return intercept(sh, "program", args, func() int { return notFound(sh, args) })
+		}
+		return notFound(sh, args)
+	}
+	if sh.Options.Has(shell.HashAll) && path != args[0] && !sh.Last {
+		sh.Remember(args[0], shell.Hashed{Path: path, Hits: sh.Hashed()[args[0]].Hits + 1})
+	}
+	return r.Program(sh, path, args)
+}
+
+func runBuiltin(sh *shell.State, builtin shell.Builtin, args []string) int {
+	outer := sh.Builtin
+	sh.Builtin = args[0]
+	status := builtin(sh, args)
+	sh.Builtin = outer
+	return status
+}
+
+func notFound(sh *shell.State, args []string) int {
+	if f := sh.Function("command_not_found_handle"); f != nil {
+		child := sh.Fork(sh.Ctx)
+		return waitFor(sh, child, func() { child.Status = call(child, f, append([]string{f.Name}, args...)) })
+	}
+	switch name := args[0]; {
+	case sh.Options.Has(shell.Dash):
+		sh.Errorf("%s: not found", name)
+	case name == "python" || strings.HasPrefix(name, "python3"):
+		instead := "awk or jq"
+		if _, ok := sh.Host["js-exec"]; ok {
+			instead = "awk, jq or js-exec"
+		}
+		sh.Errorf("%s: command not found (there is no Python here; use %s)", name, instead)
+	default:
+		sh.Errorf("%s: command not found", sh.Printable(name))
+	}
+	return 127
+}

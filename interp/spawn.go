@@ -1,0 +1,189 @@
+package interp
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/system"
+	"github.com/vbash-dev/vbash/vfs"
+)
+
+// view is the shell as a command sees it, while the shell waits for that command.
+type view struct {
+	sh      *shell.State
+	path    string // of the program, which is its $_
+	last    bool   // the shell's process ends with this command
+	process commands.Process
+}
+
+func (v *view) LookupEnv(name string) (string, bool) {
+	if name == "_" && v.sh.GivenEnv == nil {
+		return v.path, true
+	}
+	return v.sh.LookupEnv(name)
+}
+
+func (v *view) Environ() []string {
+	if v.sh.GivenEnv != nil {
+		return v.sh.Environ()
+	}
+	return append(v.sh.Environ(), "_="+v.path)
+}
+
+func (v *view) Now() time.Time  { return v.sh.Now() }
+func (v *view) Random(p []byte) { v.sh.Random(p) }
+
+// Spawn implements system.System.
+func (v *view) Spawn(ctx context.Context, c system.Child) (status int, err error) {
+	if len(c.Args) == 0 {
+		return 0, fs.ErrNotExist
+	}
+	child := v.sh.Fork(ctx)
+	child.ForgetTraps()
+	var adapters []*adapter
+	for fd, stream := range []any{c.Stdin, c.Stdout, c.Stderr} {
+		if s, ok := streamOf(stream); ok {
+			child.SetFD(fd, s)
+		} else if stream != nil {
+			adapters = append(adapters, newAdapter(stream, fd == 0))
+			child.SetFD(fd, shell.NewStream(adapters[len(adapters)-1]))
+		}
+	}
+	if c.Signals != nil {
+		defer forwardSignals(child, c.Signals)()
+	}
+	status = runProcess(child, func() { child.Status, err = become(child, c) })
+	for _, a := range adapters {
+		a.finish(ctx)
+	}
+	return status, err
+}
+
+// become runs a program in a subshell that was made for it.
+func become(sh *shell.State, c system.Child) (int, error) {
+	sh.Descend()
+	sh.Meter.Step()
+	if c.Env != nil {
+		sh.GivenEnv = c.Env
+	}
+	if c.Dir != "" {
+		dir, err := vfs.Realpath(sh.Ctx, sh.FS, c.Dir)
+		if err != nil {
+			return 0, err
+		}
+		sh.Dir = dir
+	}
+	path := c.Args[0]
+	if !strings.Contains(path, "/") {
+		search, ok := sh.LookupEnv("PATH")
+		if !ok {
+			search = "/bin:/usr/bin"
+		}
+		path = sh.Search(path, search)
+	}
+	sh.Last = true
+	return execute(sh, path, c.Args)
+}
+
+// forwardSignals sends signals to the shell and all that it starts, until stop is called.
+func forwardSignals(sh *shell.State, signals <-chan int) (stop func()) {
+	sh.LeadGroup()
+	machine, leader, done := sh.Machine, sh.Proc, make(chan struct{})
+	sh.Meter.Budget().Go(func() {
+		for {
+			select {
+			case signal, ok := <-signals:
+				if !ok {
+					return
+				}
+				if signal > 0 {
+					machine.SignalGroup(leader, signal)
+				}
+			case <-done:
+				return
+			}
+		}
+	})
+	return func() { close(done) }
+}
+
+// streamOf returns a new reference to the descriptor that a command's stream stands for.
+func streamOf(stream any) (*shell.Stream, bool) {
+	if f, ok := stream.(*gatedFile); ok {
+		stream = f.file
+	}
+	return shell.StreamBehind(stream)
+}
+
+// adapter makes a command's own reader or writer a descriptor of its child.
+type adapter struct {
+	shell.PipeLike
+	mu     sync.Mutex
+	r      io.Reader
+	w      io.Writer
+	dead   atomic.Bool
+	closed chan struct{}
+}
+
+func newAdapter(stream any, reads bool) *adapter {
+	a := &adapter{closed: make(chan struct{})}
+	if reads {
+		a.r = stream.(io.Reader)
+	} else {
+		a.w = stream.(io.Writer)
+	}
+	return a
+}
+
+func (a *adapter) ReadContext(ctx context.Context, p []byte) (int, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch blocker, ok := a.r.(vfs.Blocker); {
+	case a.r == nil:
+		return 0, vfs.ErrBadFile
+	case a.dead.Load():
+		return 0, io.EOF
+	case ok:
+		return blocker.ReadContext(ctx, p)
+	}
+	return a.r.Read(p)
+}
+
+func (a *adapter) WriteContext(ctx context.Context, p []byte) (int, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch blocker, ok := a.w.(vfs.Blocker); {
+	case a.w == nil:
+		return 0, vfs.ErrBadFile
+	case a.dead.Load():
+		return 0, vfs.ErrBrokenPipe
+	case ok:
+		return blocker.WriteContext(ctx, p)
+	}
+	return a.w.Write(p)
+}
+
+func (a *adapter) Close() error {
+	close(a.closed)
+	return nil
+}
+
+// finish waits for the jobs that still write here, and then cuts off any that are left.
+func (a *adapter) finish(ctx context.Context) {
+	if a.w != nil {
+		select {
+		case <-a.closed:
+		case <-ctx.Done():
+		}
+		a.mu.Lock()
+		defer a.mu.Unlock()
+	}
+	a.dead.Store(true)
+}

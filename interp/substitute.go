@@ -1,0 +1,145 @@
+package interp
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/shell"
+)
+
+// Substitute implements shell.Runner.
+func (runner) Substitute(sh *shell.State, sub *ast.CmdSub) string {
+	var text string
+	if redir := onlyInput(sub.Body); redir != nil {
+		text, sh.Status = readInput(sh, redir)
+	} else {
+		text, sh.Status = capture(sh, sub)
+	}
+	sh.SubStatus = sh.Status
+	if strings.IndexByte(text, 0) >= 0 {
+		sh.Errorf("warning: command substitution: ignored null byte in input")
+		text = strings.ReplaceAll(text, "\x00", "")
+	}
+	trimmed := strings.TrimRight(text, "\n")
+	if len(text)-len(trimmed) > 256 {
+		return strings.Clone(trimmed) // or the newlines would stay in memory, uncharged
+	}
+	return trimmed
+}
+
+// onlyInput returns the redirection of $(<file), or nil.
+func onlyInput(body ast.List) *ast.Redirect {
+	if len(body) != 1 || len(body[0].Redirs) != 1 || body[0].Negated || body[0].Background {
+		return nil
+	}
+	c, ok := body[0].Cmd.(*ast.Simple)
+	if redir := body[0].Redirs[0]; ok && len(c.Assigns)+len(c.Words) == 0 && redir.Op == "<" && redir.FD == 0 && redir.Var == "" {
+		return redir
+	}
+	return nil
+}
+
+func readInput(sh *shell.State, redir *ast.Redirect) (string, int) {
+	r := redirector{sh: sh}
+	defer r.undo()
+	if !r.one(redir) {
+		return "", 1
+	}
+	text, _ := sh.ReadAll(sh.FD(0), math.MaxInt64) // as in bash, a directory reads as empty
+	return text, 0
+}
+
+func capture(sh *shell.State, sub *ast.CmdSub) (string, int) {
+	output := shell.NewCapture(sh.Ctx)
+	child := sh.Fork(sh.Ctx)
+	child.SetFD(1, shell.NewStream(output))
+	if !child.Options.Has(shell.InheritErrexit) {
+		child.Options.Set(shell.ErrExit, false)
+	}
+	child.Builtin = ""
+	child.Traces++
+	status := runProcess(child, func() {
+		child.Descend()
+		switch {
+		case sub.Source != "":
+			runBackquoted(child, sub.Source)
+		case len(sub.Body) == 0:
+			child.Status = 0
+		default:
+			runList(child, sub.Body)
+		}
+	})
+	select {
+	case <-output.Closed: // jobs that it started may still be writing
+	case <-sh.Ctx.Done():
+	}
+	text := output.Take()
+	sh.Resume()
+	sh.Meter.Alloc(len(text))
+	return text, status
+}
+
+func runBackquoted(sh *shell.State, source string) {
+	if name, ok := strings.CutPrefix(strings.TrimSpace(source), "<"); ok && !strings.ContainsAny(strings.TrimSpace(name), " \t\n;&|<>(") {
+		source = `printf %s "$(<` + name + `)"`
+	}
+	sh.Status = runScript(sh, shell.Script{Text: source, Line: sh.Line, Origin: "command substitution"}, nil)
+}
+
+// Pipe implements shell.Runner.
+func (runner) Pipe(sh *shell.State, sub *ast.ProcSub) string {
+	fd := highFD(sh, 63)
+	child := sh.ForkJob()
+	for _, other := range sh.ProcSubs {
+		child.SetFD(other.FD, nil)
+	}
+	ours, theirs := shell.NewPipe()
+	if sub.Output {
+		ours, theirs = theirs, ours
+		child.SetFD(0, theirs)
+	} else {
+		child.SetFD(1, theirs)
+	}
+	child.Builtin = ""
+	child.Traces++
+	sh.SetFD(fd, ours)
+	sh.ProcSubs = append(sh.ProcSubs, shell.ProcSub{FD: fd, Stream: ours})
+	job := sh.Start(child, nil, func() int {
+		return runProcess(child, func() {
+			child.Descend()
+			runList(child, sub.Body)
+		})
+	})
+	if sub.Output {
+		sh.ProcSubs[len(sh.ProcSubs)-1].Reader = job
+	}
+	return "/dev/fd/" + strconv.Itoa(fd)
+}
+
+// procSubGrace is how long the shell waits for a >(...) whose input has ended.
+// bash does not wait, but takes longer to start its next program than such a
+// command takes to finish, and scripts count on that.
+const procSubGrace = 100 * time.Millisecond
+
+// closeProcSubs closes the process substitutions after the first keep.
+func closeProcSubs(sh *shell.State, keep int) {
+	closing := sh.ProcSubs[keep:]
+	sh.ProcSubs = sh.ProcSubs[:keep]
+	for _, sub := range closing {
+		if sh.FD(sub.FD) == sub.Stream {
+			sh.SetFD(sub.FD, nil)
+		}
+	}
+	for _, sub := range closing {
+		if sub.Reader != nil && sub.Stream.Closed() {
+			select {
+			case <-sub.Reader.Done:
+			case <-sh.Ctx.Done():
+			case <-time.After(procSubGrace):
+			}
+		}
+	}
+}
