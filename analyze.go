@@ -39,7 +39,7 @@ func Analyze(ctx context.Context, script string) (Analysis, error) {
 		analysis.Command: &a.Commands, analysis.Function: &a.Functions,
 		analysis.Read: &a.Reads, analysis.Write: &a.Writes, analysis.Unknown: &a.Unknown,
 	}
-	err := underBudget(ctx, budget.Limits{}, func(m *budget.Meter) error {
+	err := underBudget(ctx, Limits{}, func(m *budget.Meter) error {
 		return analysis.Script(m, script, func(kind analysis.Kind, line int, text, source string) {
 			*lists[kind] = append(*lists[kind], Finding{line, text, source})
 		})
@@ -51,7 +51,7 @@ func Analyze(ctx context.Context, script string) (Analysis, error) {
 }
 
 // underBudget gives work that is not a script the limits of a run.
-func underBudget(ctx context.Context, limits budget.Limits, work func(m *budget.Meter) error) (err error) {
+func underBudget(ctx context.Context, limits Limits, work func(m *budget.Meter) error) (err error) {
 	ctx, b := budget.Start(ctx, limits)
 	defer b.End()
 	defer func() {

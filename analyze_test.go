@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/vbash-dev/vbash"
-	"github.com/vbash-dev/vbash/internal/budget"
 )
 
 func ExampleAnalyze() {
@@ -87,7 +86,7 @@ func TestAnalyzeRefuses(t *testing.T) {
 		"$((" + strings.Repeat("1+", 5e4) + "1))", strings.Repeat("a&&", 5e4) + "a", strings.Repeat(" ", 5<<20),
 	} {
 		_, err := vbash.Analyze(t.Context(), script)
-		if _, ok := errors.AsType[*budget.LimitError](err); !ok {
+		if _, ok := errors.AsType[*vbash.LimitError](err); !ok {
 			t.Errorf("%.10q...: got %v, want a limit", script, err)
 		}
 	}

@@ -30,6 +30,12 @@ func WithStderr(w io.Writer) ExecOption {
 	return ExecOption{func(req *shell.Request) { req.Stderr = w }}
 }
 
+// WithMergedOutput sends standard error wherever standard output goes, in the order in
+// which a terminal would show them. A limit's message goes there too.
+func WithMergedOutput() ExecOption {
+	return ExecOption{func(req *shell.Request) { req.Merged = true }}
+}
+
 // WithEnv lays variables over the environment. Names that no environment can hold,
 // such as one with "=" in it, are left out.
 func WithEnv(env map[string]string) ExecOption {

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/standard"
@@ -24,11 +26,23 @@ import (
 // Sandbox is a file system and the commands that run over it. It is safe for
 // concurrent use, and holds nothing that needs closing.
 type Sandbox struct {
+	setup
 	machine shell.Machine
 	files   vfs.FS
-	dir     string
-	env     []string
-	limits  Limits
+}
+
+// setup is what a sandbox has in common with its forks. It never changes.
+type setup struct {
+	dir            string
+	env            []string
+	limits         Limits
+	standard, host map[string]commands.Command
+	programs       *world.Programs
+	now            func() time.Time
+	random         func(p []byte)
+	middleware     Middleware
+	onWrite        func(context.Context, Write) error
+	rewrite        func(context.Context, *syntax.File) error
 }
 
 const home = "/home/user"
@@ -46,8 +60,11 @@ var standardSet = sync.OnceValues(func() (map[string]commands.Command, *world.Pr
 
 // New returns a sandbox.
 func New(cfg Config) (*Sandbox, error) {
-	s := &Sandbox{files: cfg.FS, dir: path.Clean(cmp.Or(cfg.Dir, home)), limits: cfg.Limits}
-	if !path.IsAbs(s.dir) {
+	u := setup{
+		dir: path.Clean(cmp.Or(cfg.Dir, home)), env: layOver(defaultEnv, cfg.Env), limits: cfg.Limits,
+		now: cfg.Now, random: cfg.Random, middleware: cfg.Middleware, onWrite: cfg.OnWrite, rewrite: cfg.Rewrite,
+	}
+	if !path.IsAbs(u.dir) {
 		return nil, fmt.Errorf("vbash: Dir %q is not absolute", cfg.Dir)
 	}
 	for name := range cfg.Env {
@@ -55,48 +72,56 @@ func New(cfg Config) (*Sandbox, error) {
 			return nil, fmt.Errorf("vbash: %q cannot name an environment variable", name)
 		}
 	}
-	s.env = layOver(defaultEnv, cfg.Env)
-	if s.files == nil {
-		memory := world.Default()
-		if s.files = memory; cfg.Now != nil {
-			memory.SetClock(cfg.Now)
-		}
-	}
-	if err := s.assemble(cfg); err != nil {
+	if err := u.install(cfg); err != nil {
 		return nil, err
 	}
+	if u.now == nil {
+		u.now = time.Now
+	}
+	if u.random == nil {
+		u.random = func(p []byte) { _, _ = rand.Read(p) } // it never fails
+	}
+	files := cfg.FS
+	if files == nil {
+		memory := world.Default()
+		memory.SetClock(u.now)
+		files = memory
+	}
+	s := u.sandbox(files)
 	if err := s.seed(cfg); err != nil {
 		return nil, fmt.Errorf("vbash: %w", err)
 	}
 	return s, nil
 }
 
-// assemble fills in what the sandbox's shells share.
-func (s *Sandbox) assemble(cfg Config) error {
-	m := &s.machine
-	set, programs := standardSet()
-	m.Standard, m.Now, m.Random, m.Intercept = set, cfg.Now, cfg.Random, cfg.Middleware
-	if m.Now == nil {
-		m.Now = time.Now
+// install settles which commands there are.
+func (u *setup) install(cfg Config) error {
+	if u.standard, u.programs = standardSet(); cfg.Standard == nil && len(cfg.Commands) == 0 {
+		return nil
 	}
-	if m.Random == nil {
-		m.Random = func(p []byte) { _, _ = rand.Read(p) } // it never fails
+	if cfg.Standard != nil {
+		u.standard = maps.Clone(u.standard)
+		maps.DeleteFunc(u.standard, func(name string, _ commands.Command) bool { return !cfg.Standard(name) })
+		u.programs = world.NewPrograms(slices.Collect(maps.Keys(u.standard)))
 	}
-	if len(cfg.Commands) > 0 {
-		m.Host = make(map[string]commands.Command, len(cfg.Commands))
-		names := slices.Collect(maps.Keys(set))
-		for _, cmd := range cfg.Commands {
-			if cmd.Name == "" || cmd.Name == "." || cmd.Name == ".." || strings.ContainsAny(cmd.Name, "/\x00") || cmd.Run == nil {
-				return fmt.Errorf("vbash: command %q needs a file's name and a Run function", cmd.Name)
-			}
-			m.Host[cmd.Name], names = cmd, append(names, cmd.Name)
+	u.host = make(map[string]commands.Command, len(cfg.Commands))
+	for _, cmd := range cfg.Commands {
+		if cmd.Name == "" || cmd.Name == "." || cmd.Name == ".." || strings.ContainsAny(cmd.Name, "/\x00") || cmd.Run == nil {
+			return fmt.Errorf("vbash: command %q needs a file's name and a Run function", cmd.Name)
 		}
-		slices.Sort(names)
-		programs = world.NewPrograms(slices.Compact(names))
+		u.host[cmd.Name] = cmd
 	}
-	fsys := world.New(s.files, programs, m.Random)
-	m.FS, m.Installed = fsys, fsys.Program
+	u.programs = u.programs.With(maps.Keys(u.host))
 	return nil
+}
+
+// sandbox returns a sandbox over files.
+func (u *setup) sandbox(files vfs.FS) *Sandbox {
+	fsys := world.New(u.watched(files), u.programs, u.random)
+	return &Sandbox{setup: *u, files: files, machine: shell.Machine{
+		FS: fsys, Installed: fsys.Program, Standard: u.standard, Host: u.host,
+		Now: u.now, Random: u.random, Intercept: u.middleware,
+	}}
 }
 
 // seed writes the starting directory and files.
@@ -138,7 +163,7 @@ func (s *Sandbox) FS() vfs.FS { return s.files }
 func (s *Sandbox) Exec(ctx context.Context, script string, opts ...ExecOption) (Result, error) {
 	req := s.request(s.env, opts)
 	req.Script = script
-	return result(interp.Run(ctx, &s.machine, req))
+	return s.exec(ctx, req, s.runFresh)
 }
 
 // Run is Exec for a program and its arguments, which no shell reads or expands.
@@ -148,9 +173,29 @@ func (s *Sandbox) Run(ctx context.Context, argv []string, opts ...ExecOption) (R
 	}
 	req := s.request(s.env, opts)
 	req.Argv = slices.Clone(argv)
-	return result(interp.Run(ctx, &s.machine, req))
+	return s.exec(ctx, req, s.runFresh)
 }
 
-func result(out shell.Outcome) (Result, error) {
+func (s *Sandbox) runFresh(ctx context.Context, req *shell.Request) shell.Outcome {
+	return interp.Run(ctx, &s.machine, req)
+}
+
+// exec carries out a request, in a fresh shell or in one that lasts.
+func (s *Sandbox) exec(ctx context.Context, req *shell.Request, run func(context.Context, *shell.Request) shell.Outcome) (Result, error) {
+	var merged *strings.Builder
+	if req.Merged {
+		if req.Stdout == nil {
+			merged = new(strings.Builder)
+			req.Stdout = merged
+		}
+		req.Stderr = req.Stdout
+	}
+	out, ok := s.applyRewrite(ctx, req)
+	if ok {
+		out = run(ctx, req)
+	}
+	if merged != nil {
+		out.Stdout = merged.String()
+	}
 	return Result{Stdout: out.Stdout, Stderr: out.Stderr, ExitCode: out.Status, Usage: out.Usage}, out.Err
 }

@@ -23,7 +23,11 @@ var ErrClosed = errors.New("vbash: the shell is closed")
 
 // NewShell returns a shell over the sandbox's files. Close it to end its jobs.
 func (s *Sandbox) NewShell() *Shell {
-	return &Shell{sandbox: s, session: interp.NewSession(&s.machine, *s.request(s.env, nil))}
+	return &Shell{sandbox: s, session: s.newSession()}
+}
+
+func (s *Sandbox) newSession() shell.Session {
+	return interp.NewSession(&s.machine, *s.request(s.env, nil))
 }
 
 // Exec runs script in the shell, and returns as [Sandbox.Exec] does. The options
@@ -40,7 +44,7 @@ func (s *Shell) Exec(ctx context.Context, script string, opts ...ExecOption) (Re
 	}
 	req := s.sandbox.request(nil, opts)
 	req.Script = script
-	return result(s.session.Run(ctx, req))
+	return s.sandbox.exec(ctx, req, s.session.Run)
 }
 
 // Exited reports whether the last script ended in a way that ends a real shell.

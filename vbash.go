@@ -9,6 +9,8 @@ import (
 	"context"
 	"time"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/shell"
@@ -26,8 +28,20 @@ type Config struct {
 	Commands []commands.Command // added to the standard set; the same name replaces
 	Limits   Limits
 
+	// Standard, if set, says which of the standard programs the sandbox has. The
+	// shell's builtins and Commands are always there.
+	Standard func(name string) bool
 	// Middleware, if set, wraps every command that is about to run.
 	Middleware Middleware
+	// OnWrite, if set, is asked before a script or a command changes the files. An error
+	// refuses the change, and the command prints it. Like a Middleware, it is called
+	// from several goroutines at once, and must return when ctx ends.
+	OnWrite func(ctx context.Context, w Write) error
+	// Rewrite, if set, may change the script of each Exec before it runs. An error
+	// refuses the script, with status 126. It does not see Run, or what a script itself
+	// hands to eval, source or bash.
+	Rewrite func(ctx context.Context, script *syntax.File) error
+
 	// Now is the clock that scripts read; default [time.Now]. Limits and sleep
 	// always use the real one. It must be safe for concurrent use.
 	Now func() time.Time

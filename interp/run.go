@@ -11,13 +11,6 @@ import (
 	"github.com/vbash-dev/vbash/vfs"
 )
 
-// The statuses of a run that was stopped from outside.
-const (
-	statusTimeout  = 124
-	statusLimit    = 126
-	statusCanceled = 130
-)
-
 // Run runs a request in a fresh shell, and waits for its jobs.
 func Run(parent context.Context, m *shell.Machine, req *shell.Request) shell.Outcome {
 	ctx, b := budget.Start(parent, req.Limits)
@@ -76,11 +69,9 @@ func conclude(ctx context.Context, c *console, status int) shell.Outcome {
 	out := shell.Outcome{Status: status, Usage: budget.From(ctx).Usage(), Err: context.Cause(ctx)}
 	if limit, ok := errors.AsType[*budget.LimitError](out.Err); ok {
 		c.announce("bash: " + limit.Error() + "\n")
-		if out.Status = statusLimit; limit.Limit == budget.Timeout {
-			out.Status = statusTimeout
-		}
-	} else if out.Err != nil {
-		out.Status = statusCanceled
+	}
+	if out.Err != nil {
+		out.Status = shell.StopStatus(out.Err)
 	}
 	out.Stdout, out.Stderr = c.take()
 	return out

@@ -195,11 +195,15 @@ func (s *session) Load(ctx context.Context, script string) error {
 }
 
 func (s *session) Close() {
+	if s.sh != nil && s.sh.Trapping(shell.ExitTrap) {
+		s.run(context.Background(), &shell.Request{Limits: s.start.Limits}, (*shell.State).RunExitTrap)
+	}
+	s.Abandon()
+}
+
+func (s *session) Abandon() {
 	if s.sh == nil {
 		return
-	}
-	if s.sh.Trapping(shell.ExitTrap) {
-		s.run(context.Background(), &shell.Request{Limits: s.start.Limits}, (*shell.State).RunExitTrap)
 	}
 	for _, ctx := range s.lingering {
 		budget.From(ctx).End()

@@ -8,13 +8,36 @@ import (
 	"strings"
 )
 
+// boundFile gives up when its context ends, on a named pipe too.
+type boundFile struct {
+	ctx  context.Context
+	file File
+}
+
+func (f boundFile) Read(p []byte) (int, error) {
+	if blocker, ok := f.file.(Blocker); ok {
+		return blocker.ReadContext(f.ctx, p)
+	}
+	if f.ctx.Err() != nil {
+		return 0, context.Cause(f.ctx)
+	}
+	return f.file.Read(p)
+}
+
+func (f boundFile) Write(p []byte) (int, error) {
+	if blocker, ok := f.file.(Blocker); ok {
+		return blocker.WriteContext(f.ctx, p)
+	}
+	return f.file.Write(p)
+}
+
 // ReadFile returns a file's content.
 func ReadFile(ctx context.Context, fsys FS, name string) ([]byte, error) {
 	f, err := fsys.Open(ctx, name, Read, 0)
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(f)
+	data, err := io.ReadAll(boundFile{ctx, f})
 	return data, errors.Join(err, f.Close())
 }
 
@@ -24,7 +47,7 @@ func WriteFile(ctx context.Context, fsys FS, name string, data []byte, perm fs.F
 	if err != nil {
 		return err
 	}
-	if _, err := f.Write(data); err != nil {
+	if _, err := (boundFile{ctx, f}).Write(data); err != nil {
 		_ = f.Close() // the write's error says more
 		return err
 	}

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/vbash-dev/vbash/internal/budget"
@@ -22,6 +23,7 @@ type Request struct {
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer // nil captures
+	Merged         bool      // both streams go where Stdout does
 	Limits         budget.Limits
 }
 
@@ -31,6 +33,17 @@ type Outcome struct {
 	Status         int
 	Usage          budget.Usage
 	Err            error // what stopped the run from outside
+}
+
+// StopStatus returns the status of a run that cause stopped from outside.
+func StopStatus(cause error) int {
+	switch limit, ok := errors.AsType[*budget.LimitError](cause); {
+	case !ok:
+		return 130
+	case limit.Limit == budget.Timeout:
+		return 124
+	}
+	return 126
 }
 
 // Session is a shell that lasts from one run to the next. One goroutine at a time may use it.
@@ -47,4 +60,6 @@ type Session interface {
 	Load(ctx context.Context, script string) error
 	// Close runs the EXIT trap and ends the jobs.
 	Close()
+	// Abandon is Close without the trap.
+	Abandon()
 }

@@ -3,6 +3,7 @@
 package syntaxtree
 
 import (
+	"fmt"
 	"runtime"
 	"strings"
 	"unicode/utf8"
@@ -124,6 +125,27 @@ func (t Tree) Print() (string, error) {
 	var out strings.Builder
 	err := syntax.NewPrinter().Print(&out, t.File)
 	return Unmask(out.String()), err
+}
+
+// Rewrite calls change, and returns the script that the tree then stands for. If that
+// is as before, it is the original text, whose line numbers printing could shift.
+func (t Tree) Rewrite(change func() error) (script string, err error) {
+	defer func() {
+		if r := recover(); r != nil { // the printer's too, given a malformed tree
+			err = fmt.Errorf("the rewrite panicked: %v", r)
+		}
+	}()
+	before, err := t.Print()
+	if err == nil {
+		err = change()
+	}
+	if err != nil {
+		return "", err
+	}
+	if script, err = t.Print(); script == before {
+		script = Unmask(t.text)
+	}
+	return script, err
 }
 
 // maskBase starts the private-use runes that stand for bytes which the parser

@@ -5,7 +5,6 @@ package treediff
 import (
 	"crypto/sha1"
 	"fmt"
-	"io"
 	"io/fs"
 	"strings"
 
@@ -143,18 +142,7 @@ func (p *printer) read(s side) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }() // it was only read
-	data := budget.Grow[byte](p.m, nil, int(s.size)+1, 1)
-	for err == nil {
-		p.m.Check()
-		var n int
-		data = budget.Grow(p.m, data, 1, 1)
-		n, err = f.Read(data[len(data):cap(data)])
-		data = data[:len(data)+n]
-	}
-	if err == io.EOF {
-		err = nil
-	}
-	return data, err
+	return budget.ReadAll(p.m, f, s.size)
 }
 
 // quote puts a name in C's quotes if patch could misread it.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io/fs"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +22,17 @@ func NewPrograms(names []string) *Programs {
 	names = slices.Clone(names)
 	slices.Sort(names)
 	return &Programs{slices.Compact(names)}
+}
+
+// With returns a listing that has more commands.
+func (p *Programs) With(more iter.Seq[string]) *Programs {
+	names := slices.Clip(p.names) // so that the first insertion copies
+	for name := range more {
+		if i, found := slices.BinarySearch(names, name); !found {
+			names = slices.Insert(names, i, name)
+		}
+	}
+	return &Programs{names}
 }
 
 const (

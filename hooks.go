@@ -1,0 +1,70 @@
+package vbash
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/syntaxtree"
+	"github.com/vbash-dev/vbash/internal/writehook"
+	"github.com/vbash-dev/vbash/vfs"
+)
+
+// Write is a change that is about to be made to the files.
+type Write struct {
+	// Op is "write" (a file is opened to be created or changed), "mkdir", "remove",
+	// "rename", "link", "symlink", "mkfifo" or "attrs" (its mode, times or owner).
+	Op   string
+	Path string // absolute, with symbolic links and ".." resolved
+	From string // the existing path, in a rename or a link
+}
+
+// watched returns files as scripts are to reach them.
+func (u *setup) watched(files vfs.FS) vfs.FS {
+	onWrite := u.onWrite
+	if onWrite == nil {
+		return files
+	}
+	return writehook.New(files, func(ctx context.Context, op, path, from string) error {
+		return onWrite(ctx, Write{op, path, from})
+	})
+}
+
+// applyRewrite puts a request's script through Config.Rewrite. If it then must not
+// run, the outcome says why.
+func (s *Sandbox) applyRewrite(ctx context.Context, req *shell.Request) (out shell.Outcome, ok bool) {
+	if s.rewrite == nil || req.Argv != nil {
+		return out, true
+	}
+	var refusal error
+	out.Err = underBudget(ctx, req.Limits, func(m *budget.Meter) error {
+		if tree, err := syntaxtree.Parse(m, req.Script); err != nil {
+			out.Status, refusal = statusSyntax, fmt.Errorf("-c: syntax error: %w", err)
+		} else {
+			req.Script, refusal = tree.Rewrite(func() error { return s.rewrite(m.Context(), tree.File) })
+			out.Status = statusRefused
+		}
+		m.Check()
+		return nil
+	})
+	if out.Err != nil {
+		out.Status, refusal = shell.StopStatus(out.Err), nil
+		if limit, ok := errors.AsType[*LimitError](out.Err); ok {
+			refusal = limit
+		}
+	}
+	if refusal != nil && req.Stderr != nil {
+		_, _ = fmt.Fprintf(req.Stderr, "bash: %v\n", refusal) // the status says as much
+	} else if refusal != nil {
+		out.Stderr = fmt.Sprintf("bash: %v\n", refusal)
+	}
+	return out, refusal == nil && out.Err == nil
+}
+
+// The statuses of a script that did not start.
+const (
+	statusSyntax  = 2
+	statusRefused = 126
+)
