@@ -164,6 +164,9 @@ func (s *source) normalize(m *budget.Meter) {
 	if n := strings.Count(s.text, "\r\n"); n > 0 {
 		m.Churn(len(s.text))
 		s.crlf, s.text = 2*n > strings.Count(s.text, "\n"), strings.ReplaceAll(s.text, "\r\n", "\n")
+	} else if !strings.Contains(s.text, "\n") {
+		m.Churn(len(s.text))
+		s.text = strings.ReplaceAll(s.text, "\r", "\n")
 	}
 	if s.text != "" && !strings.HasSuffix(s.text, "\n") {
 		m.Churn(len(s.text))

@@ -173,11 +173,14 @@ func (ed *editor) blockEntries(n *node, v ordjson.Value, from, column int) int {
 	steps := ed.plan(n, v)
 	dropped := ed.dropped(n, steps)
 	for _, s := range steps {
-		switch {
-		case s.old >= 0:
-			e := &n.entries[s.old]
+		var e *entry
+		if s.old >= 0 {
+			e = &n.entries[s.old]
 			ed.notesOnDropped(n, bounds, dropped, s.old, column)
 			ed.head(bounds[s.old], e.start-oldColumn, column)
+		}
+		switch {
+		case e != nil && ed.keepsKey(e, s.member.Value):
 			ed.padTo(column)
 			ed.copy(e.start, e.indicator)
 			ed.slot(e, s.member.Value, bounds[s.old+1], slot{column: column, keyed: n.form == blockMapping})
@@ -190,6 +193,15 @@ func (ed *editor) blockEntries(n *node, v ordjson.Value, from, column int) int {
 	ed.notesOnDropped(n, bounds, dropped, len(n.entries), column)
 	ed.depth--
 	return bounds[len(n.entries)]
+}
+
+// keepsKey reports whether an entry's start will do before v. One with a question
+// mark may span lines, or lack its colon.
+func (ed *editor) keepsKey(e *entry, v ordjson.Value) bool {
+	if e.isMerge || !isMarker(ed.src[e.start:], "?") {
+		return true
+	}
+	return !ed.relaying() && (ed.src[e.indicator-1] == ':' || v.IsNull())
 }
 
 // dropped marks the entries of n that no step uses.

@@ -107,7 +107,7 @@ func findFrame(m *budget.Meter, text string) frame {
 }
 
 func isMarker(line, marker string) bool {
-	return strings.HasPrefix(line, marker) && (len(line) == 3 || isSpace(line[3]))
+	return strings.HasPrefix(line, marker) && (len(line) == len(marker) || isSpace(line[len(marker)]))
 }
 
 // isTrivia reports whether the rest of a line is blank or a comment.
