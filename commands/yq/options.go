@@ -192,8 +192,8 @@ func (s *settings) readOperands(c *tool.Call) {
 		}
 		return ""
 	}
-	if word := take("eval-all", "ea"); word != "" {
-		misuse(c, "%s is not supported; -s gives the filter an array of all the documents", word)
+	if take("eval-all", "ea") != "" {
+		misuse(c, "eval-all is not supported; -s gives the filter an array of all the documents")
 	}
 	take("eval", "e")
 	if s.frontMatter {

@@ -1,6 +1,7 @@
 package yq
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -75,18 +76,21 @@ func lookup(m *budget.Meter, v ordjson.Value, path []ordjson.Value) (_ ordjson.V
 
 // rewrite writes the text with the lines changed that v needs, if that reads back as v.
 func (t *tableText) rewrite(out *builder, v ordjson.Value, d dialect) bool {
-	e := tableEditor{builder: builder{m: out.m}, tableText: t, dialect: d, tables: ordjson.NewObject(out.m, 0)}
+	if v.Object() == nil {
+		return false
+	}
+	e := tableEditor{builder: builder{m: out.m}, tableText: t, dialect: d}
 	for i := range t.sections {
 		if e.section(&t.sections[i], v) != nil {
 			return false
 		}
 	}
 	e.copyTo(len(t.src))
-	if e.tables.Len() > 0 {
-		if len(e.buf) > 0 {
+	if added := addedTables(out.m, t.value, v); len(added.Members()) > 0 {
+		if len(e.buf) > 0 && !bytes.HasSuffix(e.buf, []byte("\n\n")) {
 			e.text("\n")
 		}
-		if d.write(&e.builder, e.tables.Value(), t) != nil {
+		if d.write(&e.builder, added, t) != nil {
 			return false
 		}
 	}
@@ -99,12 +103,28 @@ func (t *tableText) rewrite(out *builder, v ordjson.Value, d dialect) bool {
 	return true
 }
 
+// addedTables returns what goes at the end of the text: new tables at the top level,
+// and the new part of an array of them.
+func addedTables(m *budget.Meter, old, now ordjson.Value) ordjson.Value {
+	added := ordjson.NewObject(m, 0)
+	for _, member := range now.Members() {
+		was, existed := old.Object().Get(m, member.Key)
+		switch items := member.Value.Items(); {
+		case !needsHeader(member):
+		case !existed:
+			added.Add(m, member.Key, member.Value)
+		case len(was.Items()) > 0 && len(items) > len(was.Items()):
+			added.Add(m, member.Key, ordjson.ArrayOf(items[len(was.Items()):]...))
+		}
+	}
+	return added.Value()
+}
+
 type tableEditor struct {
 	builder
 	*tableText
 	dialect dialect
-	done    int             // how much of the text was copied or dropped
-	tables  *ordjson.Object // new ones at the top level, which go at the end
+	done    int // how much of the text was copied or dropped
 }
 
 func (e *tableEditor) copyTo(end int) {
@@ -138,10 +158,8 @@ func (e *tableEditor) section(s *section, root ordjson.Value) error {
 	}
 	e.copyTo(s.end)
 	for _, member := range now.Members() {
-		if _, existed := lookup(e.m, old, []ordjson.Value{ordjson.String(member.Key)}); existed {
-			continue
-		} else if len(s.path) == 0 && member.Value.Object() != nil {
-			e.tables.Add(e.m, member.Key, member.Value)
+		_, existed := lookup(e.m, old, []ordjson.Value{ordjson.String(member.Key)})
+		if existed || len(s.path) == 0 && needsHeader(member) {
 			continue
 		}
 		e.dialect.key(&e.builder, member.Key, e.tableText)

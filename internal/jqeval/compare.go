@@ -49,7 +49,11 @@ func (m *machine) compareLists(a, b []Value, depth int) int {
 }
 
 func (m *machine) compareObjects(a, b []ordjson.Member, depth int) int {
-	if order := slices.CompareFunc(a, b, func(x, y ordjson.Member) int { return strings.Compare(x.Key, y.Key) }); order != 0 {
+	byKey := func(x, y ordjson.Member) int {
+		m.meter.Check()
+		return strings.Compare(x.Key, y.Key)
+	}
+	if order := slices.CompareFunc(a, b, byKey); order != 0 {
 		return order
 	}
 	return slices.CompareFunc(a, b, func(x, y ordjson.Member) int { return m.compare(x.Value, y.Value, depth) })

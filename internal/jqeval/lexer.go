@@ -71,14 +71,6 @@ func (k constructKind) expects() string {
 	}[k]
 }
 
-func countTokens(text string) (n int) {
-	l := lexer{text: text}
-	for l.next().name != endOfFile && n < 1<<22 {
-		n++
-	}
-	return n
-}
-
 func (l *lexer) top() construct {
 	if len(l.open) == 0 {
 		return construct{}

@@ -67,7 +67,11 @@ const parsedSize = 400
 func (c *compiler) parse(f *file) *gojq.Query {
 	// The parser cannot be stopped, so the room for its tree also bounds its time.
 	if len(f.text) > cachedSource {
-		c.meter.Room(budget.Mul(countTokens(f.text), parsedSize))
+		mark := c.meter.Held()
+		for l := (lexer{text: f.text}); l.next().name != endOfFile; c.meter.Check() {
+			c.meter.Alloc(parsedSize)
+		}
+		c.meter.FreeTo(mark)
 	}
 	c.meter.Churn(len(f.text) * 16)
 	q, err := gojq.Parse(f.text)

@@ -290,9 +290,7 @@ func (o *Object) reindex(m *budget.Meter) {
 	charge(m, 4*size+int(unsafe.Sizeof(large{})))
 	o.large.table = make([]int32, size)
 	for at := range o.members {
-		if at&1023 == 0 {
-			check(m)
-		}
+		check(m) // a key may be long
 		o.enter(at)
 	}
 }

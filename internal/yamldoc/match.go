@@ -127,7 +127,7 @@ func (ed *editor) planItems(entries []entry, items []ordjson.Value) []step {
 	next := 0
 	for i := range steps {
 		if pair(i, next); steps[i].old >= 0 {
-			next = steps[i].old + 1
+			next = max(next, steps[i].old+1)
 		}
 	}
 	return steps
