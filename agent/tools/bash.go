@@ -8,7 +8,7 @@ import (
 )
 
 func (k kit) bashTool() Tool {
-	return define(Tool{
+	return k.define(Tool{
 		Name: "bash",
 		Description: "Run a bash script, with the usual GNU tools. The working directory, variables and functions last " +
 			"from one call to the next. Standard input is empty. The result is stdout and stderr together, and the " +

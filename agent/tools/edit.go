@@ -15,7 +15,7 @@ const maxGrowth = 64 << 20
 const contextLines = 2
 
 func (k kit) editTool() Tool {
-	return define(Tool{
+	return k.define(Tool{
 		Name: "edit_file",
 		Description: "Replace text in a file. old_string must match exactly, white space included, and in one place " +
 			"only: add the lines around it until it does. If the edit fails, the file is unchanged.",

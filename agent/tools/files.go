@@ -15,7 +15,7 @@ import (
 var pathParam = param{name: "path", kind: kindString, help: "The file: absolute, or relative to the shell's working directory."}
 
 func (k kit) readTool() Tool {
-	return define(Tool{
+	return k.define(Tool{
 		Name: "read_file",
 		Description: "Read a text file. Each line is shown after its number and a tab, which are not part of the file. " +
 			"If the file is too long to show at once, the result says where to go on.",
@@ -28,7 +28,7 @@ func (k kit) readTool() Tool {
 }
 
 func (k kit) writeTool() Tool {
-	return define(Tool{
+	return k.define(Tool{
 		Name: "write_file",
 		Description: "Write a whole file, replacing it if it exists. Missing folders are created. " +
 			"To change part of a file, use edit_file.",

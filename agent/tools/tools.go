@@ -55,9 +55,10 @@ type Result struct {
 	IsError bool
 }
 
-// New returns bash, read_file, edit_file and write_file, in that order.
+// New returns bash, read_file, edit_file and write_file, in that order. Calls to them
+// take turns, so that two edits made at once both hold. s is first used by a call.
 func New(s Sandbox, o Options) []Tool {
-	k := kit{s, o.withDefaults()}
+	k := kit{s, o.withDefaults(), make(chan struct{}, 1)}
 	return []Tool{k.bashTool(), k.readTool(), k.editTool(), k.writeTool()}
 }
 
@@ -65,15 +66,22 @@ func New(s Sandbox, o Options) []Tool {
 type kit struct {
 	sandbox Sandbox
 	Options
+	turn chan struct{} // held by the call that is running
 }
 
 // fatal wraps an error that is for the host. Any other is for the model.
 type fatal struct{ error }
 
 // define completes a tool from its parameters, which give both the schema and the checks.
-func define(t Tool, params []param, run func(context.Context, input) (string, error)) Tool {
+func (k kit) define(t Tool, params []param, run func(context.Context, input) (string, error)) Tool {
 	t.Schema = schema(params)
 	t.Call = func(ctx context.Context, raw json.RawMessage) (Result, error) {
+		select {
+		case k.turn <- struct{}{}:
+			defer func() { <-k.turn }()
+		case <-ctx.Done():
+			return Result{}, context.Cause(ctx)
+		}
 		var text string
 		in, err := decode(raw, params)
 		if err == nil {

@@ -25,6 +25,7 @@ type options struct {
 	limits              vbash.Limits
 	hardened            bool
 	json, help, version bool
+	mcp                 bool
 }
 
 // flag is one of the long options that vbash adds to bash's.
@@ -39,6 +40,7 @@ func (o *options) flags() []flag {
 		{"cwd", "DIR", "start in this folder of the sandbox", setText(&o.cwd)},
 		{"env", "NAME=VALUE", "set an environment variable; repeatable", o.setEnv},
 		{"json", "", `print {"stdout", "stderr", "exitCode"} when the script ends`, setTrue(&o.json)},
+		{"mcp", "", "serve bash and file tools to an MCP client on standard input and output", setTrue(&o.mcp)},
 		{"timeout", "DURATION", "time limit (30s)", setDuration(&o.limits.Timeout)},
 		{"max-memory", "SIZE", "working memory (256M)", setCount(&o.limits.Memory)},
 		{"max-file-bytes", "SIZE", "bytes in the file system (256M)", setCount(&o.limits.FileBytes)},

@@ -39,6 +39,9 @@ func run(args []string) int {
 	if err != nil {
 		return fail(statusUsage, err)
 	}
+	if o.mcp {
+		return o.runMCP(cfg)
+	}
 	return o.runScript(cfg)
 }
 

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// connectMCP starts vbash --mcp, which TestMain has put on the path.
+func connectMCP(t *testing.T, args ...string) *mcp.ClientSession {
+	transport := &mcp.CommandTransport{Command: exec.Command("vbash", append(args, "--mcp")...)}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return session
+}
+
+// wantMCP makes a call. A leading "!" in want marks an error.
+func wantMCP(t *testing.T, session *mcp.ClientSession, tool string, input map[string]any, want string) {
+	t.Helper()
+	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: input})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := result.Content[0].(*mcp.TextContent).Text
+	if result.IsError {
+		got = "!" + got
+	}
+	if got != want {
+		t.Errorf("%s %v:\ngot  %q\nwant %q", tool, input, got, want)
+	}
+}
+
+func TestMCP(t *testing.T) {
+	root := t.TempDir()
+	if err := os.WriteFile(filepath.Join(root, "a.txt"), []byte("one\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	session := connectMCP(t, "--root", root, "--max-steps", "1000")
+	var names []string
+	for tool, err := range session.Tools(t.Context(), nil) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		names = append(names, tool.Name)
+	}
+	if got := strings.Join(names, " "); got != "bash edit_file read_file write_file" {
+		t.Errorf("the tools are %s", got)
+	}
+	bash := func(script, want string) {
+		t.Helper()
+		wantMCP(t, session, "bash", map[string]any{"command": script}, want)
+	}
+	wantMCP(t, session, "edit_file", map[string]any{"path": "a.txt", "old_string": "one", "new_string": "two"}, "Made 1 replacement in a.txt.\n     1\ttwo\n")
+	wantMCP(t, session, "write_file", map[string]any{"path": "sub/b.txt", "content": "three\n"}, "Wrote 1 line (6 bytes) to sub/b.txt.")
+	bash("cd sub; x=1; cat; cat ../a.txt c b.txt", "!two\ncat: c: No such file or directory\nthree\n[exit status 1]")
+	wantMCP(t, session, "read_file", map[string]any{"path": "b.txt"}, "     1\tthree\n")
+	wantMCP(t, session, "read_file", nil, "!path is required")
+	bash("while :; do :; done", "!bash: step limit of 1000 exceeded; raise it with Limits.Steps or --max-steps\n[exit status 126]")
+
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if _, err := session.CallTool(ctx, &mcp.CallToolParams{Name: "bash", Arguments: map[string]any{"command": "sleep 20; x=2"}}); err == nil {
+		t.Error("a call outlasted its context")
+	}
+	bash("echo $x; sleep 100 &", "1\n")
+
+	if err := session.Close(); err != nil {
+		t.Errorf("the server did not end cleanly: %v", err)
+	}
+	if data, _ := os.ReadFile(filepath.Join(root, "a.txt")); string(data) != "one\n" {
+		t.Errorf("the host's file now holds %q", data)
+	}
+}
