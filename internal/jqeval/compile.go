@@ -20,6 +20,7 @@ type compiler struct {
 	host     *Host
 	meter    *budget.Meter
 	problems []string
+	nested   []string // the problems of the closures in the code being compiled
 	reported map[string]bool
 	modules  map[string]*module // nil unless the program imports
 	nodes    int
@@ -44,7 +45,7 @@ const (
 func (c *compiler) routine(q *gojq.Query, s *scope, at position) routine {
 	outer := c.shape
 	c.shape = shape{}
-	body := c.query(q, s, at)
+	body := c.closure(q, s, at)
 	frames := 2 + c.shape.deepest + 2*c.shape.generators
 	c.shape = outer
 	return routine{body, frames}
@@ -105,6 +106,14 @@ func (c *compiler) operation(q *gojq.Query, s *scope, at position) code {
 		list := commaList(q)
 		return sequence(append(c.queries(list[:len(list)-1], s), c.query(q.Right, s, at)))
 	}
+	switch q.Op {
+	case gojq.OpModify:
+		return c.heavy(modify(c.closure(q.Left, s, inner), c.closure(q.Right, s, inner)))
+	case gojq.OpAssign:
+		return c.heavy(assign(c.closure(q.Left, s, inner), c.closure(q.Right, s, inner), nil))
+	case gojq.OpUpdateAdd, gojq.OpUpdateSub, gojq.OpUpdateMul, gojq.OpUpdateDiv, gojq.OpUpdateMod, gojq.OpUpdateAlt:
+		return c.heavy(assign(c.closure(q.Left, s, inner), c.query(q.Right, s, inner), operator(q.Op)))
+	}
 	left := c.query(q.Left, s, inner)
 	switch {
 	case q.Patterns != nil:
@@ -120,12 +129,6 @@ func (c *compiler) operation(q *gojq.Query, s *scope, at position) code {
 		return branch(left, truth(right), constant(ordjson.Bool(false)))
 	case gojq.OpOr:
 		return branch(left, constant(ordjson.Bool(true)), truth(right))
-	case gojq.OpModify:
-		return c.heavy(modify(left, right))
-	case gojq.OpAssign:
-		return c.heavy(assign(left, right, nil))
-	case gojq.OpUpdateAdd, gojq.OpUpdateSub, gojq.OpUpdateMul, gojq.OpUpdateDiv, gojq.OpUpdateMod, gojq.OpUpdateAlt:
-		return c.heavy(assign(left, right, operator(q.Op)))
 	}
 	return binary(left, right, operator(q.Op))
 }

@@ -57,6 +57,24 @@ func (c *compiler) problem(message string) {
 	}
 }
 
+// closure compiles what is a function of its own in jq, which reports the problems
+// inside one only if the code around it has none.
+func (c *compiler) closure(q *gojq.Query, s *scope, at position) code {
+	around, nested := c.problems, c.nested
+	c.problems, c.nested = nil, nil
+	result := c.query(q, s, at)
+	if c.problems == nil {
+		c.problems = c.nested
+	}
+	c.problems, c.nested = around, append(nested, c.problems...)
+	return result
+}
+
+// takesValues lists the common builtins whose arguments are no closures in jq.
+var takesValues = []string{
+	"has", "contains", "startswith", "endswith", "split", "getpath", "setpath", "delpaths", "error", "strftime", "strptime", "pow",
+}
+
 func (c *compiler) report(f *file, where span, message string) {
 	line, column := f.lineAndColumn(where.start)
 	text, _, _ := strings.Cut(f.text[where.start-column+1:], "\n")

@@ -162,7 +162,11 @@ func (c *compiler) call(f *gojq.Func, s *scope, at position) code {
 	args := make([]code, len(f.Args))
 	for i, q := range f.Args {
 		before := c.shape.generators
-		args[i] = c.query(q, s, inner)
+		if slices.Contains(takesValues, f.Name) {
+			args[i] = c.query(q, s, inner)
+		} else {
+			args[i] = c.closure(q, s, inner)
+		}
 		args[i].frames = c.shape.deepest - c.shape.depth + 2*(c.shape.generators-before)
 	}
 	return c.heavy(build(args))

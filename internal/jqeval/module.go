@@ -58,6 +58,7 @@ func (c *compiler) program(source string) *Program {
 		return nil
 	}
 	main := c.routine(q, s, inner)
+	c.problems = c.nested
 	return &Program{main, len(c.problems) == 0 && edits(q)}
 }
 
