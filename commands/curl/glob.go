@@ -43,7 +43,7 @@ func parseGlob(url string, off bool) (glob, *failure) {
 		case rest[0] == '{':
 			inner, _, closed := strings.Cut(rest[1:], "}")
 			if !closed {
-				return nil, complain("unmatched brace", len(url)+1)
+				return nil, complain("unmatched brace", i+1)
 			} else if nested := strings.IndexAny(inner, "{["); nested >= 0 {
 				return nil, complain("nested brace", i+nested+2)
 			} else if inner == "" {

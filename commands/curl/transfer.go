@@ -44,6 +44,9 @@ func (t *transfer) run() int {
 	defer func() { t.finish(t.out.writer) }()
 	t.resp = &response{}
 	first, body, failed := t.prepare()
+	if t.upload != "" {
+		defer t.Meter.Free(len(body.data))
+	}
 	if t.failed = failed; failed == nil {
 		t.tryWithRetries(first, body)
 	} else {
@@ -243,7 +246,11 @@ func (t *transfer) exchange() (next string, failed *failure) {
 
 func (t *transfer) redirectURL() string {
 	if location := t.resp.header.get("Location"); location != "" && isRedirect(t.resp.status) {
-		return t.req.resolve(location)
+		next := t.req.resolve(location)
+		if to, failed := parseTarget(next); failed == nil && to.user == "" {
+			return to.String()
+		}
+		return next
 	}
 	return ""
 }

@@ -1,0 +1,44 @@
+// Package engine runs JavaScript on QuickJS, under a run's budget.
+//
+// It binds modernc.org/libquickjs itself, because the wrapper in modernc.org/quickjs
+// cannot charge the heap to a budget, stop a built-in such as indexOf in mid-loop,
+// or tell of a rejected promise that nobody handled.
+//
+// Each run has a heap of its own, which is unmapped whole at the end. So a stop is
+// a plain panic through the engine, and nothing has to be unwound in order.
+package engine
+
+// Func is a Go function that JavaScript calls. It returns nil, a bool, a float64, a
+// string, or a []byte for an ArrayBuffer. An error is thrown as an Error with its text.
+type Func func(Args) (any, error)
+
+// Args are a call's arguments, of the types that a Func may return. Any other
+// value arrives as nil. The methods give the zero value for a wrong type.
+type Args []any
+
+func arg[T any](a Args, i int) (value T) {
+	if i < len(a) {
+		value, _ = a[i].(T)
+	}
+	return value
+}
+
+// String returns a string argument.
+func (a Args) String(i int) string { return arg[string](a, i) }
+
+// Bool returns a boolean argument.
+func (a Args) Bool(i int) bool { return arg[bool](a, i) }
+
+// Number returns a numeric argument.
+func (a Args) Number(i int) float64 { return arg[float64](a, i) }
+
+// Int returns a numeric argument without its fraction.
+func (a Args) Int(i int) int { return int(max(min(a.Number(i), 1<<53), -1<<53)) }
+
+// Bytes returns an ArrayBuffer argument, or a string one as UTF-8.
+func (a Args) Bytes(i int) []byte {
+	if text := a.String(i); text != "" {
+		return []byte(text)
+	}
+	return arg[[]byte](a, i)
+}

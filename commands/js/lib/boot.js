@@ -1,0 +1,109 @@
+// Sets up the globals, runs the program and then its timers. Every other file here is
+// compiled when it is first needed, and sees `host`, `internal`, `module` and `exports`.
+(host) => {
+  'use strict';
+  const program = JSON.parse(host.program());
+  const loaded = { __proto__: null };
+
+  function internal(name) {
+    if (!loaded[name]) {
+      const module = (loaded[name] = { exports: {} });
+      const source = `(function (host, internal, module, exports) {'use strict';${host.builtin(name)}\n})`;
+      host.evaluate(source, `node:${name}`)(host, internal, module, module.exports);
+    }
+    return loaded[name].exports;
+  }
+  internal.program = program;
+  internal.error = (code, message, Kind = Error) => Object.assign(new Kind(message), { code });
+
+  // A lazy global is an ordinary property once it has been read or assigned.
+  internal.lazy = (object, name, make) => {
+    const settle = (value) => Object.defineProperty(object, name, { value, writable: true, configurable: true })[name];
+    Object.defineProperty(object, name, { get: () => settle(make()), set: settle, configurable: true });
+  };
+
+  const globals = {
+    buffer: ['Buffer', 'TextEncoder', 'TextDecoder', 'atob', 'btoa'],
+    url: ['URL', 'URLSearchParams'],
+    fetch: ['fetch', 'Headers', 'Request', 'Response', 'AbortController', 'AbortSignal'],
+    timers: ['setTimeout', 'setInterval', 'setImmediate', 'clearTimeout', 'clearInterval', 'clearImmediate', 'queueMicrotask'],
+    clone: ['structuredClone'],
+    date: ['Date'],
+  };
+  internal.EngineDate = Date;
+  for (const [file, names] of Object.entries(globals)) {
+    for (const name of names) internal.lazy(globalThis, name, () => internal(file)[name]);
+  }
+  for (const name of ['console', 'process', 'fs', 'path', 'os', 'util', 'crypto']) internal.lazy(globalThis, name, () => internal(name));
+  internal.lazy(Math, 'random', () => internal('random'));
+  internal.lazy(Number.prototype, 'toLocaleString', () => internal('locale').formatNumber);
+  internal.lazy(String.prototype, 'localeCompare', () => internal('locale').compare);
+  internal.lazy(globalThis, 'require', () => internal('modules').makeRequire(program.file || `${host.cwd()}/${program.label}`));
+  globalThis.global = globalThis;
+  globalThis.performance = { now: () => host.elapsed() };
+  delete globalThis.Atomics;
+  delete globalThis.SharedArrayBuffer;
+
+  if (program.tools) {
+    const invoke = (name, input) => JSON.parse(host.tool(name, JSON.stringify(input) ?? 'null') || 'null');
+    const tools = (names) => new Proxy(() => {}, {
+      get: (_, name) => (typeof name === 'string' && name !== 'then' ? tools([...names, name]) : undefined),
+      apply: (_, __, [input]) => invoke(names.join('.'), input),
+    });
+    globalThis.tools = tools([]);
+  }
+
+  for (const hook of ['resolve', 'load', 'describe']) host[hook] = (...args) => internal('modules')[hook](...args);
+  const rejections = new Map();
+  host.rejected = (promise, reason, handled) => void (handled ? rejections.delete(promise) : rejections.set(promise, reason));
+
+  const emit = (...args) => loaded.process?.exports.emit(...args);
+  let exiting = false;
+  internal.exit = (status) => {
+    const process = loaded.process?.exports ?? {};
+    process.exitCode = status ?? process.exitCode;
+    if (!exiting) {
+      exiting = true;
+      guard(() => emit('exit', process.exitCode ?? 0));
+    }
+    host.exit(Number(process.exitCode ?? 0));
+  };
+
+  function guard(task) {
+    try {
+      task();
+    } catch (error) {
+      if (!exiting && emit('uncaughtException', error)) return;
+      const text = typeof error === 'string' ? error : internal('inspect').inspect(error);
+      host.write(2, `${error instanceof Error ? '' : 'Uncaught '}${text}\n`);
+      internal.exit(1);
+    }
+  }
+
+  internal.ticks = [];
+  function turn(task) {
+    guard(task);
+    do {
+      while (internal.ticks.length) internal.ticks.splice(0).forEach(guard);
+      guard(host.runJobs);
+      for (const [promise, reason] of internal.ticks.length ? [] : [...rejections]) {
+        rejections.delete(promise);
+        guard(() => {
+          if (!emit('unhandledRejection', reason, promise)) throw reason;
+          internal.ticks.push(() => {});
+        });
+      }
+    } while (internal.ticks.length);
+  }
+
+  if (program.bootstrap) turn(() => host.evaluate(program.bootstrap, '[bootstrap]'));
+  let awaiting = false;
+  turn(() => {
+    const running = internal('modules').runMain(host.source());
+    awaiting = running !== undefined;
+    running?.finally(() => (awaiting = false));
+  });
+  for (let task; (task = loaded.timers?.exports.nextTask()); ) turn(task);
+  if (awaiting) host.write(2, 'Warning: Detected unsettled top-level await\n');
+  internal.exit(awaiting ? 13 : undefined);
+}

@@ -1,0 +1,27 @@
+console.log('a', 1, -0, 2n, null, undefined, true, Symbol('s'), [], {}, [1, 'two', [3, [4, [5]]]]);
+console.log('%s is %d years, %i%% %f %j %o', 'Ann', '42', 9.9, '1.5', { a: 1 }, 'x', 'extra');
+console.log('100%', '%s');
+console.log({ a: 1, 'b-c': "it's", d: { e: { f: { g: 1 } } }, [Symbol('k')]: 'line\nbreak' });
+console.log(new Map([['a', { x: 1 }]]), new Set([1, 2]), new Date(0), /x/g, new Map());
+class Point { constructor() { this.x = 1; } }
+console.log(new Point(), Point, class B extends Point {}, () => {}, async function go() {}, Object.create(null));
+const loop = { name: 'loop' };
+loop.self = loop;
+console.log(loop, [1, , , 4], { get a() { return 1; } }, new Number(3), new Uint8Array(3));
+for (const n of [7, 16, 17, 26, 50, 101, 130]) console.log(Array.from({ length: n }, (_, i) => i * 7));
+console.log('the quick brown fox jumps over the lazy dog again and again'.split(' '));
+console.log(Array.from({ length: 8 }, (_, i) => ({ id: i, name: `user${i}` })));
+console.log({ users: [{ id: 1, tags: ['a', 'b'] }, { id: 2, tags: [] }], total: 2 });
+for (let n = 55; n < 64; n++) console.log({ key: 'x'.repeat(n), b: 1 });
+console.log([{ text: 'a long line of text, which goes on\n'.repeat(3) }]);
+console.table([{ a: 1, b: 'x' }, { a: 22, c: true }]);
+console.table(['p', 'q']);
+console.group('group');
+console.log('in\nside');
+console.groupEnd();
+console.count();
+console.count();
+console.log(require('util').inspect({ a: { b: { c: { d: [1] } } } }, { depth: null }));
+console.log((1234567.891).toLocaleString(), (1.005).toLocaleString('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 2 }));
+console.log(['b', 'A', 'é', 'a', 'Z', '_x', 'e', '10', '9'].sort((a, b) => a.localeCompare(b)).join(), 'f10'.localeCompare('f9', undefined, { numeric: true }));
+console.log(structuredClone({ d: new Date(5), m: new Map([[1, [2]]]) }));

@@ -1,0 +1,44 @@
+const fs = require('fs');
+const path = require('node:path');
+const attempt = (f) => { try { console.log(f()); } catch (e) { console.log(e.code, e.message); } };
+fs.mkdirSync('a/b/c', { recursive: true });
+fs.writeFileSync('a/x.txt', 'héllo\n');
+fs.appendFileSync('a/x.txt', Buffer.from([0xff, 0xe2, 0x82, 0x41]));
+console.log(fs.readFileSync('a/x.txt'), JSON.stringify(fs.readFileSync('a/x.txt', 'utf8')), fs.statSync('a/x.txt').size);
+fs.symlinkSync('x.txt', 'a/link');
+fs.copyFileSync('a/link', 'a/b/y.txt');
+fs.chmodSync('a/b/y.txt', 0o700);
+fs.utimesSync('a/b/y.txt', 1, new Date(5000));
+console.log(fs.statSync('a/b/y.txt').mode.toString(8), fs.statSync('a/b/y.txt').mtime, fs.lstatSync('a/link').isSymbolicLink(), fs.readlinkSync('a/link'));
+console.log(fs.readdirSync('a', { recursive: true }).sort(), fs.readdirSync('a', { withFileTypes: true }).map((e) => e.name + e.isDirectory()));
+attempt(() => fs.readFileSync('missing'));
+attempt(() => fs.readFileSync('a'));
+attempt(() => fs.mkdirSync('a'));
+attempt(() => fs.rmdirSync('a'));
+attempt(() => fs.unlinkSync('a'));
+attempt(() => fs.renameSync('no', 'where'));
+attempt(() => fs.readdirSync('a/x.txt'));
+attempt(() => fs.writeFileSync('a/x.txt', '', { flag: 'wx' }));
+attempt(() => fs.statSync('missing', { throwIfNoEntry: false }));
+const fd = fs.openSync('f', 'w+');
+fs.writeSync(fd, 'abcdef');
+const part = Buffer.alloc(3);
+console.log(fs.readSync(fd, part, 0, 3, 2), part.toString());
+fs.closeSync(fd);
+attempt(() => fs.closeSync(fd));
+fs.cpSync('a/b', 'copy', { recursive: true });
+fs.rmSync('a', { recursive: true });
+console.log(fs.existsSync('a'), fs.readdirSync('copy'));
+for (const p of ['', '.', '/', '/a/b/', 'a//b/../c.tar.gz', '../.x', 'a.', '/a']) {
+  console.log(JSON.stringify([path.normalize(p), path.dirname(p), path.basename(p), path.extname(p), path.parse(p), path.join(p, '..', 'z'), path.resolve('/r', p)]));
+}
+console.log(path.relative('/a/b/c', '/a/d'), path.basename('x/y.js', '.js'), path.format({ dir: '/a', name: 'b', ext: 'c' }));
+(async () => {
+  await fs.promises.writeFile('lines', 'one\r\ntwo\n\nlast');
+  for await (const line of require('readline').createInterface({ input: fs.createReadStream('lines') })) console.log([line]);
+  await require('fs/promises').access('missing').catch((e) => console.log(e.message));
+  await new Promise((done) => require('readline').createInterface({ input: fs.createReadStream('lines') }).on('line', console.log).on('close', done));
+  const out = fs.createWriteStream('out');
+  out.write('written');
+  out.end(() => fs.readFile('out', 'utf8', console.log));
+})();
