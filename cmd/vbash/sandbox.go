@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/commands/sqlite"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -17,6 +18,7 @@ const (
 // opens stay open until the program exits.
 func (o *options) config() (vbash.Config, error) {
 	cfg := vbash.Config{Dir: o.startDir(), Env: o.env, Limits: o.limits}
+	cfg.Commands = append(cfg.Commands, sqlite.Command())
 	if o.hardened {
 		cfg.Limits = overlayLimits(o.limits, vbash.HardenedLimits())
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/sqlite"
 	"github.com/vbash-dev/vbash/internal/standard"
 )
 
@@ -25,7 +26,7 @@ The shell's builtins are listed by ` + "`help`" + `. This page is generated: run
 
 // optIn lists the commands that a host has to register.
 func optIn() []commands.Command {
-	return nil
+	return []commands.Command{sqlite.Command()}
 }
 
 // manual is a command and its --help.

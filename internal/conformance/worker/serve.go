@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/sqlite"
 	"github.com/vbash-dev/vbash/internal/conformance/virtual"
 )
 
@@ -20,7 +22,7 @@ const memoryCeiling = 2 << 30
 
 // Config is the sandbox on which the suites run: the default one, with sqlite3.
 func Config(timeout time.Duration) vbash.Config {
-	return vbash.Config{Limits: vbash.Limits{Timeout: timeout}}
+	return vbash.Config{Commands: []commands.Command{sqlite.Command()}, Limits: vbash.Limits{Timeout: timeout}}
 }
 
 // Serve returns at once unless this process is a worker, and then never.
