@@ -37,6 +37,7 @@ func (s *settings) compile(c *tool.Call, text string) *regex.Regexp {
 	} else if text = onlyPattern(text); strings.Contains(text, "\n") {
 		c.Fatalf(trouble, "the -P option only supports a single pattern")
 	}
+	c.Meter.Room(len(text) + strings.Count(text, "\n")*regex.WordCost)
 	re, err := regex.Compile(text, s.syntax, flags)
 	if err != nil {
 		if !s.blame(c, flags) {

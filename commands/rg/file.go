@@ -262,7 +262,7 @@ func (s *search) measure() {
 	if s.scanner.Count >= s.most {
 		f.searched = s.scanner.Resume
 	}
-	if f.nul >= 0 {
+	if f.nul >= 0 && f.mapped {
 		f.searched = min(f.searched, f.nul)
 	}
 }

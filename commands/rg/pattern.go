@@ -75,9 +75,12 @@ func checkUTF8(c *tool.Call, pattern string) {
 }
 
 func (s *search) patternFlags() regex.Flags {
-	flags := regex.Multiline | regex.Unicode
+	flags := regex.Unicode
 	if s.last("no-unicode", "no-pcre2-unicode").name != "" {
-		flags = regex.Multiline | regex.Bytes
+		flags = regex.Bytes
+	}
+	if s.has("multiline") || s.delim != '\n' {
+		flags |= regex.Multiline
 	}
 	switch s.last("ignore-case", "case-sensitive", "smart-case").name {
 	case "ignore-case":
@@ -97,7 +100,35 @@ func (s *search) patternFlags() regex.Flags {
 	return flags
 }
 
+// compileList returns the faster form of many plain patterns, or nil.
+func (s *search) compileList(patterns []string) *regex.Regexp {
+	text, flags := strings.Join(patterns, "\n"), s.patternFlags()|regex.List
+	plain := s.has("fixed-strings") || !strings.ContainsAny(text, `\.*[^$+?(){|`)
+	if len(patterns) < 100 || !plain || flags&regex.Multiline != 0 || strings.Count(text, "\n") >= len(patterns) {
+		return nil
+	}
+	if s.last("word-regexp", "line-regexp").name == "line-regexp" {
+		flags |= regex.WholeLine
+	}
+	if s.has("fixed-strings") {
+		flags |= regex.Verbatim
+	}
+	re, _ := regex.Compile(text, regex.Rust, flags) // the other form reports any error
+	return re
+}
+
 func (s *search) compile(patterns []string) {
+	if s.re = s.compileList(patterns); s.re == nil {
+		s.compileJoined(patterns)
+	}
+	s.call.Meter.Alloc(s.re.Size())
+	s.multiline = s.has("multiline") && s.re.CanTake(s.delim)
+	if f := s.last("replace"); f.name != "" && s.report == showLines {
+		s.replacing, s.template = true, parseTemplate(s.call.Meter, f.value, s.re.GroupNames())
+	}
+}
+
+func (s *search) compileJoined(patterns []string) {
 	text, flags := s.joinPatterns(patterns), s.patternFlags()
 	engine := s.last("engine", "pcre2", "auto-hybrid-regex")
 	perl := engine.name == "pcre2" || engine.value == "pcre2"
@@ -117,11 +148,6 @@ func (s *search) compile(patterns []string) {
 			fault, _ := errors.AsType[*regex.Error](err)
 			fatal(s.call, "PCRE2: error compiling pattern at offset %d: %s", fault.End, err)
 		}
-	}
-	s.call.Meter.Alloc(s.re.Size())
-	s.multiline = s.has("multiline") && s.re.CanTake(s.delim)
-	if f := s.last("replace"); f.name != "" && s.report == showLines {
-		s.replacing, s.template = true, parseTemplate(s.call.Meter, f.value, s.re.GroupNames())
 	}
 }
 

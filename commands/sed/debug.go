@@ -40,7 +40,7 @@ func (e *editor) traceText(text []byte, also string) {
 		case strings.IndexByte(also, c) >= 0:
 			e.trace("\\%c", c)
 		case c == '\b' || c < '\a' || c > '\r' && c < ' ' || c > '~':
-			e.trace("\\o%03o", c)
+			e.trace("\\o%03o", uint32(int8(c))) // GNU sed widens it with its sign
 		default:
 			e.call.Out.Bytes(appendVisible(nil, c))
 		}

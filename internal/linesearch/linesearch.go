@@ -6,6 +6,7 @@ import (
 	"bytes"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/regex"
 )
 
 // Line is a line to show.
@@ -77,7 +78,7 @@ func (s *Scanner) Feed(block []byte, ends []int) {
 		if s.Count >= s.most {
 			break
 		}
-		start := pos + bytes.LastIndexByte(block[pos:end], s.Delim) + 1
+		start := pos + regex.LineStart(block[pos:end], s.Delim)
 		end = min(end+1, len(block))
 		if s.Invert {
 			s.SelectEach(block[pos:start])
@@ -212,7 +213,7 @@ func (s *Scanner) Pass(text []byte) {
 func (s *Scanner) hold(text []byte) {
 	start, lines := len(text), int64(0)
 	for ; start > 0 && lines < s.Before; lines++ {
-		start = bytes.LastIndexByte(text[:start-1], s.Delim) + 1
+		start = regex.LineStart(text[:start-1], s.Delim)
 	}
 	if lines == s.Before {
 		s.forget()

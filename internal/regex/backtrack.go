@@ -119,7 +119,16 @@ func (b *backtracker) search(text []byte, from, first int, spanMatters bool) []i
 // nextStart skips the positions where no match can start.
 func (b *backtracker) nextStart(pos int) int {
 	switch prefix := &b.re.prefix; {
-	case pos > len(b.text), b.re.tree.nullable, b.re.anchored:
+	case pos > len(b.text):
+	case b.re.behind.text != "":
+		size := len(b.re.behind.text)
+		pos = max(pos-size, 0)
+		i := b.re.behind.index(b.m, b.text[pos:])
+		if i < 0 {
+			return len(b.text) + 1
+		}
+		pos += i + size
+	case b.re.tree.nullable, b.re.anchored:
 	case prefix.text != "":
 		i := prefix.index(b.m, b.text[pos:])
 		if i < 0 {
@@ -303,7 +312,12 @@ func (b *backtracker) span(pc int32, text []byte, pos int) int {
 	if most == unbounded {
 		most = math.MaxInt
 	}
-	count := 0
+	// Most of most spans is single bytes.
+	for stop := pos + min(len(text)-pos, most, window); pos < stop && s.takes[text[pos]]; {
+		pos++
+	}
+	count := pos - start
+	floor += min(count, s.min)
 	for ; count < most && pos < len(text); count++ {
 		if s.set.low.has(text[pos]) {
 			pos++

@@ -341,13 +341,36 @@ func run(table []int32, column *[256]uint8, state int32, b []byte) (taken int, r
 	return len(b), int32(s), 0
 }
 
+// runMatching is run from pos on, through the moves that match too, of which it
+// notes the last in end. Staying in a state is faster, as no move waits for another.
+func runMatching(table []int32, column *[256]uint8, state int32, b []byte, pos, end int) (_, _ int, reached, move int32) {
+	for pos < len(b) {
+		row := table[state:]
+		if move = row[column[b[pos]]]; move&(unknown|dead) != 0 {
+			return pos, end, state, move
+		}
+		pos++
+		if next := move & stateMask; next != state {
+			state = next
+		} else {
+			for pos < len(b) && row[column[b[pos]]] == move {
+				pos++
+			}
+		}
+		if move < 0 {
+			end = pos - 1
+		}
+	}
+	return pos, end, state, 0
+}
+
 // scan returns where the match from pos on ends, or -1.
 func (d *dfa) scan(b []byte, pos int) int {
 	state, end := d.start(d.sideBefore(b, pos)), -1
 	for pos < len(b) {
 		for stop := min(len(b), pos+window); pos < stop; {
-			n, reached, move := run(d.table, &d.prog.column, state, b[pos:stop])
-			if pos, state = pos+n, reached; move == 0 {
+			var move int32
+			if pos, end, state, move = runMatching(d.table, &d.prog.column, state, b[:stop], pos, end); move == 0 {
 				break
 			}
 			size := 1
@@ -370,9 +393,9 @@ func (d *dfa) scan(b []byte, pos int) int {
 	return end
 }
 
-// scanBack returns the first position from floor on where a match that ends at pos starts.
+// scanBack returns the first position from floor on where a match that ends at pos starts, or -1.
 func (d *dfa) scanBack(b []byte, floor, pos int) int {
-	state, start := d.start(d.sideAfter(b, pos)), pos
+	state, start := d.start(d.sideAfter(b, pos)), -1
 	for steps := 1; pos > 0; steps++ {
 		move, size := d.table[state+int32(d.prog.column[b[pos-1]])], 1
 		if move&unknown != 0 {

@@ -16,7 +16,7 @@ import (
 
 // randomPattern writes a pattern that means the same here and in package regexp.
 func randomPattern(r *rand.Rand, depth int, lazy bool) string {
-	atoms := []string{"a", "b", "c", "ab", "é", "É", " ", ".", "[ab]", "[^a]", "[a-cé]", "[^ é]", "\n"}
+	atoms := []string{"a", "b", "c", "ab", "é", "É", " ", ".", "[ab]", "[^a]", "[a-cé]", "[^ é]", "\n", "abc", "(aab|bca)"}
 	var b strings.Builder
 	for range 1 + r.IntN(4) {
 		switch n := r.IntN(12); {
@@ -122,6 +122,68 @@ func checkLines(t *testing.T, m *budget.Meter, re *Regexp, text []byte) {
 	}
 	if got := re.MatchLines(m, text, '\n', len(text), nil); !slices.Equal(got, want) {
 		t.Fatalf("MatchLines on %q: got %v, want %v", text, got, want)
+	}
+}
+
+func TestNeedleAgreesWithIndex(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	m := budget.NewMeter(t.Context())
+	random := func(size int) []byte {
+		b := make([]byte, size)
+		for i := range b {
+			b[i] = "aaAbB@`\n\x00\x01 !"[r.IntN(12)]
+		}
+		return b
+	}
+	for i := range 4000 {
+		text, fold, want := random(r.IntN(600)), i%2 == 0, random(1+r.IntN(5))
+		if i%100 < 2 {
+			text, want = random(20_000), random(6)
+		}
+		subject := text
+		if fold {
+			subject, want = bytes.ToLower(text), bytes.ToLower(want)
+		}
+		n := newNeedle(string(want), fold).tuned(text)
+		if got := n.index(m, text); got != bytes.Index(subject, want) {
+			t.Fatalf("%q in %q, fold %v: got %d", want, text, fold, got)
+		}
+		if got := LineStart(text, want[0]); got != bytes.LastIndexByte(text, want[0])+1 {
+			t.Fatalf("LineStart(%q, %q) = %d", text, want[0], got)
+		}
+	}
+}
+
+func TestDictionaryAgreesWithDFA(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	m := budget.NewMeter(t.Context())
+	random := func(size int) string {
+		b := make([]byte, size)
+		for i := range b {
+			b[i] = "abcB -"[r.IntN(6)]
+		}
+		return string(b)
+	}
+	for i := range 48 {
+		words := make([]string, minWords)
+		for j := range words {
+			words[j] = random(i%12 + r.IntN(4))
+		}
+		pattern, syntax := strings.Join(words, "\n"), []Syntax{Fixed, Rust}[r.IntN(2)]
+		flags := List | []Flags{0, WholeWord, WholeLine}[r.IntN(3)] | []Flags{0, IgnoreCase}[r.IntN(2)]
+		re, _ := Compile(pattern, syntax, flags)
+		plain, err := parse(pattern, syntax, flags)
+		if err != nil || re.dictionary == nil {
+			t.Fatalf("%v, or no dictionary", err)
+		}
+		for range 200 {
+			text := []byte(random(r.IntN(3)) + words[r.IntN(len(words))] + random(r.IntN(3)))
+			from := r.IntN(2)
+			if got, want := re.FindSubmatch(m, text, from, nil), plain.FindSubmatch(m, text, from, nil); !slices.Equal(got, want) {
+				t.Fatalf("syntax %d, flags %b, on %q from %d: got %v, want %v", syntax, flags, text, from, got, want)
+			}
+		}
+		checkLines(t, m, re, []byte(pattern+random(5)))
 	}
 }
 

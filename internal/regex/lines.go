@@ -15,26 +15,10 @@ func (re *Regexp) MatchLines(m *budget.Meter, b []byte, delim byte, most int, ds
 	if !re.plain || bytes.IndexByte(view(re.prefix.text), delim) >= 0 {
 		x = re.machine(m)
 	}
-	pos, base := 0, len(dst)
-	// Lines that have the required literal are tried one by one, while they are few.
-	for tried := 0; re.required.text != "" && (x == nil || tried < 512+pos/4); {
-		i := re.required.index(m, b[pos:])
-		if i < 0 {
-			pos = len(b)
-			break
-		}
-		end := lineEndAt(b, pos+i, delim)
-		ok := x == nil
-		if !ok {
-			line := b[pos+bytes.LastIndexByte(b[pos:pos+i], delim)+1 : end]
-			ok = x.match(line)
-			tried += len(line) + 16
-		}
-		if ok {
-			dst = append(dst, end)
-		}
-		if pos = min(end+1, len(b)); len(dst)-base >= most {
-			pos = len(b)
+	pos, enough := 0, len(dst)+min(most, len(b))
+	for _, clues := range re.leads {
+		if pos < len(b) {
+			pos, dst = x.followClues(m, newClueSearch(clues, b), b, pos, delim, enough, dst)
 		}
 	}
 	if x != nil {
@@ -42,6 +26,61 @@ func (re *Regexp) MatchLines(m *budget.Meter, b []byte, delim byte, most int, ds
 		x.release()
 	}
 	return dst
+}
+
+// followClues tries the lines that have a clue one by one while they are few, and
+// returns where it stopped. With no machine, a clue is a match.
+func (x *machine) followClues(m *budget.Meter, clues clueSearch, b []byte, pos int, delim byte, enough int, dst []int) (int, []int) {
+	for credit := 256; x == nil || credit > 0; {
+		at := clues.next(m, b, pos)
+		if at == len(b) {
+			return at, dst
+		}
+		end := lineEndAt(b, at, delim)
+		ok := x == nil
+		if !ok {
+			line := b[pos+LineStart(b[pos:at], delim) : end]
+			ok = x.match(line)
+			credit += (end-pos)/4 - len(line) - 16
+		}
+		if ok {
+			if dst = append(dst, end); len(dst) >= enough {
+				return len(b), dst
+			}
+		}
+		pos = min(end+1, len(b))
+	}
+	return pos, dst
+}
+
+// clueSearch looks through one text for any of a pattern's clues.
+type clueSearch struct {
+	needles [maxClues]needle
+	found   [maxClues]int // where each was last found
+	count   int
+}
+
+func newClueSearch(clues []needle, b []byte) (s clueSearch) {
+	for i, clue := range clues {
+		s.needles[i], s.found[i] = clue.tuned(b), -1
+	}
+	s.count = len(clues)
+	return s
+}
+
+// next returns where the first clue from pos on is, or len(b).
+func (s *clueSearch) next(m *budget.Meter, b []byte, pos int) int {
+	first := len(b)
+	for i := range s.count {
+		if s.found[i] < pos {
+			s.found[i] = len(b)
+			if at := s.needles[i].index(m, b[pos:]); at >= 0 {
+				s.found[i] = pos + at
+			}
+		}
+		first = min(first, s.found[i])
+	}
+	return first
 }
 
 func lineEndAt(b []byte, pos int, delim byte) int {
@@ -54,7 +93,7 @@ func lineEndAt(b []byte, pos int, delim byte) int {
 // scanLines appends the ends of the matching lines from pos on.
 func (x *machine) scanLines(b []byte, pos int, delim byte, dst []int) []int {
 	whole := pos + bytes.LastIndexByte(b[pos:], delim) + 1
-	if whole > pos && (!x.re.lastLine || delim == '\n') {
+	if re := x.re; whole > pos && (!re.lastLine || delim == '\n') && re.dictionary == nil && re.behind.text == "" {
 		dst, pos = x.scanWholeLines(b[:whole], pos, delim, dst), whole
 	}
 	for pos < len(b) {
@@ -87,7 +126,7 @@ func (x *machine) scanWholeLines(b []byte, pos int, delim byte, dst []int) []int
 	}
 	kept := slices.DeleteFunc(dst[base:], func(end int) bool {
 		x.m.Check()
-		return x.back.search(b[bytes.LastIndexByte(b[:end], delim)+1:end], 0, 0, false) == nil
+		return x.back.search(b[LineStart(b[:end], delim):end], 0, 0, false) == nil
 	})
 	return dst[:base+len(kept)]
 }

@@ -1,64 +1,10 @@
 package regex
 
 import (
-	"bytes"
+	"math/bits"
+	"slices"
 	"strings"
-
-	"github.com/vbash-dev/vbash/internal/budget"
 )
-
-// needle is a string to search for.
-type needle struct {
-	text string
-	rare int // the offset of the byte that text is least likely to have
-}
-
-// commonBytes lists bytes from the most to the least frequent in logs, code and prose.
-const commonBytes = " et0ao1ins\"r2lc.d,-/:hum3p_54f96=87g()b'wyvk\tETSAIRCNOx;{}DPL<>M*F#jBGUH[]zqWV&\\+$@!|?%KYXJZQ"
-
-func newNeedle(text string) needle {
-	n, best := needle{text: text}, -1
-	for i := range min(len(text), 64) {
-		rank := strings.IndexByte(commonBytes, text[i])
-		switch {
-		case text[i] >= 0xc0:
-			rank = 0 // a script's characters share their first byte
-		case rank < 0:
-			rank = len(commonBytes)
-		}
-		if rank > best {
-			n.rare, best = i, rank
-		}
-	}
-	return n
-}
-
-// window is how many bytes an engine passes between looks at the meter.
-const window = 256 << 10
-
-// index returns where the needle first is in b, or -1. It hops between copies of
-// the rare byte, unless that proves common.
-func (n *needle) index(m *budget.Meter, b []byte) int {
-	last, misses := len(b)-len(n.text), 0
-	for pos := 0; pos <= last; {
-		end := min(last+1, pos+window)
-		if misses > 4+pos/48 && len(n.text) <= 64 {
-			if i := bytes.Index(b[pos:end-1+len(n.text)], view(n.text)); i >= 0 {
-				return pos + i
-			}
-		} else if i := bytes.IndexByte(b[pos+n.rare:end+n.rare], n.text[n.rare]); i >= 0 {
-			if pos += i; string(b[pos:pos+len(n.text)]) == n.text {
-				return pos
-			}
-			end = pos + 1
-			misses++
-		}
-		if pos = end; pos <= last {
-			m.Check()
-		}
-	}
-	return -1
-}
 
 // literals is what is known of the strings that a node matches.
 type literals struct {
@@ -75,44 +21,158 @@ func (re *Regexp) findLiterals() {
 	for root.op == nGroup {
 		root = root.subs[0]
 	}
-	l := root.literals()
-	re.required = newNeedle(l.required)
+	l := root.literals(false)
+	re.required, re.leads = newNeedle(l.required, false), root.leads()
+	re.behind = newNeedle(root.behind(), false)
+	if !re.loose {
+		re.run = newCharRun(root)
+	}
 	if !re.stateful || re.syntax.posix() { // (*SKIP) makes each failed start matter
-		re.prefix = newNeedle(l.prefix)
+		re.prefix = newNeedle(l.prefix, false)
 	}
 	re.plain = root.op == nLiteral && !re.loose
 }
 
-func (n *node) literals() literals {
+// maxClues is how many searches for a string are still faster than a DFA.
+const maxClues = 4
+
+// leads returns n's clues, and then other strings to try if those prove common.
+func (n *node) leads() [][]needle {
+	const most = 3
+	best := n.clues()
+	if best == nil {
+		return nil
+	}
+	all := [][]needle{best}
+	for i := len(n.subs) - 1; n.op == nConcat && i >= 0 && len(all) < most; i-- {
+		if sub := n.subs[i]; sub.op == nLiteral && len(sub.text) >= 3 && !strings.Contains(best[0].text, string(sub.text)) {
+			all = append(all, []needle{newNeedle(string(sub.text), false)})
+		}
+	}
+	return all
+}
+
+// clues returns a few strings of which every match has one, or nil.
+func (n *node) clues() []needle {
+	var best []needle
+	if text := n.literals(false).required; text != "" {
+		best = []needle{newNeedle(text, false)}
+	}
+	// A search that ignores case is slower, so its string must be worth it.
+	if text := n.literals(true).required; len(text) >= max(3, 2*weakest(best)) {
+		best = []needle{newNeedle(text, true)}
+	}
+	parts := []*node{n}
+	if n.op == nConcat {
+		parts = n.subs
+	}
+	for _, part := range parts {
+		if either := part.branchClues(); weakest(best) < 3 && weakest(either) >= 3 {
+			best = either
+		}
+	}
+	return best
+}
+
+// branchClues returns a string from each branch, if n is a few alternatives.
+func (n *node) branchClues() (all []needle) {
+	for n.op == nGroup {
+		n = n.subs[0]
+	}
+	if n.op != nAlternate || len(n.subs) > maxClues {
+		return nil
+	}
+	for _, sub := range n.subs {
+		if text := sub.literals(false).required; len(text) >= 3 {
+			all = append(all, newNeedle(text, false))
+		} else {
+			all = append(all, newNeedle(sub.literals(true).required, true))
+		}
+	}
+	return all
+}
+
+// weakest returns the length of the shortest clue.
+func weakest(clues []needle) int {
+	if len(clues) == 0 {
+		return 0
+	}
+	return len(slices.MinFunc(clues, func(a, b needle) int { return len(a.text) - len(b.text) }).text)
+}
+
+// behind returns a string that a lookbehind wants just before every match.
+func (n *node) behind() string {
+	if n.op == nConcat {
+		n = n.subs[0]
+	}
+	if n.op != nBehind || n.negate {
+		return ""
+	}
+	return n.subs[0].literals(false).suffix
+}
+
+// lowerLetter returns the letter of a set that has just its two cases, or "".
+func (s *set) lowerLetter() string {
+	lower := s.low[1] >> 32
+	if s.low != (bitmap{1: lower<<32 | lower}) || bits.OnesCount64(lower) != 1 || len(s.ranges)+len(s.tests) > 0 || s.fold || s.negate {
+		return ""
+	}
+	if c := byte(96 + bits.TrailingZeros64(lower)); isLetter(c) {
+		return string(rune(c))
+	}
+	return ""
+}
+
+func lowerASCII(text []byte) string {
+	var lower strings.Builder
+	for _, c := range text {
+		if isLetter(c) {
+			c |= caseBit
+		}
+		lower.WriteByte(c)
+	}
+	return lower.String()
+}
+
+// literals with fold gives the strings in lower case, to be matched in either.
+func (n *node) literals(fold bool) literals {
 	switch n.op {
 	case nLiteral:
 		s := string(n.text)
+		if fold {
+			s = lowerASCII(n.text)
+		}
 		return literals{s, s, s, true}
+	case nSet:
+		if fold {
+			s := n.set.lowerLetter()
+			return literals{s, s, s, s != ""}
+		}
 	case nEmpty, nAssert, nKeep:
 		return literals{exact: true}
 	case nAhead, nBehind:
 		if n.negate {
 			return literals{exact: true}
 		}
-		return literals{required: n.subs[0].literals().required, exact: true}
+		return literals{required: n.subs[0].literals(fold).required, exact: true}
 	case nGroup, nAtomic:
-		return n.subs[0].literals()
+		return n.subs[0].literals(fold)
 	case nRepeat:
 		if n.min > 0 {
-			l := n.subs[0].literals()
+			l := n.subs[0].literals(fold)
 			l.exact = l.exact && n.max == 1
 			return l
 		}
 	case nConcat:
 		l := literals{exact: true}
 		for _, sub := range n.subs {
-			l = l.then(sub.literals())
+			l = l.then(sub.literals(fold))
 		}
 		return l
 	case nAlternate:
-		l := n.subs[0].literals()
+		l := n.subs[0].literals(fold)
 		for _, sub := range n.subs[1:] {
-			l = l.or(sub.literals())
+			l = l.or(sub.literals(fold))
 		}
 		return l
 	}

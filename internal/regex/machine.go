@@ -9,19 +9,20 @@ import (
 // machine holds the engines' working memory for one pattern and one goroutine.
 // A machine that an abort interrupts is never released, and so never used again.
 type machine struct {
-	re   *Regexp
-	m    *budget.Meter
-	utf8 bool
-	dfas [searchKinds]*dfa
-	back backtracker
-	span [2]int
-	hits [lanes][]int
+	re    *Regexp
+	m     *budget.Meter
+	utf8  bool
+	dfas  [searchKinds]*dfa
+	back  backtracker
+	span  [2]int
+	hits  [lanes][]int
+	lower []byte
 }
 
 func (re *Regexp) machine(m *budget.Meter) *machine {
 	x, _ := re.machines.Get().(*machine)
 	if x == nil {
-		m.Churn(re.Size())
+		m.Churn(1024 + 48*re.tree.size)
 		x = &machine{re: re, utf8: re.flags&Bytes == 0}
 		x.back.machine = x
 	}
@@ -40,6 +41,14 @@ func (x *machine) blind(b []byte) bool {
 }
 
 func (x *machine) match(b []byte) bool {
+	switch {
+	case x.re.dictionary != nil:
+		return x.findWord(b, 0) != nil
+	case x.re.behind.text != "": // a DFA cannot see it, and would agree to anything
+		return x.back.search(b, 0, 0, false) != nil
+	case x.re.endsText && !x.blind(b):
+		return x.dfa(reverse).scanBack(b, 0, len(b)) >= 0
+	}
 	if !x.blind(b) {
 		if x.dfa(earliest).scan(b, 0) < 0 {
 			return false
@@ -51,25 +60,43 @@ func (x *machine) match(b []byte) bool {
 	return x.back.search(b, 0, 0, false) != nil
 }
 
+// shortText is a length at which the backtracker's worst case is harmless.
+const shortText = 512
+
 // find returns the span of the first match, and if asked its groups, or nil. The
 // search began at from, and no match starts before first.
 func (x *machine) find(b []byte, from, first int, groups bool) []int {
 	re := x.re
+	if re.dictionary != nil {
+		return x.findWord(b, first)
+	}
 	if blind := x.blind(b); blind || re.loose || re.ordered {
 		if !blind && x.dfa(earliest).scan(b, first) < 0 {
 			return nil
 		}
 		return x.back.search(b, from, first, true)
 	}
-	end := x.dfa(leftmost).scan(b, first)
-	if end < 0 {
-		return nil
+	groups = groups || re.keeps
+	if groups && !re.syntax.posix() && re.prefix.text != "" && len(b)-first <= shortText {
+		return x.back.search(b, from, first, true)
 	}
-	start := first
-	if !re.anchored && end > first {
-		start = x.dfa(reverse).scanBack(b, first, end)
+	start, end := first, len(b)
+	if !re.endsText {
+		if end = x.dfa(leftmost).scan(b, first); end < 0 {
+			return nil
+		}
 	}
-	if groups || re.keeps {
+	if groups && re.prefix.text != "" && !re.endsText { // it most likely starts at the first prefix
+		if g := x.back.groups(b, first, end); g != nil {
+			return g
+		}
+	}
+	if re.endsText || !re.anchored && end > first {
+		if start = x.dfa(reverse).scanBack(b, first, end); start < 0 {
+			return nil
+		}
+	}
+	if groups {
 		return x.back.groups(b, start, end)
 	}
 	x.span = [2]int{start, end}

@@ -57,6 +57,7 @@ func parse(pattern string, syntax Syntax, flags Flags) (re *Regexp, err error) {
 	if flags&(Longest|NotEmpty) != 0 {
 		p.loose = true
 	}
+	p.endsText = !p.anchored && !p.loose && p.tree.anchoredAtEnd()
 	return p.Regexp, nil
 }
 
@@ -74,7 +75,7 @@ func (p *parser) patterns(text string) *node {
 func (p *parser) pattern(text string) *node {
 	p.src, p.pos = text, 0
 	switch {
-	case p.syntax == Fixed:
+	case p.syntax == Fixed, p.flags&Verbatim != 0:
 		var items []*node
 		for p.more() {
 			items = p.push(items, p.char(p.next()))

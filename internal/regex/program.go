@@ -48,6 +48,7 @@ type inst struct {
 // span is a greedy repeat of one set, which needs no choice point for each character.
 type span struct {
 	set      *set
+	takes    *[256]bool // set.low, in a faster form
 	min, max int
 	next     int // the byte that must follow, or -1
 }
@@ -81,6 +82,7 @@ type compiler struct {
 	re       *Regexp
 	kind     programKind
 	setIndex map[*set]int32
+	tables   map[bitmap]*[256]bool
 	sealed   int // how many atomic groups and lookarounds are open
 }
 
@@ -210,7 +212,7 @@ func (c *compiler) repeat(n *node) {
 	sub := n.subs[0]
 	if c.kind == backtracking && !n.lazy {
 		if s := singleSet(sub); s != nil {
-			c.spans = append(c.spans, span{s, n.min, n.max, -1})
+			c.spans = append(c.spans, span{s, c.byteTable(s), n.min, n.max, -1})
 			c.add(opSpan, int32(len(c.spans)-1), 0)
 			return
 		}
@@ -235,6 +237,21 @@ func (c *compiler) repeat(n *node) {
 	for _, split := range splits {
 		c.land(split, n.lazy)
 	}
+}
+
+func (c *compiler) byteTable(s *set) *[256]bool {
+	if table := c.tables[s.low]; table != nil {
+		return table
+	}
+	table := new([256]bool)
+	for b := range s.low.all {
+		table[b] = true
+	}
+	if c.tables == nil {
+		c.tables = map[bitmap]*[256]bool{}
+	}
+	c.tables[s.low] = table
+	return table
 }
 
 // loop repeats sub at least so many times. An empty turn ends the loop.

@@ -64,6 +64,7 @@ const (
 	Grep              // grep's reading of odd patterns, such as a leading * or an open {
 	Sed               // sed's reading of them
 	CRLF              // Rust: $ also matches before a carriage return that ends a line
+	Verbatim          // the pattern is a literal string, as for Fixed, but the syntax still picks among matches
 )
 
 // Error is a fault in a pattern.
@@ -83,9 +84,15 @@ type Regexp struct {
 	warnings []string
 	traits
 
-	required needle // in every text that has a match
-	prefix   needle // starts every match
-	plain    bool   // the pattern is just prefix
+	required needle     // in every text that has a match
+	prefix   needle     // starts every match
+	plain    bool       // the pattern is just prefix
+	behind   needle     // comes just before every match
+	leads    [][]needle // every text that has a match has a clue from each; the best comes first
+
+	// Two kinds of pattern have engines of their own.
+	run        *charRun
+	dictionary *dictionary
 
 	programs [programKinds]struct {
 		once sync.Once
@@ -99,6 +106,9 @@ func Compile(pattern string, syntax Syntax, flags Flags) (*Regexp, error) {
 	key := cacheKey{pattern, syntax, flags}
 	if re := cache.get(key); re != nil {
 		return re, nil
+	}
+	if d := newDictionary(pattern, syntax, flags); d != nil {
+		return &Regexp{tree: &node{}, syntax: syntax, flags: flags, names: []string{""}, traits: traits{words: true}, dictionary: d}, nil
 	}
 	re, err := parse(pattern, syntax, flags)
 	if err != nil {
@@ -120,7 +130,12 @@ func (re *Regexp) GroupNames() []string { return re.names }
 func (re *Regexp) Warnings() []string { return re.warnings }
 
 // Size estimates the bytes that the pattern holds, for a caller that keeps many.
-func (re *Regexp) Size() int { return 512 + 128*re.nodes + 48*re.tree.size }
+func (re *Regexp) Size() int {
+	if re.dictionary != nil {
+		return re.dictionary.size
+	}
+	return 1024 + 128*re.nodes + 48*re.tree.size
+}
 
 // CanTake reports whether a match may have the ASCII character c in it, or look at it.
 func (re *Regexp) CanTake(c byte) bool { return re.tree.canTake(c) }
@@ -146,12 +161,20 @@ func (re *Regexp) Match(m *budget.Meter, b []byte) bool {
 // Find returns the first match that starts at or after from. The bytes before
 // from still count for ^, \b and lookbehind.
 func (re *Regexp) Find(m *budget.Meter, b []byte, from int) (start, end int, ok bool) {
+	if re.run != nil && from <= len(b) {
+		if start, end, found, sure := re.run.find(m, b, from); sure {
+			return start, end, found
+		}
+	}
 	first := re.firstStart(m, b, from)
 	if first < 0 {
 		return 0, 0, false
 	}
 	if re.plain {
 		return first, first + len(re.prefix.text), true
+	}
+	if re.tree.op == nAssert && re.anchored && !re.loose { // a lone ^
+		return 0, 0, true
 	}
 	x := re.machine(m)
 	if g := x.find(b, from, first, false); g != nil {
@@ -164,15 +187,18 @@ func (re *Regexp) Find(m *budget.Meter, b []byte, from int) (start, end int, ok 
 // FindSubmatch is Find with groups: group i is b[g[2*i]:g[2*i+1]], and both
 // offsets are -1 if it took no part. It reuses dst, and returns nil for no match.
 func (re *Regexp) FindSubmatch(m *budget.Meter, b []byte, from int, dst []int) []int {
+	if len(re.names) == 1 {
+		if start, end, ok := re.Find(m, b, from); ok {
+			return append(dst[:0], start, end)
+		}
+		return nil
+	}
 	first := re.firstStart(m, b, from)
 	if first < 0 {
 		return nil
 	}
-	if re.plain && len(re.names) == 1 {
-		return append(dst[:0], first, first+len(re.prefix.text))
-	}
 	x := re.machine(m)
-	if g := x.find(b, from, first, len(re.names) > 1); g != nil {
+	if g := x.find(b, from, first, true); g != nil {
 		dst = append(dst[:0], g...)
 	} else {
 		dst = nil

@@ -115,6 +115,7 @@ type traits struct {
 	wideSets   bool // it has a POSIX class, range or negated list
 	lines      bool // it looks at newlines
 	anchored   bool // it matches only at the start of the text
+	endsText   bool // it matches only at the end, and is best matched backwards
 }
 
 // width returns the least and most characters that n matches.
@@ -180,6 +181,14 @@ func (n *node) anchoredAtStart() bool {
 		return true
 	}
 	return false
+}
+
+// anchoredAtEnd reports whether every match of n ends the text.
+func (n *node) anchoredAtEnd() bool {
+	for n.op == nConcat || n.op == nGroup {
+		n = n.subs[len(n.subs)-1]
+	}
+	return n.op == nAssert && (n.assert == textEnd || n.assert == finalEnd)
 }
 
 func (n *node) canTake(c byte) bool {

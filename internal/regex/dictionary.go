@@ -1,0 +1,200 @@
+package regex
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/vbash-dev/vbash/internal/budget"
+)
+
+const (
+	// A List of fewer plain strings is better served by a DFA.
+	minWords = 200
+	maxWords = 1 << 20
+	// WordCost is the memory that each pattern of a long List takes, beyond its text.
+	WordCost = 64
+)
+
+// dictionary matches a long List of plain strings, as in grep -Ff, by hashing.
+type dictionary struct {
+	words   map[string]int32 // their places in the list
+	lengths []int            // those that occur, longest first
+	// filter is indexed by a hash of a word's first bytes, and has a bit for each length modulo 32.
+	filter []uint32
+	mask   uint64 // selects those first bytes
+	fold   bool
+	size   int
+}
+
+const filterBits = 16
+
+// newDictionary returns nil for a pattern that is not such a list.
+func newDictionary(pattern string, syntax Syntax, flags Flags) *dictionary {
+	const unsuited = SmartCase | FreeSpacing | Multiline
+	if flags&List == 0 || flags&unsuited != 0 || syntax == Perl || syntax == Onig {
+		return nil
+	}
+	count := strings.Count(pattern, "\n") + 1
+	if count < minWords || count > maxWords || !isPlainList(pattern, syntax, flags) {
+		return nil
+	}
+	d := &dictionary{words: make(map[string]int32, count), fold: flags&IgnoreCase != 0, size: len(pattern) + count*WordCost}
+	if d.fold {
+		pattern = strings.ToLower(pattern)
+	}
+	lengths := map[int]bool{}
+	for word := range strings.SplitSeq(strings.Clone(pattern), "\n") {
+		if _, seen := d.words[word]; !seen {
+			d.words[word], lengths[len(word)] = int32(len(d.words)), true
+		}
+	}
+	if d.lengths = slices.Sorted(maps.Keys(lengths)); flags&WholeLine == 0 {
+		d.buildFilter()
+	}
+	slices.Reverse(d.lengths)
+	return d
+}
+
+func isPlainList(pattern string, syntax Syntax, flags Flags) bool {
+	if flags&IgnoreCase != 0 && strings.ContainsFunc(pattern, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return false
+	}
+	switch {
+	case syntax == Fixed, flags&Verbatim != 0:
+		return true
+	case syntax == Basic:
+		return !strings.ContainsAny(pattern, `\.*[^$`)
+	}
+	return !strings.ContainsAny(pattern, `\.*[^$+?(){|`)
+}
+
+func (d *dictionary) buildFilter() {
+	d.mask = 1<<(8*min(d.lengths[0], 8)) - 1
+	if d.fold {
+		d.mask &^= everyByte * caseBit
+	}
+	d.filter = make([]uint32, 1<<filterBits)
+	d.size += 4 << filterBits
+	for word := range d.words {
+		d.filter[slot(firstBytes(view(word))&d.mask)] |= 1 << (len(word) % 32)
+	}
+}
+
+func slot(key uint64) uint64 { return key * 0x9e3779b97f4a7c15 >> (64 - filterBits) }
+
+// firstBytes returns up to eight bytes as a number.
+func firstBytes(b []byte) uint64 {
+	if len(b) >= 8 {
+		return binary.LittleEndian.Uint64(b)
+	}
+	var padded [8]byte
+	copy(padded[:], b)
+	return binary.LittleEndian.Uint64(padded[:])
+}
+
+// lookUp returns a word's place in the list.
+func (x *machine) lookUp(word []byte) (int32, bool) {
+	d := x.re.dictionary
+	if d.fold {
+		x.lower = append(x.lower[:0], word...)
+		for i, c := range word {
+			if isLetter(c) {
+				x.lower[i] = c | caseBit
+			}
+		}
+		word = x.lower
+	}
+	place, ok := d.words[string(word)]
+	return place, ok
+}
+
+// findWord is find for a dictionary.
+func (x *machine) findWord(b []byte, from int) []int {
+	d := x.re.dictionary
+	if d.filter == nil {
+		if from > 0 || len(b) > d.lengths[0] {
+			return nil
+		}
+		if _, ok := x.lookUp(b); !ok {
+			return nil
+		}
+		x.span = [2]int{0, len(b)}
+		return x.span[:]
+	}
+	filter, mask := (*[1 << filterBits]uint32)(d.filter), d.mask
+	for pos, last := from, len(b)-d.lengths[len(d.lengths)-1]; pos <= last; pos++ {
+		if lengths := filter[slot(firstBytes(b[pos:])&mask)]; lengths != 0 {
+			if end := x.wordAt(b, pos, lengths); end >= 0 {
+				x.span = [2]int{pos, end}
+				return x.span[:]
+			}
+		} else if pos%window == 0 {
+			x.m.Check()
+		}
+	}
+	return nil
+}
+
+// wordAt returns the end of the best word that starts at pos, or -1.
+func (x *machine) wordAt(b []byte, pos int, lengths uint32) int {
+	x.m.Check()
+	whole := x.re.flags&WholeWord != 0
+	if whole && x.sideBefore(b, pos) == sideWord {
+		return -1
+	}
+	best, bestPlace := -1, int32(maxWords)
+	for _, n := range x.re.dictionary.lengths {
+		end := pos + n
+		if lengths>>(n%32)&1 == 0 || end > len(b) || whole && x.sideAfter(b, end) == sideWord {
+			continue
+		}
+		if place, ok := x.lookUp(b[pos:end]); ok && x.re.syntax.posix() {
+			return end
+		} else if ok && place < bestPlace {
+			best, bestPlace = end, place
+		}
+	}
+	return best
+}
+
+// charRun is a pattern that is one set of characters, or a greedy repeat of one.
+// On ASCII text it needs no engine.
+type charRun struct {
+	takes    [256]bool
+	min, max int
+}
+
+func newCharRun(n *node) *charRun {
+	r := &charRun{min: 1, max: 1}
+	if n.op == nRepeat && !n.lazy && n.min <= 1 && n.max != 0 {
+		if r.min, r.max = n.min, n.max; n.max == unbounded {
+			r.max = window
+		}
+		n = n.subs[0]
+	}
+	s := singleSet(n)
+	if s == nil {
+		return nil
+	}
+	for c := range s.low.all {
+		r.takes[c] = c < utf8.RuneSelf
+	}
+	return r
+}
+
+// find gives up, and is not sure, at a byte beyond ASCII or after a long way.
+func (r *charRun) find(m *budget.Meter, b []byte, start int) (_, end int, found, sure bool) {
+	m.Check()
+	limit := min(len(b), start+window)
+	for r.min > 0 && start < limit && !r.takes[b[start]] && b[start] < utf8.RuneSelf {
+		start++
+	}
+	for end = start; end < limit && end-start < r.max && r.takes[b[end]]; {
+		end++
+	}
+	sure = end == len(b) || end < limit && (end-start == r.max || b[end] < utf8.RuneSelf)
+	return start, end, end-start >= r.min, sure
+}
