@@ -100,7 +100,7 @@ func (z *zipper) nothingToDo() int {
 func (z *zipper) load() {
 	var err error
 	if z.self, err = z.c.Stat(z.archive); err != nil || z.archive == "-" {
-		z.self = vfs.Info{}
+		z.self = vfs.Info{Mode: fs.ModeIrregular}
 		if z.on["d"] || z.on["u"] || z.on["f"] {
 			z.warn(z.archive + " not found or empty")
 		}
