@@ -160,8 +160,8 @@ func (x *extractor) make(m member, path string) (what string, err error) {
 		}
 	}
 	file, err := c.FS.Open(c.Ctx, path, vfs.Write|vfs.Create|flag, mode)
-	if err == nil && fill(c, file, m.content) != nil && x.codec == nil {
-		c.Errorf("Unexpected EOF in archive") // the next header ends the run
+	if err == nil {
+		_ = fill(c, file, m.content) // a failure comes again with the next header
 	}
 	return "Cannot open", err
 }

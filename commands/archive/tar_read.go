@@ -57,6 +57,9 @@ func (t *tarRun) openInput() *tarInput {
 // inputFailed ends the run for a stream that broke off.
 func (t *tarRun) inputFailed(in *tarInput) {
 	if in.codec == nil || in.err == nil {
+		if t.mode == "x" {
+			t.c.Errorf("Unexpected EOF in archive")
+		}
 		t.fatal("Unexpected EOF in archive")
 	}
 	status := in.codec.report(t.c, in.codec.stdin, in.err)
@@ -85,6 +88,8 @@ func (t *tarRun) next(in *tarInput, r **tar.Reader) *tar.Header {
 				t.errorf("This does not look like a tar archive")
 			}
 			return nil
+		case errors.Is(err, io.EOF) && in.count%tarBlock != 0 && !skipping:
+			t.inputFailed(in)
 		case errors.Is(err, io.EOF) && (!t.c.Has("i") || in.count == before), skipping && errors.Is(err, io.ErrUnexpectedEOF):
 			return nil
 		case errors.Is(err, io.ErrUnexpectedEOF):

@@ -41,7 +41,7 @@ type matcher struct {
 }
 
 func (t *tarRun) newMatcher(text string, anchored, wildcards bool) matcher {
-	if text = fileutil.TrimSlashes(text); !wildcards {
+	if !wildcards {
 		text = string(glob.AppendQuoted(nil, text))
 	}
 	m := matcher{pattern: compileGlob(t.c, text, t.current.flags), anchored: anchored}
@@ -86,7 +86,7 @@ func (t *tarRun) addName(name string) {
 	t.current.excludes, t.trailing = len(t.excludes), nil
 	o := &operand{position: t.current, name: name}
 	if !t.writes() {
-		o.matcher = t.newMatcher(name, o.anchored != "no", o.wildcards == "yes")
+		o.matcher = t.newMatcher(fileutil.TrimSlashes(name), o.anchored != "no", o.wildcards == "yes")
 	}
 	t.names = append(t.names, o)
 }

@@ -223,7 +223,7 @@ func (z *zipper) note(s *source) {
 		z.sources, z.byName[s.name] = append(z.sources, s), s
 	} else if memberName(fileutil.TrimSlashes(first.path)) != memberName(fileutil.TrimSlashes(s.path)) {
 		const indent = "\n                     "
-		z.warn("  first full name: " + first.path + indent + " second full name: " + s.path + indent + "name in zip file repeated: " + s.name +
+		z.warn("  first full name: " + min(first.path, s.path) + indent + " second full name: " + max(first.path, s.path) + indent + "name in zip file repeated: " + s.name +
 			indent + "this may be a result of using -j")
 		z.fatal(16, "Invalid command arguments", "cannot repeat names in zip file")
 	}

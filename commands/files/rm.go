@@ -11,7 +11,7 @@ import (
 )
 
 var rmSpec = &tool.Spec{
-	Name: "rm", Summary: "Remove files and directories.", Usage: "[OPTION]... [FILE]...", Run: rm,
+	Name: "rm", Summary: "Remove files and directories.", Usage: "[OPTION]... [FILE]...", Run: rm, BadUsage: rmUsage,
 	Options: []tool.Option{
 		{Spec: "-f, --force", Help: "never ask, and pass over missing files"},
 		{Spec: "-i", Help: "ask before each removal"},
@@ -24,6 +24,19 @@ var rmSpec = &tool.Spec{
 		{Spec: "-d, --dir", Help: "remove empty directories"},
 		{Spec: "-v, --verbose", Help: "name each file that is removed"},
 	},
+}
+
+// rmUsage adds a hint if what was taken for an option is a file.
+func rmUsage(c *tool.Call, err error) int {
+	c.Errorf("%s", err)
+	for _, arg := range c.Args[1:] {
+		if _, err := c.Lstat(arg); err == nil && len(arg) > 1 && arg[0] == '-' {
+			c.Eprintf("Try 'rm ./%s' to remove the file %s.\n", tool.QuoteIfNeeded(arg), tool.Quote(arg))
+			break
+		}
+	}
+	c.Eprintf("Try 'rm --help' for more information.\n")
+	return 1
 }
 
 type remover struct {

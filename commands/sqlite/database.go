@@ -29,6 +29,7 @@ type database struct {
 
 	vacuuming bool
 	needsWAL  bool
+	hasFTS    bool
 	broken    bool // a panic came through the engine, which cannot be used again
 }
 
@@ -123,7 +124,7 @@ func (d *database) configure() error {
 		}
 	}
 	return errors.Join(
-		d.SetAuthorizer(d.authorize), fts5.Register(d.Conn), d.allowWAL(),
+		d.SetAuthorizer(d.authorize), d.allowWAL(),
 		d.CreateFunction("readfile", 1, sqlite3.DIRECTONLY, d.readFile),
 		d.CreateFunction("writefile", 2, sqlite3.DIRECTONLY, d.writeFile),
 	)
@@ -153,6 +154,16 @@ func (d *database) allowWAL() error {
 	}
 	d.needsWAL = false
 	return errors.Join(d.BusyTimeout(5*time.Second), d.Exec("PRAGMA locking_mode=EXCLUSIVE"))
+}
+
+// loadFTS adds full-text search, and reports whether it was missing. Doing so takes
+// longer than most commands do, and reads the database, so it waits until it is needed.
+func (d *database) loadFTS() bool {
+	if d.hasFTS {
+		return false
+	}
+	d.hasFTS = fts5.Register(d.Conn) == nil
+	return d.hasFTS
 }
 
 // guard runs f, which uses the engine, and turns the engine's panics into what they mean.

@@ -110,6 +110,7 @@ func (im *importer) target() string {
 
 // columns counts the table's columns. A table that is missing is made from the first row.
 func (im *importer) columns(db *database) (int, error) {
+	db.loadFTS()
 	existing, err := db.column("SELECT name FROM pragma_table_info(?,nullif(?,''))", im.table, im.schema)
 	if err != nil || len(existing) > 0 {
 		return len(existing), err

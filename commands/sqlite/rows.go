@@ -90,8 +90,10 @@ func textOf(stmt *sqlite3.Stmt, i int) []byte {
 
 func (s *shell) printValue(stmt *sqlite3.Stmt, i int) {
 	switch kind := stmt.ColumnType(i); {
-	case s.mode == "quote":
+	case s.mode == "quote" && (kind != sqlite3.FLOAT || !math.IsInf(stmt.ColumnFloat(i), 0)):
 		writeLiteral(s.out, stmt, i)
+	case s.mode == "quote":
+		writeCopy(s.out, textOf(stmt, i))
 	case kind == sqlite3.NULL && s.mode == "csv":
 		s.out.String(s.null)
 	case kind == sqlite3.NULL:

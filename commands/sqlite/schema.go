@@ -107,6 +107,8 @@ func (s *shell) annotate(sql, schema, prefix, name string) string {
 		sql = "CREATE " + kind + " " + prefix + rest
 		if kind[0] != 'V' {
 			break
+		} else if kind != "VIEW" {
+			s.db.loadFTS()
 		}
 		if columns, err := s.db.column("SELECT name FROM pragma_table_info(?,?)", name, schema); err == nil && len(columns) > 0 {
 			for i := range columns {

@@ -198,7 +198,10 @@ func (s *shell) execute(sql string) (f *failure) {
 	db.guard(func() {
 		for sql != "" && f == nil {
 			s.c.Meter.Step()
-			sql, f = s.executeFirst(strings.TrimLeft(sql, " \t\r\n"))
+			first := strings.TrimLeft(sql, " \t\r\n")
+			if sql, f = s.executeFirst(first); f != nil && strings.Contains(strings.ToLower(f.text), "no such module: fts5") && db.loadFTS() {
+				sql, f = s.executeFirst(first)
+			}
 		}
 	})
 	return f

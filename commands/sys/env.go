@@ -71,6 +71,7 @@ func endOptionsAtSplit(args []string) []string {
 }
 
 func env(c *tool.Call) int {
+	c.Name = c.Args[0] // /usr/bin/env, in a #! line
 	if text, ok := c.Lookup("S"); ok {
 		return envAgain(c, text)
 	}
@@ -135,7 +136,7 @@ func envDirectory(c *tool.Call) string {
 
 // envAgain runs env with the words of text in the place of -S.
 func envAgain(c *tool.Call, text string) int {
-	args := []string{"/usr/bin/env"}
+	args := []string{c.Args[0]}
 	for _, f := range c.Flags {
 		if f.Name != "S" {
 			args = append(args, "-"+f.Name)

@@ -107,7 +107,7 @@ const (
 )
 
 func timeCommand(c *tool.Call) int {
-	if len(c.Operands) == 0 {
+	if c.Name = c.Args[0]; len(c.Operands) == 0 {
 		return c.UsageError("missing program to run")
 	}
 	report := c.NewWriter(c.Stderr)
