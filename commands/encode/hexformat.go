@@ -79,8 +79,8 @@ func (l *layout) parseFormat(format string) []*unit {
 		u, size := &unit{}, 0
 		u.repeats, rest = printf.Digits(rest)
 		size, rest = printf.Digits(skipSpace(strings.TrimPrefix(skipSpace(rest), "/")))
-		rest, opened := strings.CutPrefix(skipSpace(rest), `"`)
-		text, after, closed := strings.Cut(rest, `"`)
+		quoted, opened := strings.CutPrefix(skipSpace(rest), `"`)
+		text, after, closed := strings.Cut(quoted, `"`)
 		if !opened || !closed {
 			l.c.Fatalf(1, "bad format {%s}", format)
 		}

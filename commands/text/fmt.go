@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/tool"
-	"github.com/vbash-dev/vbash/vfs"
 )
 
 var fmtSpec = &tool.Spec{
@@ -64,7 +63,7 @@ func runFmt(c *tool.Call) int {
 			continue
 		}
 		if f.refill(r); r.Err() != nil {
-			status = c.Errorf("error reading %s: %s", tool.Quote(name), vfs.Reason(r.Err()))
+			status = c.Errorf("read error")
 		}
 		r.Close()
 	}

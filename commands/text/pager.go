@@ -17,23 +17,22 @@ var lessSpec = &tool.Spec{
 	Run:     runLess,
 }
 
+// runLess complains on standard output, and succeeds, as less does without a terminal.
 func runLess(c *tool.Call) int {
 	c.Operands = lessOperands(c.Operands)
-	status := 1
 	for _, name := range c.Inputs() {
 		switch r, err := c.Open(name); {
 		case err != nil:
-			c.Eprintf("%s: %s\n", name, vfs.Reason(err))
+			c.Out.Printf("%s: %s\n", name, vfs.Reason(err))
 		case r.Info().IsDir():
-			c.Eprintf("%s is a directory\n", name)
+			c.Out.Printf("%s is a directory\n", name)
 			r.Close()
 		default:
 			c.Out.Copy(r)
 			r.Close()
-			status = 0
 		}
 	}
-	return status
+	return 0
 }
 
 // lessOperands drops the options and the +commands, which come first.

@@ -16,6 +16,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/sort"
 	"github.com/vbash-dev/vbash/commands/sys"
 	"github.com/vbash-dev/vbash/commands/text"
+	"github.com/vbash-dev/vbash/commands/xan"
 	"github.com/vbash-dev/vbash/commands/yq"
 )
 
@@ -30,6 +31,7 @@ func Commands() []commands.Command {
 	all = append(all, sort.Commands()...)
 	all = append(all, diff.Commands()...)
 	all = append(all, encode.Commands()...)
+	all = append(all, xan.Commands()...)
 	all = append(all, files.Commands()...)
 	all = append(all, find.Commands()...)
 	all = append(all, sys.Commands()...)

@@ -1,10 +1,19 @@
 package tool
 
-// TextWidth is how many columns of a terminal text takes. Control characters take none.
+import "strings"
+
+// TextWidth is how many columns of a terminal text takes. Control characters and colour codes take none.
 func TextWidth(text string) int {
 	width := 0
-	for _, r := range text {
-		width += shownWidth(r)
+	for text != "" {
+		plain, rest, _ := strings.Cut(text, "\x1b")
+		for _, r := range plain {
+			width += shownWidth(r)
+		}
+		if end := strings.TrimLeft(rest, "[0123456789;"); strings.HasPrefix(rest, "[") && strings.HasPrefix(end, "m") {
+			rest = end[1:]
+		}
+		text = rest
 	}
 	return width
 }
