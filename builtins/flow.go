@@ -200,7 +200,7 @@ func replaceShell(sh *shell.State, opts flags, file string, args []string) {
 		defer func() { sh.GivenEnv = nil }()
 	}
 	sh.ForgetTraps()
-	sh.Last = true
+	sh.Last, sh.Final = true, sh.Current
 	sh.Unwind(shell.Exiting, sh.Runner.Program(sh, file, args))
 }
 
@@ -218,8 +218,12 @@ func command(sh *shell.State, args []string) int {
 		return 0
 	case opts.last("vV") != 0:
 		return describeCommands(sh, args, search, opts.last("vV") == 'V')
-	case opts.has('p') && Lookup(sh, args[0]) == nil && sh.Search(args[0], search) != "":
-		return sh.Runner.Program(sh, sh.Search(args[0], search), args)
+	case opts.has('p') && Lookup(sh, args[0]) == nil && !strings.Contains(args[0], "/"):
+		if file := sh.Search(args[0], search); file != "" {
+			return sh.Runner.Program(sh, file, args)
+		}
+		sh.Errorf("%s: command not found", args[0])
+		return 127
 	}
 	defer func(under bool) { sh.UnderCommand = under }(sh.UnderCommand)
 	sh.UnderCommand = true

@@ -132,6 +132,8 @@ func (r resource) set(sh *shell.State, text string, soft, hard bool) int {
 	switch {
 	case text != "unlimited" && size(text) == math.MaxUint64:
 		return sh.Complain("%s: invalid number", text)
+	case text != "unlimited" && strings.HasSuffix(r.unit, "s") && size(text) > math.MaxUint64/1024:
+		return sh.Complain("%s: limit out of range", text)
 	case r.letter == 'p' || !hard && size(text) > size(r.value(sh, 'H')) || !soft && size(text) < size(r.value(sh, 'S')):
 		return sh.Complain("%s: cannot modify limit: Invalid argument", r.name)
 	case size(text) > size(r.value(sh, 'H')):

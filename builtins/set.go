@@ -46,7 +46,7 @@ func set(sh *shell.State, args []string) int {
 
 func badSetOption(sh *shell.State, name string) int {
 	sh.Complain("%s: invalid option name", name)
-	return special(sh, statusUsage)
+	return statusUsage
 }
 
 // checkSetLetters looks for a bad letter before any option is changed.

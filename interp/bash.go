@@ -223,14 +223,24 @@ func (s *startup) run(sh *shell.State) int {
 	text, _ := sh.ReadAll(sh.FD(0), sh.Meter.Budget().Limits.Script) // as in bash, what cannot be read is an empty script
 	input := shell.NewText(sh.Ctx, "")
 	sh.SetOwnStdin(shell.NewStream(input))
-	return runScript(sh, shell.Script{Text: text, Line: 1, Main: true}, input)
+	keepHistory(sh, "-r")
+	status := runScript(sh, shell.Script{Text: text, Line: 1, Main: true}, input)
+	keepHistory(sh, "-a")
+	return status
+}
+
+// keepHistory reads or appends to an interactive shell's history file.
+func keepHistory(sh *shell.State, option string) {
+	if sh.Options.Has(shell.Interactive) && sh.Get("HISTFILE") != "" {
+		builtins.Lookup(nil, "history")(sh, []string{"history", option})
+	}
 }
 
 // runCommandString runs the script of bash -c.
 func runCommandString(sh *shell.State, text string) int {
 	sh.Flags = "c"
 	sh.Set("BASH_EXECUTION_STRING", text)
-	return runScript(sh, shell.Script{Text: text, Line: 1, Origin: "-c", Main: true}, nil)
+	return runScript(sh, shell.Script{Text: text, Line: 1, Origin: "-c", Main: true, Final: true}, nil)
 }
 
 func readScriptFile(sh *shell.State, name string) string {
@@ -264,6 +274,7 @@ func (s *startup) readStartupFiles(sh *shell.State) {
 	home := sh.Get("HOME")
 	interactive := sh.Options.Has(shell.Interactive)
 	if interactive {
+		sh.Eprint("bash: cannot set terminal process group (-1): Inappropriate ioctl for device\nbash: no job control in this shell\n")
 		for _, option := range []shell.Option{shell.ExpandAliases, shell.History, shell.Emacs, shell.HistExpand} {
 			sh.SetOption(option, true)
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"sync"
 
 	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/budget"
@@ -85,7 +84,27 @@ func runSubshell(sh *shell.State, body ast.List) {
 		child.TakeOver(sh)
 		child.Subshell--
 	}
-	finish(sh, waitFor(sh, child, func() { runList(child, body) }))
+	finish(sh, waitFor(sh, child, func() { runFinally(child, body) }))
+}
+
+// runFinally runs the last statements of a process. Like bash, it lets a program
+// that comes last take the process over.
+func runFinally(sh *shell.State, list ast.List) {
+	markFinal(sh, list)
+	runList(sh, list)
+}
+
+func markFinal(sh *shell.State, list ast.List) {
+	if len(list) == 0 {
+		return
+	}
+	last := list[len(list)-1]
+	if chain, ok := last.Cmd.(*ast.AndOr); ok {
+		last = chain.Stmts[len(chain.Stmts)-1]
+	}
+	if last.Redirs == nil && !last.Negated && !last.Background {
+		sh.Final = last
+	}
 }
 
 // runAlone runs the one command that a subshell was made for.
@@ -112,71 +131,11 @@ func announceAlone(sh *shell.State, s *ast.Stmt) {
 	}
 }
 
-func runPipeline(sh *shell.State, stages ast.List) {
-	for _, s := range stages {
-		announceAlone(sh, s)
-	}
-	statuses, last := make([]int, len(stages)), len(stages)-1
-	inShell := sh.Options.Has(shell.Lastpipe) && !sh.Options.Has(shell.Monitor)
-	var running sync.WaitGroup
-	var input *shell.Stream
-	for i, s := range stages[:last] {
-		child := forkStage(sh, s, input)
-		next, output := shell.NewPipe()
-		child.SetFD(1, output)
-		input = next
-		running.Add(1)
-		if !sh.Meter.Budget().Go(func() {
-			defer running.Done()
-			statuses[i] = runProcess(child, func() { runAlone(child, s) })
-		}) {
-			child.Close()
-			input.Release()
-			running.Done()
-			running.Wait()
-			sh.Meter.Check()
-		}
-	}
-	if inShell {
-		statuses[last] = runLastStage(sh, stages[last], input)
-	} else {
-		child := forkStage(sh, stages[last], input)
-		statuses[last] = runProcess(child, func() { runAlone(child, stages[last]) })
-	}
-	running.Wait()
-	sh.Resume()
-	sh.PipeStatus, sh.Status = statuses, statuses[last]
-	for i := last; i >= 0 && sh.Status == 0 && sh.Options.Has(shell.PipeFail); i-- {
-		sh.Status = statuses[i]
-	}
-}
-
-// forkStage returns the subshell of one stage, which takes over input.
-func forkStage(sh *shell.State, s *ast.Stmt, input *shell.Stream) *shell.State {
-	child := sh.Fork(sh.Ctx)
-	if _, ok := s.Cmd.(*ast.Simple); ok {
-		child.Subshell--
-	}
-	if input != nil {
-		child.SetFD(0, input)
-	}
-	return child
-}
-
-// runLastStage runs a pipeline's end in the shell itself, beside the other stages.
-func runLastStage(sh *shell.State, s *ast.Stmt, input *shell.Stream) int {
-	sh.Freeze()
-	r := redirector{sh: sh}
-	defer r.undo()
-	r.set(0, input)
-	runCommand(sh, s)
-	return sh.Status
-}
-
 func startJob(sh *shell.State, s *ast.Stmt) {
 	announceAlone(sh, s)
 	child := sh.ForkJob()
 	child.HideJobs()
+	child.Final = s
 	if sh.Options.Has(shell.Monitor) {
 		child.LeadGroup()
 	} else if child.MuteInterrupts(); sh.HasOwnStdin() {
@@ -200,8 +159,8 @@ func startCoproc(sh *shell.State, s *ast.Stmt, c *ast.Coproc) {
 		sh.Failf("pipe error: Too many open files")
 	}
 	child := sh.ForkJob()
-	stdin, toChild := shell.NewPipe()
-	fromChild, stdout := shell.NewPipe()
+	stdin, toChild := shell.NewPipe(nil)
+	fromChild, stdout := shell.NewPipe(nil)
 	child.SetFD(0, stdin)
 	child.SetFD(1, stdout)
 	sh.SetFD(readFD, fromChild)

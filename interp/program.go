@@ -140,7 +140,7 @@ func runStandard(sh *shell.State, cmd commands.Command, path string, args []stri
 		child.ForgetTraps()
 		return waitFor(sh, child, func() { child.Status = runStandard(child, cmd, path, args) })
 	}
-	v := &view{sh: sh, path: path, last: sh.Last}
+	v := &view{sh: sh, path: path, last: sh.Last, replaces: sh.Last && sh.Final != nil}
 	sh.Last = false
 	v.process = commands.Process{
 		Args: args, Stdin: sh.Port(sh.Ctx, 0), Stdout: sh.Port(sh.Ctx, 1), Stderr: sh.Port(sh.Ctx, 2),

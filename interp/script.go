@@ -41,7 +41,7 @@ func runScript(sh *shell.State, script shell.Script, input *shell.Text) (status 
 		list, err := readLine(sh, p, script)
 		switch {
 		case err != nil && !prompting:
-			return 2
+			return syntaxStatus(sh, script, err)
 		case err != nil:
 			p.SkipLine()
 			sh.Status, status = 2, 2
@@ -51,13 +51,33 @@ func runScript(sh *shell.State, script shell.Script, input *shell.Text) (status 
 			status = runLine(sh, list, status)
 			p.Skip(len(rest) - len(input.Swap("")))
 		default:
+			if script.Final && strings.TrimSpace(p.Rest()) == "" {
+				markFinal(sh, list)
+			}
 			status = runLine(sh, list, status)
 		}
 		if sh.Meter.FreeTo(mark); script.Main && sh.Options.Has(shell.OneCmd) {
 			break
 		}
 	}
+	if prompting {
+		prompt(sh)
+		sh.Eprint("exit\n")
+	}
 	return status
+}
+
+// syntaxStatus is the status of a syntax error. It is 2, but for bash 5.2's exceptions.
+func syntaxStatus(sh *shell.State, script shell.Script, err *parse.Error) int {
+	switch {
+	case err.Inside == parse.InSubstitution && script.Origin == "-c":
+		return 127
+	case err.Inside == parse.InCondition && script.Main:
+		return sh.Status
+	case err.Inside == parse.InArray:
+		return 1
+	}
+	return 2
 }
 
 // readLine parses the next line, and prints what set -v and its faults call for.
@@ -66,7 +86,7 @@ func readLine(sh *shell.State, p *parse.Parser, script shell.Script) (ast.List, 
 	before := p.Rest()
 	list, err := p.Next()
 	text := strings.TrimSuffix(before[:max(len(before)-len(p.Rest()), 0)], "\n")
-	if sh.Options.Has(shell.Verbose) {
+	if sh.Options.Has(shell.Verbose) || script.Main && sh.Flags == "s" && sh.Options.Has(shell.Interactive) {
 		sh.Eprint(text + "\n")
 	}
 	if script.Main && sh.Options.Has(shell.History) && script.Origin == "" && strings.TrimSpace(text) != "" {
@@ -87,7 +107,8 @@ func reportSyntax(sh *shell.State, origin string, err *parse.Error) {
 	if origin != "" {
 		prefix += origin + ": "
 	}
-	if sh.Options.Has(shell.Interactive) && origin == "" {
+	if sh.Options.Has(shell.Interactive) && sh.Frame == nil {
+		prefix = sh.Name + ": "
 		sh.Eprint(prefix + err.Message + "\n")
 		return
 	}

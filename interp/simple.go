@@ -11,7 +11,7 @@ import (
 )
 
 func runSimple(sh *shell.State, s *ast.Stmt, c *ast.Simple) int {
-	last := sh.Last
+	last := sh.Last || s == sh.Final && !sh.Trapping(^shell.Traps(0))
 	sh.Last, sh.SubStatus = false, 0
 	if !announce(sh, s) {
 		return sh.Status
@@ -93,7 +93,15 @@ func runAssignments(sh *shell.State, s *ast.Stmt, c *ast.Simple) int {
 }
 
 func tryRedirects(sh *shell.State, redirs []*ast.Redirect) bool {
-	r := redirector{sh: sh}
+	if slices.ContainsFunc(redirs, func(r *ast.Redirect) bool { return r.Var != "" }) {
+		// bash forks for these, so neither the variable nor the descriptor lasts.
+		child := sh.Fork(sh.Ctx)
+		return waitFor(sh, child, func() { child.Status = statusOf((&redirector{sh: child}).applyAndUndo(redirs)) }) == 0
+	}
+	return (&redirector{sh: sh}).applyAndUndo(redirs)
+}
+
+func (r *redirector) applyAndUndo(redirs []*ast.Redirect) bool {
 	defer r.undo()
 	return r.apply(redirs)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,24 +19,35 @@ import (
 
 // view is the shell as a command sees it, while the shell waits for that command.
 type view struct {
-	sh      *shell.State
-	path    string // of the program, which is its $_
-	last    bool   // the shell's process ends with this command
-	process commands.Process
+	sh       *shell.State
+	path     string // of the program, which is its $_
+	last     bool   // the shell's process ends with this command
+	replaces bool   // it is run as by exec, which takes the shell out of SHLVL
+	process  commands.Process
 }
 
 func (v *view) LookupEnv(name string) (string, bool) {
 	if name == "_" && v.sh.GivenEnv == nil {
 		return v.path, true
 	}
-	return v.sh.LookupEnv(name)
+	value, ok := v.sh.LookupEnv(name)
+	if v.replaces && name == "SHLVL" {
+		level, _ := strconv.Atoi(value)
+		return strconv.Itoa(max(level-1, 0)), ok
+	}
+	return value, ok
 }
 
 func (v *view) Environ() []string {
 	if v.sh.GivenEnv != nil {
 		return v.sh.Environ()
 	}
-	return append(v.sh.Environ(), "_="+v.path)
+	env := v.sh.Environ()
+	if i := slices.IndexFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "SHLVL=") }); i >= 0 {
+		level, _ := v.LookupEnv("SHLVL")
+		env[i] = "SHLVL=" + level
+	}
+	return append(env, "_="+v.path)
 }
 
 func (v *view) Now() time.Time  { return v.sh.Now() }

@@ -45,9 +45,11 @@ func runStmt(sh *shell.State, s *ast.Stmt) {
 }
 
 func runNegated(sh *shell.State, s *ast.Stmt) {
-	sh.Testing++
+	// As in bash, a set -e inside the command takes effect if it was off before.
+	tests := 1 - statusOf(sh.Options.Has(shell.ErrExit))
+	sh.Testing += tests
 	runCommand(sh, s)
-	if sh.Testing--; sh.Flow != shell.Return {
+	if sh.Testing -= tests; sh.Flow != shell.Return {
 		sh.Status = statusOf(sh.Status != 0)
 	}
 }
@@ -121,6 +123,9 @@ func runCompound(sh *shell.State, s *ast.Stmt) (own bool) {
 		runPipeline(sh, c.Stages)
 		return true
 	case *ast.Subshell:
+		if sh.InTrap == 0 {
+			sh.Current = s
+		}
 		runSubshell(sh, c.Body)
 		return true
 	case *ast.AndOr:

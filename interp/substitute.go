@@ -53,6 +53,7 @@ func readInput(sh *shell.State, redir *ast.Redirect) (string, int) {
 }
 
 func capture(sh *shell.State, sub *ast.CmdSub) (string, int) {
+	sh.Meter.Alloc(shell.SubshellCost)
 	output := shell.NewCapture(sh.Ctx)
 	child := sh.Fork(sh.Ctx)
 	child.SetFD(1, shell.NewStream(output))
@@ -69,7 +70,7 @@ func capture(sh *shell.State, sub *ast.CmdSub) (string, int) {
 		case len(sub.Body) == 0:
 			child.Status = 0
 		default:
-			runList(child, sub.Body)
+			runFinally(child, sub.Body)
 		}
 	})
 	select {
@@ -96,7 +97,7 @@ func (runner) Pipe(sh *shell.State, sub *ast.ProcSub) string {
 	for _, other := range sh.ProcSubs {
 		child.SetFD(other.FD, nil)
 	}
-	ours, theirs := shell.NewPipe()
+	ours, theirs := shell.NewPipe(nil)
 	if sub.Output {
 		ours, theirs = theirs, ours
 		child.SetFD(0, theirs)

@@ -119,7 +119,7 @@ func slice(sh *shell.State, p *ast.Param, val value) value {
 		val.list = nil
 		return val
 	case count < 0:
-		sh.Failf("%s: substring expression < 0", strings.TrimSpace(p.Count.Word.Raw))
+		sh.Failf("%s: substring expression < 0", p.Count.Word.Raw)
 	case val.place.Name == "" && offset == 0:
 		val.list = append([]string{sh.Name}, val.list...)
 	case val.place.Name == "" || v.Assoc() != nil:

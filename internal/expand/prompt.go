@@ -64,7 +64,7 @@ func promptEscape(sh *shell.State, s string) (string, int) {
 	value, ok := map[byte]string{
 		'a': "\a", 'e': "\x1b", 'n': "\n", 'r': "\r", '[': "", ']': "", '\\': `\`, '$': `\$`, 'h': "localhost", 'H': "localhost",
 		'u': "user", 's': path.Base(sh.Name), 'v': "5.2", 'V': "5.2.15", 'l': "tty", 'w': literal(dir), 'W': literal(path.Base(dir)),
-		'j': strconv.Itoa(len(sh.Jobs())), '!': strconv.Itoa(len(sh.History) + 1), '#': strconv.Itoa(sh.Line),
+		'j': strconv.Itoa(len(sh.Jobs())), '!': strconv.Itoa(sh.HistoryBase + max(len(sh.History), 1)), '#': strconv.Itoa(sh.Line),
 	}[s[0]]
 	if !ok {
 		return `\`, 0

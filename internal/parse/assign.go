@@ -104,7 +104,7 @@ func (p *Parser) arrayItems() []ast.Item {
 		p.m.Check()
 		switch c := p.at(0); {
 		case p.Done():
-			p.unclosed(")", start)
+			panic(&Error{Line: p.lineAt(start), Message: "unexpected EOF while looking for matching `)'", Incomplete: true, Inside: InArray})
 		case c == '\n':
 			p.pos++
 		case c == ')':

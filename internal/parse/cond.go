@@ -29,7 +29,9 @@ func (p *Parser) condition() *ast.Cond {
 	defer func(extglob bool) { p.Options.Extglob = extglob }(p.Options.Extglob)
 	c := condParser{Parser: p}
 	cond := c.chain("||")
-	if c.text != "]]" {
+	if c.text != "]]" && c.word == nil {
+		c.fail("syntax error in conditional expression: unexpected token `" + c.text + "'")
+	} else if c.text != "]]" {
 		c.fail("syntax error in conditional expression")
 	}
 	return cond
@@ -39,7 +41,7 @@ func (c *condParser) fail(message string) {
 	if c.text == "" {
 		panic(&Error{Line: c.lineAt(c.pos), Message: "unexpected EOF while looking for `]]'", Incomplete: true})
 	}
-	panic(&Error{Line: c.lineAt(c.pos), Message: message})
+	panic(&Error{Line: c.lineAt(c.pos), Message: message, Inside: InCondition})
 }
 
 func (c *condParser) next(md mode) {

@@ -34,7 +34,7 @@ func (p *Parser) statements(nested bool) ast.List {
 	}
 	grammars.Put(grammar)
 	if failure != nil {
-		l.reject(l.tokens[len(l.tokens)-1])
+		l.reject(misplaced(l.tokens))
 	}
 	return l.list(stmts)
 }

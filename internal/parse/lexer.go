@@ -9,10 +9,10 @@ import (
 
 // token is one word, keyword, operator or redirection.
 type token struct {
-	mask     string // what the grammar sees; empty at the end of the input
-	offset   int    // of the mask, in the masked script
-	pos, end int    // in the source
-	line     int
+	mask          string // what the grammar sees; empty at the end of the input
+	offset        int    // of the mask, in the masked script
+	pos, end      int    // in the source
+	line, endLine int
 
 	word     *ast.Word
 	assigns  bool // the word is an assignment before a command's name
@@ -86,7 +86,9 @@ func (l *lexer) next() token {
 		l.skipBlanks()
 		t := token{pos: l.pos, line: l.lineAt(l.pos)}
 		if l.scan(&t) {
-			t.end = l.pos
+			if t.end, t.endLine = l.pos, t.line; t.mask != "\n" && t.mask != "" {
+				t.endLine = l.lineAt(l.pos)
+			}
 			return t
 		}
 	}
@@ -95,7 +97,7 @@ func (l *lexer) next() token {
 func (l *lexer) scan(t *token) bool {
 	if l.Done() {
 		if l.readHeredocs(); l.nested {
-			l.unclosed(")", l.pos)
+			l.unclosedSubstitution()
 		}
 		return true
 	}

@@ -71,11 +71,13 @@ func liftChain(s *syntax.Stmt) {
 
 func (l *lexer) stmt(s *syntax.Stmt) *ast.Stmt {
 	liftChain(s)
-	out := &ast.Stmt{Line: l.token(s.Position).line, Negated: s.Negated, Background: s.Background}
+	out := &ast.Stmt{Negated: s.Negated, Background: s.Background}
 	for _, r := range s.Redirs {
 		out.Redirs = append(out.Redirs, l.token(r.OpPos).redirect)
 	}
 	out.Cmd = l.command(s.Cmd)
+	out.Line = l.lineOf(s, out.Cmd)
+	renumberSubstitutions(out)
 	if pipeline, ok := out.Cmd.(*ast.Pipeline); ok && pipeline.Stages[0].Negated {
 		pipeline.Stages[0].Negated, out.Negated = false, true
 	}
@@ -221,6 +223,8 @@ func (l *lexer) function(c *syntax.FuncDecl) *ast.Function {
 	switch f.Body.Cmd.(type) {
 	case *ast.Simple, *ast.Function, *ast.Time, *ast.Coproc:
 		l.reject(*l.token(c.Body.Pos()))
+	case *ast.Block:
+		f.Body.Line = l.token(c.Body.Pos()).line
 	}
 	return f
 }

@@ -29,7 +29,18 @@ type Error struct {
 	Message    string
 	Source     string // the offending line, where bash shows it
 	Incomplete bool   // more input could mend it
+	Inside     Construct
 }
+
+// Construct is something in which a syntax error has a status of its own.
+type Construct uint8
+
+// The constructs.
+const (
+	InCondition Construct = iota + 1
+	InArray
+	InSubstitution
+)
 
 func (e *Error) Error() string { return e.Message }
 
@@ -44,11 +55,12 @@ type Parser struct {
 	Options  Options
 	Warnings []Warning // the caller prints and clears them
 
-	m        *budget.Meter
-	src      string
-	pos, end int // end narrows while the inside of a construct is read
-	depth    int
-	stack    stackGuard
+	m            *budget.Meter
+	src          string
+	pos, end     int // end narrows while the inside of a construct is read
+	depth        int
+	substituting int // how many $(...) are open
+	stack        stackGuard
 
 	line, linePos int // line is the number of the line that holds linePos
 
@@ -92,7 +104,7 @@ func (p *Parser) Skip(n int) {
 // to be complete. The list is empty for a blank line.
 func (p *Parser) Next() (list ast.List, err *Error) {
 	defer p.catch(&err)
-	p.substitutions = nil
+	p.substitutions, p.substituting = nil, 0
 	return p.statements(false), nil
 }
 
@@ -108,7 +120,9 @@ func (p *Parser) catch(err **Error) {
 	switch r := recover().(type) {
 	case nil:
 	case *Error:
-		*err = r
+		if *err = r; p.substituting > 0 && !r.Incomplete {
+			r.Inside = InSubstitution
+		}
 	default:
 		panic(r)
 	}
@@ -149,12 +163,20 @@ func (p *Parser) unclosed(closer string, pos int) {
 	panic(&Error{Line: p.lineAt(pos), Message: "unexpected EOF while looking for matching `" + closer + "'", Incomplete: true})
 }
 
-func (p *Parser) unexpectedEnd() {
-	line := p.lineAt(p.end)
-	if !strings.HasSuffix(p.src, "\n") {
-		line++
+// endLine returns the number of the line after the last.
+func (p *Parser) endLine() int {
+	if strings.HasSuffix(p.src, "\n") {
+		return p.lineAt(p.end)
 	}
-	panic(&Error{Line: line, Message: "syntax error: unexpected end of file", Incomplete: true})
+	return p.lineAt(p.end) + 1
+}
+
+func (p *Parser) unclosedSubstitution() {
+	panic(&Error{Line: p.endLine(), Message: "unexpected EOF while looking for matching `)'", Incomplete: true})
+}
+
+func (p *Parser) unexpectedEnd() {
+	panic(&Error{Line: p.endLine(), Message: "syntax error: unexpected end of file", Incomplete: true})
 }
 
 // at returns the byte i places ahead, or 0 past the end.

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -67,10 +68,20 @@ func (l *lexer) redirectTarget(r *ast.Redirect) {
 	}
 }
 
+func isQuoted(w *ast.Word) bool {
+	return slices.ContainsFunc(w.Parts, func(part ast.Part) bool {
+		lit, isLit := part.(*ast.Lit)
+		_, isQuoted := part.(*ast.Quoted)
+		return isQuoted || isLit && lit.Quoted
+	})
+}
+
 // delimiter removes a word's quotes, and expands nothing.
 func delimiter(w *ast.Word) string {
 	if w.Constant {
 		return w.Text
+	} else if !isQuoted(w) {
+		return w.Raw
 	}
 	return strings.NewReplacer(`"`, "", "'", "", `\\`, `\`, `\`, "").Replace(w.Raw)
 }
@@ -83,7 +94,7 @@ type pendingDoc struct {
 // readHeredocs reads the bodies that the line just ended asked for.
 func (l *lexer) readHeredocs() {
 	for _, r := range l.heredocs {
-		literal := strings.ContainsAny(r.Target.Raw, `"'\`)
+		literal := isQuoted(r.Target)
 		line := l.lineAt(l.pos)
 		text := l.heredocText(r, literal)
 		if literal {

@@ -153,7 +153,7 @@ func (p *Parser) quoteOrExpansion(md mode) (ast.Part, bool) {
 	case c == '$':
 		part := p.dollar(md)
 		return part, part != nil
-	case (c == '<' || c == '>') && p.at(1) == '(' && (md == inToken || md == inWord):
+	case (c == '<' || c == '>') && p.at(1) == '(' && md <= inWord:
 		p.pos += 2
 		return &ast.ProcSub{Body: p.substitution(), Output: c == '>'}, true
 	}
@@ -279,7 +279,9 @@ func (p *Parser) substitution() ast.List {
 		return known.body
 	}
 	p.enter()
+	p.substituting++
 	body := p.statements(true)
+	p.substituting--
 	p.leave()
 	if p.substitutions == nil {
 		p.substitutions = map[int]substitution{}
@@ -320,6 +322,9 @@ func splitTildes(out []ast.Part, text string, first, last, assignment bool) []as
 			break
 		} else if size < 0 {
 			size = len(text) - i
+		}
+		if strings.Contains(text[i:i+size], "{") {
+			continue // braces come first
 		}
 		if i > start {
 			out = append(out, &ast.Lit{Text: text[start:i]})

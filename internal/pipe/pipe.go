@@ -19,6 +19,9 @@ var ErrBroken = errors.New("broken pipe")
 // Pipe is the buffer between any number of readers and writers. The zero value
 // has no open ends.
 type Pipe struct {
+	// OnFull, if set before the pipe is used, is called the first time that a writer must wait.
+	OnFull func()
+
 	mu               sync.Mutex
 	buf              []byte
 	start            int // buf[start:] is unread
@@ -99,6 +102,10 @@ func (p *Pipe) Write(ctx context.Context, data []byte) (int, error) {
 		}
 		rest := data[written:]
 		free := Capacity - (len(p.buf) - p.start)
+		if free < min(len(rest), atomicWrite) && p.OnFull != nil {
+			p.reportFull()
+			continue
+		}
 		if free < min(len(rest), atomicWrite) {
 			if err := p.wait(ctx); err != nil {
 				return written, err
@@ -114,6 +121,14 @@ func (p *Pipe) Write(ctx context.Context, data []byte) (int, error) {
 		p.wake()
 	}
 	return written, nil
+}
+
+func (p *Pipe) reportFull() {
+	onFull := p.OnFull
+	p.OnFull = nil
+	p.mu.Unlock()
+	defer p.mu.Lock()
+	onFull()
 }
 
 func (p *Pipe) wake() {

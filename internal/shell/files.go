@@ -41,9 +41,10 @@ type pipeEnd struct {
 	reads bool
 }
 
-// NewPipe returns the two ends of a pipe.
-func NewPipe() (r, w *Stream) {
-	p := new(pipe.Pipe)
+// NewPipe returns the two ends of a pipe. onFull, which may be nil, is called
+// the first time that a writer must wait.
+func NewPipe(onFull func()) (r, w *Stream) {
+	p := &pipe.Pipe{OnFull: onFull}
 	p.Attach(1, 1)
 	return NewStream(&pipeEnd{Pipe: p, reads: true}), NewStream(&pipeEnd{Pipe: p})
 }

@@ -39,6 +39,7 @@ type Script struct {
 	Line   int    // the number of its first line
 	Origin string // what a syntax error names after the shell, such as "eval"
 	Main   bool   // it is the shell's own input
+	Final  bool   // the process ends with it
 }
 
 // Builtin is a command that runs in the shell; args[0] is its name.
@@ -107,7 +108,9 @@ type State struct {
 	KeepRedirects bool
 	// Last means that the process ends after the next command, so a shell that
 	// the command starts can take the process over.
-	Last    bool
+	Last bool
+	// Final is the statement that bash would run by exec, if it turns out to be a program.
+	Final   *ast.Stmt
 	Scratch []Segment
 	buffer  []byte
 
@@ -224,8 +227,8 @@ func (sh *State) Hold(n int) {
 	}
 }
 
-// stateCost is what a subshell is charged for itself.
-const stateCost = 2048
+// SubshellCost is what a subshell is charged for itself.
+const SubshellCost = 2048
 
 // Fork returns a subshell that runs while its parent waits. It only reads sh, so
 // a waiting shell can be forked from several goroutines.

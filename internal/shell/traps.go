@@ -158,6 +158,8 @@ func (sh *State) RunTrap(condition int) int {
 	script := Script{Text: action, Line: 1, Origin: "trap"}
 	if kind&(DebugTrap|ErrTrap|ReturnTrap) != 0 {
 		script.Line = sh.Line
+	} else if kind == ExitTrap {
+		script.Origin = "exit trap"
 	}
 	result := sh.Runner.Eval(sh, script)
 	if sh.Flow != Return {

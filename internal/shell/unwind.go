@@ -81,7 +81,7 @@ func (sh *State) Fatalf(format string, args ...any) {
 
 // SourceName returns the name that messages start with.
 func (sh *State) SourceName() string {
-	if sh.Frame != nil && sh.Frame.Source != "" && !sh.Options.Has(Interactive) {
+	if sh.Frame != nil && sh.Frame.Source != "" && (!sh.Options.Has(Interactive) || !sh.Frame.IsFunction) {
 		return sh.Frame.Source
 	}
 	return sh.Name
