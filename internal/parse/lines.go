@@ -43,6 +43,11 @@ func renumberSubstitutions(s *ast.Stmt) {
 			renumber(a.Value.Parts, s.Line)
 		}
 	}
+	for _, r := range s.Redirs {
+		if r.Doc != nil && r.Doc.Body != nil {
+			renumber(r.Doc.Body.Parts, s.Line)
+		}
+	}
 	for _, w := range c.Words {
 		renumber(w.Parts, s.Line)
 	}

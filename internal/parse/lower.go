@@ -22,7 +22,7 @@ func (l *lexer) token(pos syntax.Pos) *token { return &l.tokens[l.index(pos)] }
 func (l *lexer) unmask(pos syntax.Pos) *token {
 	t := l.token(pos)
 	if t.word == nil {
-		l.reject(*t)
+		l.reject(misplaced(l.tokens[:l.index(pos)+1]))
 	}
 	return t
 }
@@ -46,7 +46,7 @@ func (l *lexer) list(stmts []*syntax.Stmt) ast.List {
 // body is a list that may not be empty; the keyword at closer ends it.
 func (l *lexer) body(stmts []*syntax.Stmt, closer syntax.Pos) ast.List {
 	if len(stmts) == 0 {
-		l.reject(*l.token(closer))
+		l.reject(misplaced(l.tokens[:l.index(closer)+1]))
 	}
 	return l.list(stmts)
 }

@@ -16,13 +16,15 @@ func misplaced(tokens []token) token {
 		"done": {[]string{"do"}, false}, "esac": {[]string{"case"}, false}, "}": {[]string{"{"}, false},
 	}
 	open := []string{""}
-	for _, t := range tokens {
+	for i, t := range tokens {
 		top := &open[len(open)-1]
 		switch rule, continues := rules[t.mask]; {
 		case t.mask == "{" && (*top == "for" || *top == "select"):
 			*top = t.mask
 		case slices.Contains([]string{"if", "for", "select", "while", "until", "case", "{"}, t.mask):
 			open = append(open, t.mask)
+		case t.mask == ";" && i > 0 && (tokens[i-1].mask == *top || tokens[i-1].mask == "\n"):
+			return t
 		case !continues:
 		case !slices.Contains(rule.after, *top):
 			return t
