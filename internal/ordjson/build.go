@@ -116,19 +116,9 @@ func (d *Decoder) closeObject(top *container) (problem string) {
 	}
 	parts := d.stack[top.start:]
 	o := NewObject(d.Meter, len(parts)/2)
-	var seen uint64 // a bit for each key, so that most need no search for a duplicate
 	for ; len(parts) >= 2; parts = parts[2:] {
-		key, bit := parts[0].text(), uint64(1)
-		if key != "" {
-			bit <<= (uint(len(key))*7 + uint(key[0]) + uint(key[len(key)-1])*3) % 64
-		}
-		if seen&bit == 0 {
-			o.Add(d.Meter, key, parts[1])
-		} else {
-			check(d.Meter)
-			o.Set(d.Meter, key, parts[1])
-		}
-		seen |= bit
+		check(d.Meter)
+		o.Set(d.Meter, parts[0].text(), parts[1])
 	}
 	d.close(top, o.Value())
 	return ""

@@ -38,8 +38,8 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return e.Message }
 
-// Decoder reads a sequence of JSON values. It does not recurse, and it reads no
-// further than the value that it returns.
+// Decoder reads a sequence of JSON values. It reads no further
+// than the value that it returns.
 type Decoder struct {
 	Meter  *budget.Meter // may be nil
 	Fill   func() string // returns the next piece of input, or "" at its end; values share it
@@ -52,6 +52,7 @@ type Decoder struct {
 	started      bool
 	ended        bool
 	inSequence   bool // an RS was seen
+	failures     int  // of quickly, in this piece
 
 	next    Value // the last value, until a separator or a bracket places it
 	hasNext bool
@@ -126,7 +127,7 @@ func (d *Decoder) refill() bool {
 		return false
 	}
 	d.line, d.column = d.position()
-	d.window, d.pos = piece, 0
+	d.window, d.pos, d.failures = piece, 0, 0
 	return true
 }
 
@@ -181,6 +182,8 @@ func (d *Decoder) token() (problem string) {
 		return ""
 	case c == '"':
 		return d.quoted()
+	case (c == '{' || c == '[') && d.quickly():
+		return ""
 	case endsWord[c]:
 		d.pos++
 		return d.punctuation(c)

@@ -40,8 +40,10 @@ type Printer struct {
 	most  int          // if not 0, stop soon after so many bytes
 }
 
-// piece is how much is escaped, or buffered, between checks of the budget.
-const piece = 16 << 10
+const (
+	piece       = 16 << 10 // how much is escaped between checks of the budget
+	printBuffer = 512      // small, since the caller buffers too
+)
 
 // Append adds v to buf.
 func (p *Printer) Append(buf []byte, v Value) []byte {
@@ -85,9 +87,11 @@ func (p *Printer) room(n int) {
 }
 
 func (p *Printer) makeRoom(n int) {
-	if p.write != nil && len(p.buf) >= piece {
+	if p.write != nil && cap(p.buf) >= printBuffer {
 		p.write(p.buf)
 		p.buf = p.buf[:0]
+	} else if p.write != nil {
+		n = max(n, printBuffer)
 	}
 	p.buf = Grow(p.Meter, p.buf, n)
 }
@@ -113,6 +117,10 @@ func (p *Printer) plain() {
 
 // mark writes the punctuation of a container.
 func (p *Printer) mark(kind Kind, c byte) {
+	if p.Colors == nil && cap(p.buf)-len(p.buf) > 2 {
+		p.buf = append(p.buf, c)
+		return
+	}
 	p.color(kind)
 	p.room(1)
 	p.buf = append(p.buf, c)
@@ -132,6 +140,8 @@ func (p *Printer) newline(depth int) {
 func (p *Printer) value(v Value, depth int) {
 	kind := v.Kind()
 	switch {
+	case kind == KindString && p.Colors == nil && depth <= MaxDepth:
+		p.quote(v.text())
 	case depth > MaxDepth:
 		p.raw("<skipped: too deep>")
 	case kind == KindArray && v.Array().Len() > 0:
@@ -205,6 +215,11 @@ func (p *Printer) object(o *Object, depth int) {
 }
 
 func (p *Printer) quote(s string) {
+	if len(s) < piece && plainPrefix(s) == len(s) {
+		p.room(len(s))
+		p.buf = append(append(append(p.buf, '"'), s...), '"')
+		return
+	}
 	p.room(0)
 	p.buf = append(p.buf, '"')
 	for turns := 1; s != "" && !p.full(); turns++ {
