@@ -86,7 +86,7 @@ func (t *tableText) rewrite(out *builder, v ordjson.Value, d dialect) bool {
 		}
 	}
 	e.copyTo(len(t.src))
-	if added := addedTables(out.m, t.value, v); len(added.Members()) > 0 {
+	if added := addedTables(out.m, t.value, v, t.sections, 0); len(added.Members()) > 0 {
 		if len(e.buf) > 0 && !bytes.HasSuffix(e.buf, []byte("\n\n")) {
 			e.text("\n")
 		}
@@ -104,17 +104,31 @@ func (t *tableText) rewrite(out *builder, v ordjson.Value, d dialect) bool {
 }
 
 // addedTables returns what goes at the end of the text: new tables at the top level,
-// and the new part of an array of them.
-func addedTables(m *budget.Meter, old, now ordjson.Value) ordjson.Value {
+// the new part of an array of tables, and what is new in a table with no header of
+// its own. Sections are those of old, whose path is depth long, and those inside it.
+func addedTables(m *budget.Meter, old, now ordjson.Value, sections []section, depth int) ordjson.Value {
+	inside, hasHeader := map[string][]section{}, false
+	for _, s := range sections {
+		if m.Churn(fieldSize); len(s.path) == depth {
+			hasHeader = true
+		} else {
+			key := s.path[depth].Str()
+			inside[key] = append(inside[key], s)
+		}
+	}
 	added := ordjson.NewObject(m, 0)
 	for _, member := range now.Members() {
 		was, existed := old.Object().Get(m, member.Key)
-		switch items := member.Value.Items(); {
-		case !needsHeader(member):
-		case !existed:
+		switch m.Check(); {
+		case !existed && (!hasHeader || depth == 0 && needsHeader(member)):
 			added.Add(m, member.Key, member.Value)
-		case len(was.Items()) > 0 && len(items) > len(was.Items()):
-			added.Add(m, member.Key, ordjson.ArrayOf(items[len(was.Items()):]...))
+		case inside[member.Key] == nil || was.Kind() != member.Value.Kind():
+		case was.Object() != nil:
+			if part := addedTables(m, was, member.Value, inside[member.Key], depth+1); part.Object().Len() > 0 {
+				added.Add(m, member.Key, part)
+			}
+		case len(member.Value.Items()) > len(was.Items()):
+			added.Add(m, member.Key, ordjson.ArrayOf(member.Value.Items()[len(was.Items()):]...))
 		}
 	}
 	return added.Value()
