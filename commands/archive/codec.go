@@ -122,8 +122,9 @@ var bzip2Codec = &codec{
 		return bzip2.NewReader(in), nil
 	},
 	encode: func(c *tool.Call, out io.Writer, level int) (io.WriteCloser, error) {
-		c.Meter.Alloc(level * 2 << 20)
-		return bzip2writer.NewWriter(out, &bzip2writer.WriterConfig{Level: level})
+		// Nothing can stop the sorting of a block, and the largest take most of a second.
+		c.Meter.Alloc(8 << 20)
+		return bzip2writer.NewWriter(&levelWriter{to: out, level: byte(level)}, &bzip2writer.WriterConfig{Level: 1})
 	},
 	foreign:       complaint{"bzip2: $f is not a bzip2 file.", 2},
 	truncated:     complaint{"\nbzip2: Compressed file ends unexpectedly;\n\tInput file = $f", 2},
@@ -135,6 +136,22 @@ var bzip2Codec = &codec{
 	exists:        complaint{"bzip2: Output file $f already exists.", 1},
 	hasSuffix:     complaint{"bzip2: Input file $f already has $r suffix.", 1},
 	unknownSuffix: complaint{"bzip2: Can't guess original name for $f -- using $f.out", 0},
+}
+
+// levelWriter puts the level that was asked for in a bzip2 header, where it only bounds the blocks.
+type levelWriter struct {
+	to      io.Writer
+	level   byte
+	written int
+}
+
+func (w *levelWriter) Write(p []byte) (int, error) {
+	if at := len("BZh") - w.written; at >= 0 && at < len(p) {
+		p = bytes.Clone(p)
+		p[at] = '0' + w.level
+	}
+	w.written = min(w.written+len(p), 4)
+	return w.to.Write(p)
 }
 
 var xzCodec = &codec{
