@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // options is the command line.
@@ -20,12 +21,15 @@ type options struct {
 	command  bool // -c: the first operand is the script
 	stdin    bool // -s: the operands are all arguments
 
-	root, cwd           string
-	env                 map[string]string
-	limits              vbash.Limits
-	hardened            bool
-	json, help, version bool
-	mcp                 bool
+	root, cwd, state string
+	mounts           []mount
+	env              map[string]string
+	urls, methods    []string
+	limits           vbash.Limits
+
+	write, js, hardened bool
+	json, diff, mcp     bool
+	help, version       bool
 }
 
 // flag is one of the long options that vbash adds to bash's.
@@ -36,11 +40,18 @@ type flag struct {
 
 func (o *options) flags() []flag {
 	return []flag{
-		{"root", "DIR", "show a host folder at " + projectDir + " and start there; writes stay in memory", setText(&o.root)},
+		{"root", "DIR", "show a host folder at " + projectDir + ", and start there", setText(&o.root)},
+		{"write", "", "let scripts change that folder; otherwise writes stay in memory", setTrue(&o.write)},
+		{"mount", "HOST:PATH[:ro]", "put a host folder at PATH, writable unless :ro; repeatable", o.addMount},
+		{"state", "FILE", "load files and shell state from FILE if it exists, and save them to it", setText(&o.state)},
+		{"diff", "", "print the changes to the files after the output", setTrue(&o.diff)},
 		{"cwd", "DIR", "start in this folder of the sandbox", setText(&o.cwd)},
 		{"env", "NAME=VALUE", "set an environment variable; repeatable", o.setEnv},
 		{"json", "", `print {"stdout", "stderr", "exitCode"} when the script ends`, setTrue(&o.json)},
 		{"mcp", "", "serve bash and file tools to an MCP client on standard input and output", setTrue(&o.mcp)},
+		{"allow-url", "PREFIX", "add curl and wget, for URLs under PREFIX, or '*'; repeatable", addText(&o.urls)},
+		{"allow-method", "METHOD", "allow METHOD on those URLs, besides GET and HEAD; repeatable", addText(&o.methods)},
+		{"js", "", "add js-exec, which runs JavaScript", setTrue(&o.js)},
 		{"timeout", "DURATION", "time limit (30s)", setDuration(&o.limits.Timeout)},
 		{"max-memory", "SIZE", "working memory (256M)", setCount(&o.limits.Memory)},
 		{"max-file-bytes", "SIZE", "bytes in the file system (256M)", setCount(&o.limits.FileBytes)},
@@ -143,6 +154,37 @@ func (o *options) takeShort(args []string) (rest []string) {
 	return args[n:]
 }
 
+// setCommand returns bash's options as a command, for a shell that is already running.
+func (o *options) setCommand() string {
+	var commands []string
+	for args := o.bash; len(args) > 0; {
+		option := args[0]
+		args = args[1:]
+		if name, ok := strings.CutPrefix(option, "--"); ok {
+			if name == "posix" || name == "verbose" { // the others concern start-up files, and there are none
+				commands = append(commands, "set -o "+name)
+			}
+			continue
+		}
+		for _, letter := range option[1:] {
+			command := fmt.Sprintf("set %c%c", option[0], letter)
+			if letter == 'O' {
+				command = map[byte]string{'-': "shopt -s", '+': "shopt -u"}[option[0]]
+			}
+			if (letter == 'o' || letter == 'O') && len(args) > 0 {
+				command, args = command+" "+tool.Quote(args[0]), args[1:]
+			}
+			if !strings.ContainsRune("csil", letter) {
+				commands = append(commands, command)
+			}
+		}
+	}
+	if len(commands) == 0 {
+		return ""
+	}
+	return "{ " + strings.Join(commands, " && ") + "; } 2>/dev/null || { echo 'bash: invalid option' >&2; exit 2; }"
+}
+
 // startDir resolves --cwd against the folder in which the script would otherwise start.
 func (o *options) startDir() string {
 	dir := homeDir
@@ -165,6 +207,40 @@ func (o *options) setEnv(pair string) error {
 	}
 	o.env[name] = value
 	return nil
+}
+
+// addMount splits at the last ":/", so that HOST may hold colons.
+func (o *options) addMount(text string) error {
+	text, readOnly := strings.CutSuffix(text, ":ro")
+	if !readOnly {
+		text = strings.TrimSuffix(text, ":rw")
+	}
+	i := strings.LastIndex(text, ":/")
+	if i <= 0 || strings.Contains(text[i+1:], ":") || path.Clean(text[i+1:]) == "/" {
+		return errors.New("want HOST:PATH or HOST:PATH:ro, where PATH is absolute and not /")
+	}
+	o.mounts = append(o.mounts, mount{host: text[:i], path: path.Clean(text[i+1:]), writable: !readOnly})
+	return nil
+}
+
+// check refuses flags that make no sense together, before anything has run.
+func (o *options) check() error {
+	writable := o.write || slices.ContainsFunc(o.mounts, func(m mount) bool { return m.writable })
+	switch {
+	case o.write && o.root == "":
+		return errors.New("--write needs --root")
+	case len(o.methods) > 0 && len(o.urls) == 0:
+		return errors.New("--allow-method needs --allow-url")
+	case writable && (o.diff || o.state != ""):
+		return errors.New("--diff and --state cannot follow changes to a host folder: drop --write, and end each --mount in :ro")
+	case o.mcp && (len(o.operands) > 0 || len(o.bash) > 0 || o.json || o.diff):
+		return errors.New("--mcp takes no script, no option of bash's, no --json and no --diff")
+	}
+	return nil
+}
+
+func addText(to *[]string) func(string) error {
+	return func(text string) error { *to = append(*to, text); return nil }
 }
 
 func setTrue(to *bool) func(string) error {

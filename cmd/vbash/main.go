@@ -3,17 +3,15 @@
 package main
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/signal"
+	"path/filepath"
 	"runtime/debug"
-	"slices"
+
+	"golang.org/x/term"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/internal/repl"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -24,10 +22,13 @@ func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
 	var o options
-	if err := o.parse(args); err != nil {
-		return fail(statusUsage, fmt.Errorf("%w\nTry 'vbash --help' for more information.", err))
+	err := o.parse(args)
+	if err == nil {
+		err = o.check()
 	}
 	switch {
+	case err != nil:
+		return fail(statusUsage, fmt.Errorf("%w\nTry 'vbash --help' for more information.", err))
 	case o.help:
 		fmt.Print(o.usage())
 		return 0
@@ -35,67 +36,23 @@ func run(args []string) int {
 		fmt.Printf("vbash %s, which follows GNU bash 5.2\n", version())
 		return 0
 	}
-	cfg, err := o.config()
-	if err != nil {
+	cfg, stores, err := o.config()
+	switch {
+	case err != nil:
 		return fail(statusUsage, err)
-	}
-	if o.mcp {
+	case o.mcp:
 		return o.runMCP(cfg)
+	case !o.command && len(o.operands) == 0 && !o.json && isTerminal(os.Stdin) && isTerminal(os.Stdout):
+		return o.runREPL(cfg, stores)
 	}
 	return o.runScript(cfg)
 }
 
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
 func fail(status int, err error) int {
 	fmt.Fprintln(os.Stderr, "vbash:", err)
 	return status
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
-
-func (o *options) runScript(cfg vbash.Config) int {
-	argv, err := o.argv()
-	if errors.Is(err, fs.ErrNotExist) {
-		return fail(127, err)
-	} else if err != nil {
-		return fail(126, err)
-	}
-	sandbox, err := vbash.New(cfg)
-	if err != nil {
-		return fail(statusUsage, err)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	streams := []vbash.ExecOption{vbash.WithStdin(os.Stdin)}
-	if !o.json {
-		streams = append(streams, vbash.WithStdout(os.Stdout), vbash.WithStderr(os.Stderr))
-	}
-	// An error is a limit or an interrupt, which the status and stderr already tell of.
-	result, _ := sandbox.Run(ctx, argv, streams...)
-	if err := o.print(result); err != nil {
-		return fail(1, err)
-	}
-	return result.ExitCode
-}
-
-// argv returns the command line of the sandbox's bash.
-func (o *options) argv() ([]string, error) {
-	argv := append([]string{"bash"}, o.bash...)
-	switch {
-	case len(o.operands) == 0:
-		return argv, nil
-	case o.command || o.stdin:
-		return slices.Concat(argv, []string{"--"}, o.operands), nil
-	}
-	script, err := os.ReadFile(o.operands[0])
-	if err != nil {
-		return nil, hostError{o.operands[0], err}
-	}
-	return slices.Concat(argv, []string{"-c", "--", string(script)}, o.operands), nil
 }
 
 // hostError words an error of the host's file system as bash would.
@@ -107,16 +64,32 @@ type hostError struct {
 func (e hostError) Error() string { return e.name + ": " + vfs.Reason(e.err) }
 func (e hostError) Unwrap() error { return e.err }
 
-func (o *options) print(result vbash.Result) error {
-	if !o.json {
-		_, err := os.Stderr.WriteString(result.Stderr)
-		return err
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
 	}
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(struct {
-		Stdout   string `json:"stdout"`
-		Stderr   string `json:"stderr"`
-		ExitCode int    `json:"exitCode"`
-	}{result.Stdout, result.Stderr, result.ExitCode})
+	return "(devel)"
+}
+
+func (o *options) runREPL(cfg vbash.Config, stores []repl.Store) int {
+	color := os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	r, err := repl.New(os.Stdin, os.Stdout, repl.Options{Config: cfg, Stores: stores, History: historyFile(), Color: color})
+	if err != nil {
+		return fail(statusUsage, err)
+	}
+	return o.transact(r.Sandbox(), r.Shell(), func() (result vbash.Result, err error) {
+		result.ExitCode, err = r.Run(o.setCommand())
+		return result, err
+	})
+}
+
+func historyFile() string {
+	if name, ok := os.LookupEnv("VBASH_HISTORY"); ok {
+		return name
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(cache, "vbash", "history")
 }

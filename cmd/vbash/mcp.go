@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -14,32 +15,30 @@ import (
 )
 
 func (o *options) runMCP(cfg vbash.Config) int {
-	if len(o.operands) > 0 || len(o.bash) > 0 || o.json {
-		return fail(statusUsage, errors.New("--mcp takes no script, no option of bash's and no --json"))
-	}
 	sandbox, err := vbash.New(cfg)
 	if err != nil {
 		return fail(statusUsage, err)
 	}
 	shell := sandbox.NewShell()
-	if err := errors.Join(serveMCP(shell), shell.Close()); err != nil {
-		return fail(1, err)
-	}
-	return 0
+	return o.transact(sandbox, shell, func() (vbash.Result, error) { return vbash.Result{}, o.serveMCP(shell) })
 }
 
 // serveMCP serves a shell's tools on standard input and output, until the client
 // hangs up or a signal comes.
-func serveMCP(shell *vbash.Shell) error {
+func (o *options) serveMCP(shell *vbash.Shell) error {
+	network := "no network"
+	if len(o.urls) > 0 {
+		network = "curl and wget for " + strings.Join(o.urls, ", ")
+	}
 	server := mcp.NewServer(&mcp.Implementation{Name: "vbash", Version: version()}, &mcp.ServerOptions{
-		Instructions: "These tools work in a sandbox with no network, starting in " + shell.Dir() + ".",
+		Instructions: "These tools work in a sandbox with " + network + ", starting in " + shell.Dir() + ".",
 	})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	for _, tool := range tools.New(tools.FromShell(shell), tools.Options{}) {
 		server.AddTool(&mcp.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema,
-			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, OpenWorldHint: new(false)},
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, OpenWorldHint: new(len(o.urls) > 0)},
 		}, mcpHandler(ctx, tool))
 	}
 	if err := server.Run(ctx, &mcp.StdioTransport{}); !errors.Is(err, context.Canceled) {

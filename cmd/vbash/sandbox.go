@@ -5,7 +5,11 @@ import (
 	"fmt"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/curl"
+	"github.com/vbash-dev/vbash/commands/js"
 	"github.com/vbash-dev/vbash/commands/sqlite"
+	"github.com/vbash-dev/vbash/internal/repl"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -14,23 +18,62 @@ const (
 	projectDir = homeDir + "/project"
 )
 
-// config turns the flags into a sandbox's configuration. The host folders that it
-// opens stay open until the program exits.
-func (o *options) config() (vbash.Config, error) {
-	cfg := vbash.Config{Dir: o.startDir(), Env: o.env, Limits: o.limits}
-	cfg.Commands = append(cfg.Commands, sqlite.Command())
+// mount is a folder of the host in the sandbox.
+type mount struct {
+	host, path string
+	writable   bool
+}
+
+// config turns the flags into a sandbox's configuration. The stores are the parts of
+// its FS that are in memory. Host folders stay open until the program exits.
+func (o *options) config() (cfg vbash.Config, stores []repl.Store, err error) {
+	cfg = vbash.Config{Dir: o.startDir(), Env: o.env, Limits: o.limits}
 	if o.hardened {
 		cfg.Limits = overlayLimits(o.limits, vbash.HardenedLimits())
 	}
-	if o.root == "" {
-		return cfg, nil
+	if cfg.Commands, err = o.commands(); err != nil || o.root == "" && len(o.mounts) == 0 {
+		return cfg, nil, err
 	}
-	host, err := vfs.OpenHost(o.root, false)
+	var mounts []vfs.Mount
+	if o.root != "" {
+		host, err := vfs.OpenHost(o.root, o.write)
+		if err != nil {
+			return cfg, nil, fmt.Errorf("--root: %w", hostError{o.root, err})
+		}
+		if mounts = []vfs.Mount{{Path: projectDir, FS: host}}; !o.write {
+			overlay := vfs.NewOverlay(host)
+			mounts[0].FS, stores = overlay, append(stores, overlay)
+		}
+	}
+	for _, m := range o.mounts {
+		host, err := vfs.OpenHost(m.host, m.writable)
+		if err != nil {
+			return cfg, nil, fmt.Errorf("--mount: %w", hostError{m.host, err})
+		}
+		mounts = append(mounts, vfs.Mount{Path: m.path, FS: host})
+	}
+	memory := vbash.NewFS()
+	cfg.FS, err = vfs.NewMounts(memory, mounts...)
+	return cfg, append(stores, memory), err
+}
+
+func (o *options) commands() ([]commands.Command, error) {
+	list := []commands.Command{sqlite.Command()}
+	if o.js {
+		list = append(list, js.Command(js.Config{}))
+	}
+	if len(o.urls) == 0 {
+		return list, nil
+	}
+	var network curl.Config
+	for _, prefix := range o.urls {
+		network.Allow = append(network.Allow, curl.Rule{Prefix: prefix, Methods: append([]string{"GET", "HEAD"}, o.methods...)})
+	}
+	clients, err := curl.Commands(network)
 	if err != nil {
-		return cfg, fmt.Errorf("--root: %w", err)
+		return nil, fmt.Errorf("--allow-url: %w", err)
 	}
-	cfg.FS, err = vfs.NewMounts(vfs.NewMemory(), vfs.Mount{Path: projectDir, FS: vfs.NewOverlay(host)})
-	return cfg, err
+	return append(list, clients...), nil
 }
 
 func overlayLimits(over, under vbash.Limits) vbash.Limits {

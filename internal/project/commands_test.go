@@ -12,6 +12,8 @@ import (
 
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/curl"
+	"github.com/vbash-dev/vbash/commands/js"
 	"github.com/vbash-dev/vbash/commands/sqlite"
 	"github.com/vbash-dev/vbash/internal/standard"
 )
@@ -26,7 +28,8 @@ The shell's builtins are listed by ` + "`help`" + `. This page is generated: run
 
 // optIn lists the commands that a host has to register.
 func optIn() []commands.Command {
-	return []commands.Command{sqlite.Command()}
+	network, _ := curl.Commands(curl.Config{}) // with no rules there is no error
+	return append(network, js.Command(js.Config{}), sqlite.Command())
 }
 
 // manual is a command and its --help.

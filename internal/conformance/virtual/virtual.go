@@ -53,7 +53,11 @@ func Run(ctx context.Context, cfg vbash.Config, c *cases.Case) ([]cases.Output, 
 	if err != nil {
 		return nil, err
 	}
-	patience := min(budget.Resolve(cfg.Limits).Timeout, time.Hour) + grace
+	return RunSteps(ctx, sandbox, c, min(budget.Resolve(cfg.Limits).Timeout, time.Hour)+grace)
+}
+
+// RunSteps is Run on a sandbox from NewSandbox. A step that takes longer than patience has hung.
+func RunSteps(ctx context.Context, sandbox *vbash.Sandbox, c *cases.Case, patience time.Duration) ([]cases.Output, error) {
 	var outputs []cases.Output
 	for i := range c.Steps {
 		result, err := runStep(ctx, sandbox, &c.Steps[i], patience)

@@ -75,7 +75,11 @@ func answer(ctx context.Context, req request) (resp response) {
 }
 
 func runAway(ctx context.Context, req request) (Stop, error) {
-	sandbox, err := vbash.New(Config(req.Timeout))
+	cfg, err := runawayConfig(req)
+	if err != nil {
+		return Stop{}, err
+	}
+	sandbox, err := vbash.New(cfg)
 	if err != nil {
 		return Stop{}, err
 	}

@@ -3,6 +3,7 @@
 package editor
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -29,6 +30,7 @@ type Editor struct {
 
 	mu      sync.Mutex
 	editing bool
+	isRaw   bool // the terminal adds no CR to a newline
 	midLine bool // the last output did not end its line
 }
 
@@ -79,21 +81,32 @@ func (e *Editor) ReadLine(prompt string) (line string, pasted bool, err error) {
 	return line, pasted, err
 }
 
-// ReadKey waits for one key.
-func (e *Editor) ReadKey(ctx context.Context) (byte, error) {
+// ReadKey shows a question, unless it is empty, and waits for one key.
+func (e *Editor) ReadKey(ctx context.Context, question string) (byte, error) {
 	restore, err := e.raw()
 	if err != nil {
 		return 0, err
 	}
 	defer restore()
+	if question != "" {
+		e.WriteLine(question)
+	}
 	var key [1]byte
 	_, err = e.keyboard.read(ctx, key[:])
 	return key[0], err
 }
 
 func (e *Editor) raw() (restore func(), err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	state, err := term.MakeRaw(int(e.in.Fd()))
-	return func() { _ = term.Restore(int(e.in.Fd()), state) }, err
+	e.isRaw = err == nil
+	return func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.isRaw = false
+		_ = term.Restore(int(e.in.Fd()), state)
+	}, err
 }
 
 func (e *Editor) size() (width, height int) {
@@ -113,13 +126,31 @@ func (e *Editor) setEditing(editing bool) {
 func (e *Editor) Write(p []byte) (int, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	return e.write(p)
+}
+
+func (e *Editor) write(p []byte) (int, error) {
 	if e.editing {
 		return e.terminal.Write(p)
 	}
 	if len(p) > 0 {
 		e.midLine = p[len(p)-1] != '\n'
 	}
+	if e.isRaw {
+		_, err := e.out.Write(bytes.ReplaceAll(p, []byte("\n"), []byte("\r\n")))
+		return len(p), err
+	}
 	return e.out.Write(p)
+}
+
+// WriteLine shows text on a line of its own.
+func (e *Editor) WriteLine(text string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.midLine {
+		text = "\n" + text
+	}
+	_, _ = e.write([]byte(text + "\n")) // a terminal that is gone fails the next read too
 }
 
 // EndLine moves to a new line if the last output left one open.
