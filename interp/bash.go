@@ -104,6 +104,7 @@ func runBash(ctx context.Context, p *commands.Process) error {
 type startup struct {
 	command, stdin bool
 	noRC           bool
+	asFile         bool // the text of -c is that of the file $0, which cmd/vbash read from the host
 	rcFile         string
 	operands       []string
 }
@@ -150,6 +151,8 @@ func (s *startup) longOption(sh *shell.State, name string, rest []string) []stri
 		sh.SetOption(shell.LoginShell, true)
 	case "--norc", "--noprofile":
 		s.noRC = true
+	case "--as-file":
+		s.asFile = true
 	case "--noediting": // there is no line editor to turn off
 	case "--rcfile", "--init-file":
 		if len(rest) == 0 {
@@ -197,10 +200,20 @@ func (s *startup) shortOption(sh *shell.State, sign, letter byte, rest []string)
 	return rest
 }
 
+func (s *startup) runFile(sh *shell.State, text string, args []string) int {
+	sh.Name = args[0]
+	sh.SetArgs(args[1:])
+	s.readStartupFiles(sh)
+	sh.Frame = &shell.Frame{Name: "main", Source: args[0], Args: args[1:]}
+	return runScript(sh, shell.Script{Text: text, Line: 1, Main: true}, nil)
+}
+
 func (s *startup) run(sh *shell.State) int {
 	switch args := s.operands; {
 	case s.command && len(args) == 0:
 		badStartup(sh, "-c: option requires an argument\n")
+	case s.command && s.asFile && len(args) > 1:
+		return s.runFile(sh, args[0], args[1:])
 	case s.command:
 		if len(args) > 1 {
 			sh.Name = args[1]
@@ -210,12 +223,7 @@ func (s *startup) run(sh *shell.State) int {
 		s.readStartupFiles(sh)
 		return runCommandString(sh, args[0])
 	case len(args) > 0 && !s.stdin:
-		text := readScriptFile(sh, args[0])
-		sh.Name = args[0]
-		sh.SetArgs(args[1:])
-		s.readStartupFiles(sh)
-		sh.Frame = &shell.Frame{Name: "main", Source: args[0], Args: args[1:]}
-		return runScript(sh, shell.Script{Text: text, Line: 1, Main: true}, nil)
+		return s.runFile(sh, readScriptFile(sh, args[0]), args)
 	}
 	sh.SetArgs(s.operands)
 	sh.Flags = "s"

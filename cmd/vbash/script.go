@@ -91,7 +91,11 @@ func (o *options) argv(s script) []string {
 	if s.onStdin {
 		return slices.Concat([]string{"bash"}, o.bash, []string{"-s", "--"}, s.args[1:])
 	}
-	return slices.Concat([]string{"bash"}, o.bash, []string{"-c", "--", s.text}, s.args)
+	argv := []string{"bash"}
+	if !o.command {
+		argv = append(argv, "--as-file")
+	}
+	return slices.Concat(argv, o.bash, []string{"-c", "--", s.text}, s.args)
 }
 
 func (o *options) parsesOnly() bool {
