@@ -4,6 +4,7 @@ package standard
 import (
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/archive"
+	"github.com/vbash-dev/vbash/commands/awk"
 	"github.com/vbash-dev/vbash/commands/calc"
 	"github.com/vbash-dev/vbash/commands/diff"
 	"github.com/vbash-dev/vbash/commands/encode"
@@ -23,6 +24,7 @@ import (
 // Commands returns the standard set.
 func Commands() []commands.Command {
 	var all []commands.Command
+	all = append(all, awk.Commands()...)
 	all = append(all, calc.Commands()...)
 	all = append(all, text.Commands()...)
 	all = append(all, grep.Commands()...)

@@ -1,0 +1,94 @@
+package awk
+
+// argumentFunc evaluates an argument: a scalar by value, and an array by reference.
+type argumentFunc func(*machine) cell
+
+func (c *compiler) argument(n *node) argumentFunc { return c.operand(n, true) }
+
+// operand compiles what may be a scalar or an array. With shared, an untyped
+// variable follows its copy in becoming an array.
+func (c *compiler) operand(n *node, shared bool) argumentFunc {
+	if n = ungroup(n); n.op != opElement && !n.isPlain() {
+		f := c.value(n)
+		return func(m *machine) cell { return cellOf(f(m)) }
+	}
+	find := c.holder(n)
+	return func(m *machine) cell {
+		holder, parent, k := find(m)
+		if holder.isScalar() {
+			return cellOf(holder.value())
+		}
+		if shared {
+			m.share(holder, parent, k)
+		}
+		return *holder
+	}
+}
+
+func (c *compiler) arguments(nodes []*node) []argumentFunc {
+	args := make([]argumentFunc, len(nodes))
+	for i, n := range nodes {
+		args[i] = c.argument(n)
+	}
+	return args
+}
+
+func (c *compiler) call(n *node) code {
+	f := c.prog.functions[n.text]
+	if f == nil {
+		return fatal("function `%s' not defined", n.text)
+	}
+	args := c.arguments(n.args)
+	return code{value: func(m *machine) value { return m.callFunction(f, args) }}
+}
+
+func (m *machine) callFunction(f *function, args []argumentFunc) value {
+	if len(args) > len(f.params) {
+		m.warnf("function `%s' called with more arguments than declared", f.name)
+	}
+	size := max(len(args), len(f.params))
+	frame := m.newFrame(size)
+	rest := m.stack
+	for i, arg := range args {
+		frame[i] = arg(m)
+	}
+	result := m.invoke(f, frame)
+	m.stack = frame[:size+len(rest)]
+	return result
+}
+
+// indirectSite is a call of a builtin whose name was known only when it ran.
+type indirectSite struct {
+	call    *node
+	builtin *builtin
+}
+
+func (c *compiler) indirectCall(n *node) code {
+	callee, args := c.string(n.args[0]), c.arguments(n.args[1:])
+	return code{value: func(m *machine) value {
+		name := qualify("", callee(m))
+		if f := m.prog.functions[name]; f != nil {
+			return m.callFunction(f, args)
+		}
+		site := indirectSite{n, m.prog.builtin(name)}
+		if site.builtin == nil {
+			m.fatalf("`%s' is not a function, so it cannot be called indirectly", name)
+		}
+		if m.indirect[site] == nil {
+			m.compileIndirect(site)
+		}
+		return m.indirect[site](m)
+	}}
+}
+
+func (m *machine) compileIndirect(site indirectSite) {
+	n := &node{op: opBuiltin, at: site.call.at, text: site.builtin.name, builtin: site.builtin, args: site.call.args[1:]}
+	if !site.builtin.accepts(len(n.args)) {
+		m.fatalf("%s: called with %d arguments", n.text, len(n.args))
+	}
+	if m.indirect == nil {
+		m.indirect = map[indirectSite]valueFunc{}
+	}
+	c := compiler{meter: m.meter, prog: m.prog}
+	m.indirect[site] = c.value(n)
+}

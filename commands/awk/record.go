@@ -1,0 +1,118 @@
+package awk
+
+import "github.com/vbash-dev/vbash/internal/budget"
+
+// record is $0 and its fields, which are split only as far as they are asked for.
+type record struct {
+	whole value
+	spans []span
+	split bool // whether spans is complete
+
+	// Once a field or NF is assigned, fields takes over from spans.
+	fields []value
+	edited bool
+	stale  bool // whether whole lacks an edit
+}
+
+const valueSize = 32
+
+func (r *record) set(v value) {
+	r.whole, r.spans = v, r.spans[:0]
+	r.split, r.edited, r.stale = false, false, false
+}
+
+func (m *machine) wholeRecord() value {
+	if m.record.stale {
+		m.joinFields()
+	}
+	return m.record.whole
+}
+
+func (m *machine) joinFields() {
+	r, mark := &m.record, len(m.buf)
+	m.work(len(r.fields))
+	for i, field := range r.fields {
+		if i > 0 {
+			m.put(m.ofs)
+		}
+		m.putValue(field, m.convfmt)
+	}
+	r.whole, r.stale = input(m.take(mark)), false
+}
+
+// splitRecord finds at least the first want fields, if there are as many.
+func (m *machine) splitRecord(want int) {
+	r := &m.record
+	r.spans, r.split = m.splitter.split(m, r.whole.s, r.spans, want)
+}
+
+func (m *machine) fieldCount() int {
+	r := &m.record
+	if r.edited {
+		return len(r.fields)
+	}
+	if !r.split {
+		m.splitRecord(allFields)
+	}
+	return len(r.spans)
+}
+
+// field returns $i. One past the last is an empty string, and not a number.
+func (m *machine) field(i int) value {
+	r := &m.record
+	switch {
+	case i <= 0:
+		m.checkField(i)
+		return m.wholeRecord()
+	case r.edited && i <= len(r.fields):
+		return r.fields[i-1]
+	case r.edited:
+		return text("")
+	case i > len(r.spans) && !r.split:
+		m.splitRecord(i)
+	}
+	if i > len(r.spans) {
+		return text("")
+	}
+	s := r.spans[i-1]
+	return input(r.whole.s[s.start:s.end])
+}
+
+func (m *machine) checkField(i int) {
+	if i < 0 {
+		m.fatalf("attempt to access field %d", i)
+	}
+}
+
+func (m *machine) setField(i int, v value) {
+	if m.checkField(i); i > 0 {
+		m.setFieldCount(max(i, m.fieldCount()))
+		m.record.fields[i-1] = v
+		return
+	}
+	if v.isNumber() {
+		v = input(m.string(v))
+	}
+	m.record.set(v)
+}
+
+func (m *machine) setFieldCount(n int) {
+	if n < 0 {
+		m.fatalf("NF set to negative value")
+	}
+	r := &m.record
+	if !r.edited {
+		r.fields = budget.Grow(m.meter, r.fields[:0], m.fieldCount(), valueSize)
+		for _, s := range r.spans {
+			r.fields = append(r.fields, input(r.whole.s[s.start:s.end]))
+		}
+	}
+	if more := n - len(r.fields); more > 0 {
+		m.work(more)
+		r.fields = budget.Grow(m.meter, r.fields, more, valueSize)
+		for range more {
+			r.fields = append(r.fields, text(""))
+		}
+	}
+	r.fields, r.edited, r.stale = r.fields[:n], true, true
+}

@@ -1,0 +1,198 @@
+package awk
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// item is an element that is being sorted.
+type item struct {
+	key  key
+	name string // the key as text
+	cell cell
+	// Items go by rank, then number, then text, and last by name.
+	rank   int
+	number float64
+	text   string
+}
+
+const itemSize = 112
+
+// sorted returns a's elements in the order that how names: a rule such as
+// "@val_num_desc", or a function of the program.
+func (m *machine) sorted(a *array, how string) []*item {
+	keys := a.keys(m)
+	m.meter.Churn(len(keys) * (itemSize + 16))
+	items, list := make([]item, len(keys)), make([]*item, len(keys))
+	for i, k := range keys {
+		m.meter.Check()
+		items[i] = item{key: k, name: k.String(), cell: *a.find(m, k)}
+		items[i].cell.spare = 0
+		list[i] = &items[i]
+	}
+	if how == "@unsorted" || len(list) == 0 {
+		return list
+	}
+	compare := m.comparison(items, how)
+	m.meter.Churn(8 * len(list))
+	mergeSort(list, make([]*item, len(list)), func(x, y *item) int {
+		m.meter.Check()
+		return compare(x, y)
+	})
+	return list
+}
+
+// mergeSort is stable, and asks the questions that glibc's qsort asks, so even a
+// function that is no true order gives gawk's result.
+func mergeSort(list, spare []*item, compare func(x, y *item) int) {
+	if len(list) < 2 {
+		return
+	}
+	left, right := list[:len(list)/2], list[len(list)/2:]
+	mergeSort(left, spare, compare)
+	mergeSort(right, spare, compare)
+	merged := spare[:0]
+	for len(left) > 0 && len(right) > 0 {
+		if compare(left[0], right[0]) <= 0 {
+			merged, left = append(merged, left[0]), left[1:]
+		} else {
+			merged, right = append(merged, right[0]), right[1:]
+		}
+	}
+	copy(list, append(merged, left...))
+}
+
+// comparison prepares the items for the order that how names, and returns it.
+func (m *machine) comparison(items []item, how string) func(x, y *item) int {
+	rule, descending := strings.CutSuffix(how, "_desc")
+	if !descending {
+		rule = strings.TrimSuffix(how, "_asc")
+	}
+	if rule == how || !slices.Contains([]string{"@ind_str", "@ind_num", "@val_str", "@val_num", "@val_type"}, rule) {
+		return m.userComparison(how)
+	}
+	for i := range items {
+		m.meter.Check()
+		m.prepare(&items[i], rule)
+	}
+	return func(x, y *item) int {
+		if descending {
+			x, y = y, x
+		}
+		switch {
+		case x.rank != y.rank:
+			return x.rank - y.rank
+		case x.number != y.number:
+			return -cmp.Compare(-x.number, -y.number) // NaN comes last
+		}
+		if order := strings.Compare(x.text, y.text); order != 0 {
+			return order
+		}
+		return strings.Compare(x.name, y.name)
+	}
+}
+
+func (m *machine) prepare(it *item, rule string) {
+	v := it.cell.value()
+	switch {
+	case rule == "@ind_str":
+		it.text = it.name
+	case rule == "@ind_num":
+		it.number = m.parse(it.name)
+	case it.cell.isArray():
+		it.rank = 2
+	case rule == "@val_str":
+		it.text = m.string(v)
+	case rule == "@val_num":
+		it.number, it.text = m.number(v), m.string(v)
+	default:
+		if n, ok := m.numeric(v); ok {
+			it.number = n
+		} else {
+			it.rank, it.text = 1, v.s
+		}
+	}
+	if m.ignoreCase {
+		it.text = m.changeCase(it.text, false)
+	}
+}
+
+func (m *machine) userComparison(name string) func(x, y *item) int {
+	f := m.prog.functions[name]
+	if f == nil {
+		m.fatalf("sort comparison function `%s' is not defined", name)
+	}
+	return func(x, y *item) int {
+		args := [...]cell{cellOf(text(x.name)), x.cell, cellOf(text(y.name)), y.cell}
+		saved := m.stack
+		frame := m.newFrame(len(f.params))
+		copy(frame, args[:])
+		m.enterStack(sortStack)
+		result := m.number(m.invoke(f, frame))
+		m.leaveStack(sortStack)
+		m.stack = saved
+		return cmp.Compare(result, 0)
+	}
+}
+
+// sortStack estimates the Go stack that a sort takes below its comparison.
+const sortStack = 4 << 10
+
+// loopKeys returns the keys that a for loop visits.
+func (m *machine) loopKeys(a *array) []key {
+	how := m.procinfo("sorted_in")
+	if how == nil || !how.isScalar() || m.string(how.value()) == "" {
+		return a.keys(m)
+	}
+	items := m.sorted(a, m.string(how.value()))
+	keys := make([]key, len(items))
+	for i, it := range items {
+		keys[i] = it.key
+	}
+	return keys
+}
+
+// compileSort compiles asort and asorti.
+func compileSort(c *compiler, n *node) code {
+	byIndex := n.text == "asorti"
+	source := c.arrayArgument(n, 0, n.text+": first argument is not an array")
+	target := c.arrayArgument(n, 1, n.text+": second argument is not an array")
+	how := c.optionalString(n, 2, "")
+	return code{number: func(m *machine) float64 {
+		from := source(m)
+		to := from
+		if target != nil {
+			to = target(m)
+		}
+		order := cmp.Or(how(m), "@val_type_asc")
+		if byIndex && len(n.args) < 3 {
+			order = "@ind_str_asc"
+		}
+		items := m.sorted(from, order)
+		cells := make([]cell, len(items))
+		for i, it := range items {
+			if cells[i] = it.cell; byIndex {
+				cells[i] = cellOf(text(it.name))
+			} else if it.cell.isArray() && to != from {
+				cells[i].array = m.copyArray(it.cell.array, 0)
+			}
+		}
+		return float64(copy(to.reset(m, len(cells)), cells))
+	}}
+}
+
+func (m *machine) copyArray(a *array, depth int) *array {
+	m.meter.Nest(depth, maxNesting)
+	twin := m.newArray(a.name, a.parent)
+	twin.used = true
+	for _, k := range a.keys(m) {
+		m.meter.Check()
+		c := *a.find(m, k)
+		if c.spare = 0; c.isArray() {
+			c.array = m.copyArray(c.array, depth+1)
+		}
+		*twin.ensure(m, k) = c
+	}
+	return twin
+}
