@@ -57,6 +57,9 @@ func (s *session) run(parent context.Context, req *shell.Request, body func(sh *
 		sh.Meter.Check()
 		body(sh)
 	})
+	if s.exited && ctx.Err() == nil && sh.Ctx.Err() == nil {
+		guard(sh, sh.RunExitTrap)
+	}
 	closeProcSubs(sh, 0)
 	sh.Meter.Release()
 	sh.EndProcess(sh.Proc)

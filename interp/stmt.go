@@ -68,7 +68,7 @@ func failed(sh *shell.State, s *ast.Stmt, trapped bool) {
 		sh.RunTrap(shell.OnErr)
 	}
 	if sh.Options.Has(shell.ErrExit) && sh.Flow == shell.Next {
-		sh.Exit(sh.Status)
+		sh.Unwind(shell.Exiting, sh.Status) // unlike exit, this leaves the functions before the EXIT trap runs
 	}
 }
 

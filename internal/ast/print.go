@@ -20,7 +20,7 @@ func (f *Function) String() string {
 	return p.String()
 }
 
-// String returns the statement as $BASH_COMMAND and jobs show it.
+// String returns the statement as jobs shows it.
 func (s *Stmt) String() string {
 	p := printer{inline: true}
 	p.stmt(s)
@@ -323,4 +323,19 @@ func DefaultFD(op string) int {
 		return 0
 	}
 	return 1
+}
+
+// Head returns the statement as $BASH_COMMAND shows it: a loop or a case without its body.
+func (s *Stmt) Head() string {
+	switch c := s.Cmd.(type) {
+	case *For:
+		return c.Header()
+	case *Case:
+		return "case " + c.Subject.Raw + " in "
+	case *ArithFor:
+		return "((" + c.Cond.Word.Raw + "))"
+	}
+	plain := *s
+	plain.Negated = false
+	return plain.String()
 }

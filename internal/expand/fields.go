@@ -41,11 +41,15 @@ func appendWord(sh *shell.State, fields []string, w *ast.Word) []string {
 	if w.Constant && !w.Glob && len(w.Parts) > 0 {
 		return append(fields, w.Text)
 	}
-	if text, inQuotes, ok := simple(sh, w); ok && inQuotes {
-		return append(fields, text)
-	}
 	start := len(sh.Scratch)
-	pushParts(sh, w.Parts, splitting)
+	switch text, inQuotes, ok := simple(sh, w); {
+	case ok && (inQuotes || isOneField(sh, text)):
+		return append(fields, text)
+	case ok:
+		push(sh, shell.Expanded, text)
+	default:
+		pushParts(sh, w.Parts, splitting)
+	}
 	s := splitter{sh: sh, fields: fields, end: len(sh.Scratch)}
 	for i := start; i < s.end; i++ {
 		s.segment(sh.Scratch[i])
@@ -53,6 +57,20 @@ func appendWord(sh *shell.State, fields []string, w *ast.Word) []string {
 	s.endField(false)
 	drop(sh, start)
 	return s.fields
+}
+
+// isOneField reports whether splitting and matching files would leave a short text as it is.
+func isOneField(sh *shell.State, text string) bool {
+	if text == "" || len(text) > 64 {
+		return false
+	}
+	ifs := IFS(sh)
+	for i := range len(text) {
+		if c := text[i]; c == '*' || c == '?' || c == '[' || c == '(' || c == '\\' || strings.IndexByte(ifs, c) >= 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // IFS returns the field separators.

@@ -233,8 +233,8 @@ func Match(sh *shell.State, w *ast.Word, text string, flags glob.Flags) bool {
 		if w.Constant && !w.Glob {
 			return w.Text == text
 		}
-		if value, inQuotes, ok := simple(sh, w); ok && inQuotes {
-			return value == text
+		if _, inQuotes := lone(w); inQuotes {
+			return String(sh, w) == text
 		}
 	}
 	return Pattern(sh, w, flags).Match(&sh.Meter, text)

@@ -3,6 +3,7 @@ package parse
 import (
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -45,7 +46,7 @@ func (l *lexer) reject(t token) {
 	switch {
 	case t.mask == "" && l.nested:
 		l.unexpected(")", t.pos)
-	case t.mask == "" && len(l.tokens) > 1 && (l.tokens[len(l.tokens)-2].mask == "for" || l.tokens[len(l.tokens)-2].mask == "case"):
+	case t.mask == "" && len(l.tokens) > 1 && slices.Contains([]string{"for", "select", "case", "function"}, l.tokens[len(l.tokens)-2].mask):
 		l.unexpected("\n", t.pos)
 	case t.mask == "":
 		l.unexpectedEnd()

@@ -122,9 +122,7 @@ func (sh *State) computeText(kind dynamic) string {
 		if sh.Current == nil {
 			return ""
 		}
-		current := *sh.Current
-		current.Negated = false
-		return current.String()
+		return sh.Current.Head()
 	case dynArgv0:
 		return sh.Name
 	case dynShellOpts:
