@@ -30,15 +30,17 @@ var (
 )
 
 func newSpec(name, summary string, implied ...string) *tool.Spec {
-	return &tool.Spec{
-		Name: name, Summary: summary, Usage: usage, Options: options, Version: version,
+	spec := &tool.Spec{
+		Name: name, Summary: summary, Usage: usage, Options: options, Version: version, WriteStatus: trouble,
 		Notes: "With no FILE, grep reads standard input, or with -r the working directory.\n" +
 			"The status is 0 if a line was selected, 1 if none was, and 2 after an error.\n" +
-			"Not supported: with -P, callouts and the verbs other than (*SKIP) and (*FAIL).",
+			"Not supported: with -P, callouts and the verbs other than (*SKIP) and (*FAIL); more than a million\n" +
+			"plain strings, or about a megabyte of other patterns.",
 		Rewrite:  func(args []string) []string { return append(implied[:len(implied):len(implied)], args...) },
 		BadUsage: badUsage,
-		Run:      func(c *tool.Call) int { return run(c, (*search).operand) },
 	}
+	spec.Run = func(c *tool.Call) int { return run(c, spec, (*search).operand) }
+	return spec
 }
 
 const version = "grep (GNU grep) 3.8"
@@ -132,6 +134,7 @@ type settings struct {
 	before, after, context int64 // -1 if not given
 	separator              string
 	noSeparator            bool
+	wantsHelp              bool // which is GNU's answer to a bad --color
 
 	binaries, directories, devices policy
 	followAll                      bool
@@ -231,7 +234,7 @@ func (s *settings) outputOption(c *tool.Call, f opts.Flag) bool {
 	case "no-group-separator":
 		s.noSeparator = true
 	case "color":
-		s.color = wantsColor(c, f)
+		s.setColor(f)
 	case "u":
 		c.Errorf("warning: --unix-byte-offsets (-u) is obsolete")
 	default:
@@ -301,19 +304,16 @@ func contextLength(c *tool.Call, text string) int64 {
 	return n
 }
 
-// wantsColor takes "auto" for no: a sandbox has no terminal.
-func wantsColor(c *tool.Call, f opts.Flag) bool {
+// setColor takes "auto" for no: a sandbox has no terminal.
+func (s *settings) setColor(f opts.Flag) {
+	s.color = false
 	switch strings.ToLower(f.Value) {
 	case "always", "yes", "force":
-		return true
+		s.color = true
 	case "never", "no", "none", "auto", "tty", "if-tty":
 	default:
-		if f.HasValue {
-			c.Out.String((&tool.Spec{Name: "grep", Usage: usage, Options: options}).Help())
-			c.Exit(0)
-		}
+		s.wantsHelp = f.HasValue
 	}
-	return false
 }
 
 // choosePolicy takes the words for byDefault, read and skip.

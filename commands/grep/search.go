@@ -34,13 +34,17 @@ type search struct {
 	zapped []byte
 }
 
-func run(c *tool.Call, searchOperand func(*search, string)) int {
+func run(c *tool.Call, spec *tool.Spec, searchOperand func(*search, string)) int {
 	c.Name = "grep"
 	if c.Has("V") {
 		c.Out.Line(version)
 		return 0
 	}
 	s := &search{settings: readSettings(c), call: c, utf8: c.UTF8()}
+	if s.wantsHelp {
+		c.Out.String(spec.Help())
+		return 0
+	}
 	files := c.Operands
 	if s.sources == nil && !c.Has("f") {
 		if len(files) == 0 {

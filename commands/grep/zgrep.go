@@ -21,12 +21,12 @@ const zgrepVersion = "zgrep (gzip) 1.12"
 
 func newZgrepSpec(name, summary string, implied ...string) *tool.Spec {
 	spec := newSpec(name, summary, implied...)
-	spec.Version, spec.Run = zgrepVersion, runZgrep
+	spec.Version, spec.Run = zgrepVersion, func(c *tool.Call) int { return runZgrep(c, spec) }
 	spec.Notes = "Like the real zgrep, it refuses -d, -r, -R, -z, -Z, --include and the --exclude options."
 	return spec
 }
 
-func runZgrep(c *tool.Call) int {
+func runZgrep(c *tool.Call, spec *tool.Spec) int {
 	for _, f := range c.Flags {
 		switch {
 		case f.Name == "V":
@@ -44,7 +44,7 @@ func runZgrep(c *tool.Call) int {
 		c.Eprintf("/usr/bin/zgrep: missing pattern; try `/usr/bin/zgrep --help' for help\n")
 		return trouble
 	}
-	return run(c, (*search).packedFile)
+	return run(c, spec, (*search).packedFile)
 }
 
 // packedFile is zgrep's search of one operand. One that cannot be read counts as empty.

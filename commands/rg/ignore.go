@@ -93,12 +93,12 @@ func (w *walker) readRules(set *ruleSet, name string) error {
 }
 
 // enter adds a level for a directory, if it needs one. Its files are read as dir+name.
-func (w *walker) enter(above *level, dir, prefix string, exists func(name string) bool) *level {
+func (w *walker) enter(above *level, dir, prefix string, withRules bool, exists func(name string) bool) *level {
 	l := level{parent: above, prefix: prefix, isRepo: w.reads[gitIgnore] && exists(".git")}
 	l.inRepo = l.isRepo || above != nil && above.inRepo
 	needed := l.isRepo
 	for kind, name := range ignoreNames {
-		if w.reads[kind] && (kind == gitExclude && l.isRepo || kind != gitExclude && exists(name)) {
+		if withRules && w.reads[kind] && (kind == gitExclude && l.isRepo || kind != gitExclude && exists(name)) {
 			_ = w.readRules(&l.sets[kind], dir+name) // one that cannot be read has no rules
 			needed = true
 		}
@@ -110,11 +110,12 @@ func (w *walker) enter(above *level, dir, prefix string, exists func(name string
 	return &kept
 }
 
-// enterParents returns the levels above a directory, given its real path.
+// enterParents returns the levels above a directory, given its real path. Even
+// where their rules do not count, they may make it part of a repository.
 func (w *walker) enterParents(dir string) (l *level) {
-	for end := 0; w.parents && end < len(dir)-1; end++ {
+	for end := 0; (w.parents || w.reads[gitIgnore]) && end < len(dir)-1; end++ {
 		if prefix := dir[:end+1]; dir[end] == '/' {
-			l = w.enter(l, prefix, prefix, func(name string) bool {
+			l = w.enter(l, prefix, prefix, w.parents, func(name string) bool {
 				_, err := w.call.Stat(prefix + name)
 				return err == nil
 			})

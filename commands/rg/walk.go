@@ -100,15 +100,17 @@ func (w *walker) directory(l *level, dir ancestor, prefix, abs string) {
 	if err != nil {
 		w.failToList(dir.name, err)
 	}
+	mark := c.Meter.Held()
 	c.Meter.Alloc(len(entries) * entrySize)
-	l = w.enter(l, prefix, abs, func(name string) bool { return hasEntry(entries, name) })
+	l = w.enter(l, prefix, abs, true, func(name string) bool { return hasEntry(entries, name) })
+	charged := c.Meter.Held() - mark
 	w.sort(entries)
 	w.above = append(w.above, dir)
 	for _, info := range entries {
 		w.entry(l, info, prefix+info.Name, abs+info.Name)
 	}
 	w.above = w.above[:len(w.above)-1]
-	c.Meter.Free(len(entries) * entrySize)
+	c.Meter.Free(int(charged))
 }
 
 func (w *walker) sort(entries []vfs.Info) {

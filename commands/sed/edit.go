@@ -4,7 +4,6 @@ import (
 	"bytes"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/regex"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -26,7 +25,7 @@ type editor struct {
 	pattern, hold space
 	spare         []byte // the next pattern space is built here
 	queue         []queued
-	lastPattern   *regex.Regexp
+	lastPattern   *pattern
 	groups        []int
 	replaced      bool // what t tests
 	status        int

@@ -173,12 +173,12 @@ func (p *parser) compile(text string, flags regex.Flags) *pattern {
 	switch {
 	case err == nil:
 	case err.Error() == regex.BareClass:
-		p.call.Fatalf(failure, "%s", err)
+		p.die("%s", err)
 	default:
 		p.fail("%s", err)
 	}
 	p.meter.Alloc(re.Size())
-	return &pattern{re, text, flags}
+	return &pattern{re: re, text: text, flags: flags}
 }
 
 // charSize returns the size of the character that starts text.

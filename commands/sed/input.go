@@ -71,7 +71,7 @@ func (e *editor) openNext() bool {
 		name := e.files[0]
 		e.files = e.files[1:]
 		if err := e.open(name); err != nil {
-			e.call.Errorf("can't read %s: %s", name, vfs.Reason(err))
+			e.complain("can't read %s: %s", name, vfs.Reason(err))
 			e.missed = true
 			continue
 		}
@@ -118,7 +118,7 @@ func (e *editor) linkTarget(name string) string {
 	for range 40 {
 		info, err := c.Lstat(name)
 		if err != nil {
-			c.Fatalf(failure, "couldn't readlink %s: %s", name, vfs.Reason(err))
+			e.die("couldn't readlink %s: %s", name, vfs.Reason(err))
 		}
 		target, err := vfs.Readlink(c.Ctx, c.FS, c.Path(name))
 		if !info.IsSymlink() || err != nil {
@@ -129,7 +129,7 @@ func (e *editor) linkTarget(name string) string {
 		}
 		name = target
 	}
-	c.Fatalf(failure, "couldn't follow symlink %s: %s", name, vfs.Reason(vfs.ErrLoop))
+	e.die("couldn't follow symlink %s: %s", name, vfs.Reason(vfs.ErrLoop))
 	return ""
 }
 
@@ -168,7 +168,7 @@ type tempFile struct {
 func (e *editor) beginReplacing(name string) {
 	c, info := e.call, e.reader.Info()
 	if !info.IsRegular() {
-		c.Fatalf(failure, "couldn't edit %s: not a regular file", name)
+		e.die("couldn't edit %s: not a regular file", name)
 	}
 	dir, _ := path.Split(name)
 	if dir == "" {
@@ -183,7 +183,7 @@ func (e *editor) beginReplacing(name string) {
 	temp := dir + "sed" + string(random)
 	f, err := c.FS.Open(c.Ctx, c.Path(temp), vfs.Write|vfs.Create|vfs.Exclusive, 0o600)
 	if err != nil {
-		c.Fatalf(failure, "couldn't open temporary file %s: %s", temp, vfs.Reason(err))
+		e.die("couldn't open temporary file %s: %s", temp, vfs.Reason(err))
 	}
 	e.temp = &tempFile{temp, f, info, output{w: c.NewWriter(f), stream: f}}
 	e.out = &e.temp.output
@@ -209,7 +209,7 @@ func (e *editor) finishReplacing() {
 func (e *editor) rename(from, to string) {
 	c := e.call
 	if err := c.FS.Rename(c.Ctx, c.Path(from), c.Path(to)); err != nil {
-		c.Fatalf(failure, "cannot rename %s: %s", from, vfs.Reason(err))
+		e.die("cannot rename %s: %s", from, vfs.Reason(err))
 	}
 }
 
@@ -275,6 +275,6 @@ func (e *editor) nextLineOf(s *source) []byte {
 
 func (e *editor) checkRead(r *tool.Reader, name string) {
 	if err := r.Err(); err != nil {
-		e.call.Fatalf(failure, "read error on %s: %s", name, vfs.Reason(err))
+		e.die("read error on %s: %s", name, vfs.Reason(err))
 	}
 }

@@ -41,7 +41,7 @@ func (e *editor) openOutput(name string) *output {
 	default:
 		var err error
 		if o.file, err = c.OpenFile(name, vfs.Write|vfs.Create|vfs.Truncate); err != nil {
-			c.Fatalf(failure, "couldn't open file %s: %s", name, vfs.Reason(err))
+			e.die("couldn't open file %s: %s", name, vfs.Reason(err))
 		}
 		o.w = c.NewWriter(o.file)
 	}
@@ -204,6 +204,6 @@ func (e *editor) evaluate() {
 
 func (e *editor) spawn(script string, stdout io.Writer) {
 	if _, err := e.call.Spawn(system.Child{Args: []string{"sh", "-c", script}, Stdout: stdout}); err != nil {
-		e.call.Fatalf(failure, "error in subprocess")
+		e.die("error in subprocess")
 	}
 }

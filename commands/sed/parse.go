@@ -30,9 +30,10 @@ type address struct {
 
 // pattern is a regular expression. The empty one has no re, and means the last one used.
 type pattern struct {
-	re    *regex.Regexp
-	text  string
-	flags regex.Flags
+	re        *regex.Regexp
+	text      string
+	flags     regex.Flags
+	isAddress bool
 }
 
 type rangeState uint8
@@ -104,6 +105,9 @@ func (p *parser) file(name, text string) {
 }
 
 func (p *parser) parse(text string) {
+	if most := p.meter.Budget().Limits.Script; int64(len(text)) > most {
+		p.meter.Exceed(budget.Script, most)
+	}
 	p.src, p.pos = text, 0
 	if p.chunks++; p.chunks == 1 && strings.HasPrefix(text, "#n") {
 		p.quiet = true
@@ -148,7 +152,7 @@ func (p *parser) finish() {
 			if cmd.text == "" {
 				target = len(p.script)
 			} else if !ok {
-				p.call.Fatalf(failure, "can't find label for jump to `%s'", cmd.text)
+				p.die("can't find label for jump to `%s'", cmd.text)
 			}
 			cmd.target = target
 		}
@@ -238,7 +242,8 @@ func (p *parser) address(c int) (a address) {
 			flags |= patternFlag(c)
 		}
 		p.unread(c)
-		return address{kind: atMatch, pattern: p.compile(text, flags)}
+		a = address{kind: atMatch, pattern: p.compile(text, flags)}
+		a.pattern.isAddress = true
 	case isDigit(c):
 		a = address{kind: atLine, n: p.number(c)}
 		if c = p.nextVisible(); c != '~' || p.posix {
@@ -323,8 +328,8 @@ func newer(a, b string) bool {
 		var x, y string
 		x, a, _ = strings.Cut(a, ".")
 		y, b, _ = strings.Cut(b, ".")
-		if y == "" || leadingNumber(x) != leadingNumber(y) {
-			return y == "" || leadingNumber(x) > leadingNumber(y)
+		if x != y {
+			return y == "" || x != "" && !isDigit(int(x[0])) || leadingNumber(x) >= leadingNumber(y)
 		}
 	}
 	return false

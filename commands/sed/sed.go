@@ -2,6 +2,7 @@
 package sed
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -24,7 +25,7 @@ var spec = newSpec()
 
 func newSpec() *tool.Spec {
 	s := &tool.Spec{
-		Name: "sed", Summary: "Edit a stream of lines with a script.", Version: "sed (GNU sed) 4.9",
+		Name: "sed", Summary: "Edit a stream of lines with a script.", Version: "sed (GNU sed) 4.9", WriteStatus: failure,
 		Usage: "[OPTION]... {script-only-if-no-other-script} [input-file]...",
 		Options: []tool.Option{
 			{Spec: "-n, --quiet, --silent", Help: "print only what the script asks for"},
@@ -90,7 +91,7 @@ func run(c *tool.Call) int {
 	p.finish()
 	if len(e.files) == 0 {
 		if e.inPlace {
-			c.Fatalf(failure, "no input files")
+			e.die("no input files")
 		}
 		e.files = []string{"-"}
 	}
@@ -134,12 +135,23 @@ func (e *editor) readOptions(p *parser) {
 func (e *editor) readScript(name string) string {
 	r, err := e.call.Open(name)
 	if err != nil {
-		e.call.Fatalf(failure, "couldn't open file %s: %s", name, vfs.Reason(err))
+		e.die("couldn't open file %s: %s", name, vfs.Reason(err))
 	}
 	defer r.Close()
 	data := r.All()
 	e.meter.Alloc(len(data))
 	return string(data)
+}
+
+// complain prints a message, which as in GNU sed overtakes the output still buffered.
+func (e *editor) complain(format string, args ...any) {
+	e.meter.Check()
+	fmt.Fprintf(e.call.Stderr, "sed: "+format+"\n", args...)
+}
+
+func (e *editor) die(format string, args ...any) {
+	e.complain(format, args...)
+	e.call.Exit(failure)
 }
 
 // leadingNumber is atoi(3).

@@ -130,17 +130,17 @@ func (p *parser) substitutionFlags(cmd *command) (flags regex.Flags) {
 // use returns a pattern's expression, which for the empty one is the last used.
 func (e *editor) use(p *pattern) *regex.Regexp {
 	if p.re != nil {
-		e.lastPattern = p.re
+		e.lastPattern = p
 	} else if e.lastPattern == nil {
 		e.scriptError(e.scriptEnd, 0, "no previous regular expression")
 	}
-	return e.lastPattern
+	return e.lastPattern.re
 }
 
 func (e *editor) substitute(cmd *command) {
 	s := cmd.subst
 	re := e.use(s.pattern)
-	if s.lastGroup > re.NumGroups() && !e.strict {
+	if s.lastGroup > re.NumGroups() && e.lastPattern.isAddress && !e.strict {
 		e.scriptError(e.scriptEnd, 0, fmt.Sprintf(badReference, s.lastGroup))
 	}
 	if !e.replaceMatches(s, re) {

@@ -45,7 +45,7 @@ func (n *node) leads() [][]needle {
 	}
 	all := [][]needle{best}
 	for i := len(n.subs) - 1; n.op == nConcat && i >= 0 && len(all) < most; i-- {
-		if sub := n.subs[i]; sub.op == nLiteral && len(sub.text) >= 3 && !strings.Contains(best[0].text, string(sub.text)) {
+		if sub := n.subs[i]; sub.op == nLiteral && len(sub.text) >= 3 && string(sub.text) != best[0].text {
 			all = append(all, []needle{newNeedle(string(sub.text), false)})
 		}
 	}

@@ -155,6 +155,9 @@ func (p *parser) strayRepeat() *node {
 		}
 		name = "{...}"
 	}
+	if p.depth > 0 && p.at(name+")") { // glibc drops the operator, and takes the ) for a character
+		p.fail(errOpen)
+	}
 	p.warn(name + " at start of expression")
 	return p.empty()
 }
@@ -319,11 +322,19 @@ func (p *parser) bracketItem(s *set, first bool) bool {
 	}
 	p.pos++
 	hi, named := p.bracketElement()
-	if named != nil || hi < lo {
+	if lo, hi = rangeEnd(lo), rangeEnd(hi); named != nil || hi < lo {
 		p.fail(errRange)
 	}
 	s.addRange(lo, hi, p.lastByte)
 	return false
+}
+
+// rangeEnd reads a byte that is no character as Latin-1, as glibc does in a range.
+func rangeEnd(r rune) rune {
+	if r >= stray {
+		return r - stray
+	}
+	return r
 }
 
 func (p *parser) bracketElement() (rune, *set) {

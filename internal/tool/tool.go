@@ -34,6 +34,7 @@ type Spec struct {
 	Version string // the first line of --version; by default that of coreutils 9.1
 
 	UsageStatus int  // the status of a bad command line; 0 means 1
+	WriteStatus int  // the status after a failed write; 0 means 1
 	InOrder     bool // the first operand ends the options, as for env and xargs
 	// Raw leaves the arguments in Operands, unparsed, for a grammar that is not
 	// getopt's. A lone --help or --version is still answered.

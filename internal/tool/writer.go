@@ -119,7 +119,7 @@ func (w *Writer) Flush() {
 func (w *Writer) send(p []byte) {
 	if _, err := w.to.Write(p); err != nil {
 		w.call.abortOn(err)
-		w.call.Fatalf(1, "write error: %s", vfs.Reason(err))
+		w.call.Fatalf(max(w.call.spec.WriteStatus, 1), "write error: %s", vfs.Reason(err))
 	}
 	w.call.Meter.Check()
 }

@@ -1,0 +1,33 @@
+package rg_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/vbash-dev/vbash"
+)
+
+// FuzzSearch covers the arguments, globs, ignore files, replacements and decoders.
+func FuzzSearch(f *testing.F) {
+	for _, args := range []string{
+		`-U -r${1}x$$ (a)\n|$ --vimgrep`, `-g**/{a,[!b-c]}* -C1 --json \b`, `-oP --crlf a\K. -M2 --max-columns-preview --color=always`,
+		`--type-add=x:include:c,py -tx --files`, `-Eutf-16be -v --passthru --trim -m1 .`, `-U --json -v -A1 a\s* --null-data`,
+	} {
+		f.Add(args, "ab\r\n é\n\na", "!/d/**\n*.[ch]\n")
+	}
+	f.Fuzz(func(t *testing.T, args, content, rules string) {
+		sandbox, err := vbash.New(vbash.Config{
+			Files:  map[string]string{"/home/user/d/a": content, "/home/user/b.c": content, "/home/user/.ignore": rules},
+			Env:    map[string]string{"ARGS": strings.ReplaceAll(args, "\x00", "")},
+			Limits: vbash.Limits{Timeout: 200 * time.Millisecond, Memory: 4 << 20, Output: 1 << 20},
+		})
+		if err != nil {
+			t.Skip(err)
+		}
+		result, _ := sandbox.Exec(t.Context(), "set -f; rg $ARGS . d/a") // a limit is a fair end
+		if strings.Contains(result.Stderr, "runtime error") && !strings.Contains(args+rules, "runtime error") {
+			t.Fatal(result.Stderr)
+		}
+	})
+}
