@@ -71,7 +71,7 @@ func (p *printer) rewrites(s *source) bool {
 	return p.formatFor(s) == s.format && !p.slurp && !p.nullInput && (p.inPlace || p.program.Edits())
 }
 
-func (p *printer) print(v ordjson.Value) error {
+func (p *printer) emit(v ordjson.Value) error {
 	p.truthy = p.truthy || v.Truthy()
 	var s *source
 	if p.from != nil {

@@ -58,7 +58,7 @@ func run(c *tool.Call) int {
 		c.Eprintf("%s\n%s\n", strings.ReplaceAll("\n"+err.Error(), "\njq: ", "\nyq: ")[1:], dialectHint)
 		return statusCompile
 	}
-	s.runner = s.program.Start(host, s.printer.print)
+	s.runner = s.program.Start(host, s.printer.emit)
 	if !s.inPlace {
 		s.process(s.files)
 		return s.verdict()

@@ -313,20 +313,23 @@ func listArray(parts []code) code {
 	})
 }
 
-// buildObject takes keys and values in turn.
-func buildObject(parts []code) code {
-	set := func(m *machine, o *ordjson.Object, key, v Value) error {
+// buildObject takes keys and values in turn. Where lookups marks a key, as for {a},
+// the member is that key's in the value.
+func buildObject(parts []code, lookups []bool) code {
+	set := func(m *machine, o *ordjson.Object, i int, key, v Value) (err error) {
 		if !isString(key) {
 			return m.fail("Cannot use %s as object key", m.describe(key))
+		} else if lookups[i] {
+			v, err = m.index(v, key)
 		}
 		o.Set(m.meter, key.Str(), v)
-		return nil
+		return err
 	}
 	if !allSingle(parts...) {
 		return combine(parts, func(e *env, _ item, values []Value) (_ Value, err error) {
 			o := ordjson.NewObject(e.m.meter, len(values)/2)
 			for i := 0; i < len(values) && err == nil; i += 2 {
-				err = set(e.m, o, values[i], values[i+1])
+				err = set(e.m, o, i, values[i], values[i+1])
 			}
 			return o.Value(), err
 		})
@@ -340,7 +343,7 @@ func buildObject(parts []code) code {
 			}
 			v, err := parts[i+1].one(e, in.bare())
 			if err == nil {
-				err = set(e.m, o, key.v, v.v)
+				err = set(e.m, o, i, key.v, v.v)
 			}
 			if err != nil {
 				return item{}, err

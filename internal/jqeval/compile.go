@@ -314,6 +314,7 @@ func (c *compiler) text(str *gojq.String, format string, s *scope) code {
 
 func (c *compiler) object(o *gojq.Object, s *scope) code {
 	parts := make([]code, 0, 2*len(o.KeyVals))
+	lookups := make([]bool, 2*len(o.KeyVals))
 	for _, pair := range o.KeyVals {
 		key := c.objectKey(pair.Key, pair.KeyString, pair.KeyQuery, s)
 		switch isVariable := strings.HasPrefix(pair.Key, "$"); {
@@ -325,10 +326,11 @@ func (c *compiler) object(o *gojq.Object, s *scope) code {
 		case isVariable:
 			parts = append(parts, key, c.variable(pair.Key, s))
 		default:
-			parts = append(parts, key, lookup(identity(), key, false))
+			lookups[len(parts)] = true
+			parts = append(parts, key, identity())
 		}
 	}
-	return buildObject(parts)
+	return buildObject(parts, lookups)
 }
 
 // objectKey compiles the key of a member or of a pattern. For $name it is "name".

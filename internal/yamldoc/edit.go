@@ -30,13 +30,24 @@ func (d *Document) Rewrite(m *budget.Meter, v ordjson.Value, layout Layout) (tex
 		ed := editor{writer: writer{m: m}, src: d.text, layout: layout, expand: expand}
 		ed.chooseSteps(d.root)
 		ed.root(d.root, v)
-		text = ordjson.OwnString(ed.buf).Str()
-		check := Decoder{Meter: m, Text: text, Editable: true}
-		if doc, err := check.Next(); err == nil && check.pos == len(text) && ed.holds(doc.root, v) {
+		if text = ordjson.OwnString(ed.buf).Str(); ed.readsAs(text, v) {
 			return text, true
 		}
 	}
 	return ordjson.OwnString(Append(m, nil, v, cmp.Or(layout.Indent, 2))).Str(), false
+}
+
+func (ed *editor) readsAs(text string, v ordjson.Value) bool {
+	// Only aliases and merge keys call for the nodes, which take much memory.
+	d := Decoder{Meter: ed.m, Text: text, Editable: strings.Contains(text, "&") || strings.Contains(text, "<<")}
+	doc, err := d.Next()
+	switch {
+	case err != nil || d.pos < len(text):
+		return false
+	case d.Editable:
+		return ed.holds(doc.root, v)
+	}
+	return ed.equal(doc.Value, v)
 }
 
 type editor struct {

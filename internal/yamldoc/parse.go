@@ -336,6 +336,9 @@ func (c *collection) merge(e *entry) {
 }
 
 func (c *collection) close() node {
+	if len(c.entries) < cap(c.entries) { // the spare room would last as long as the document
+		c.entries = append(ordjson.Grow(c.m, []entry(nil), len(c.entries)), c.entries...)
+	}
 	switch c.m.Churn(ordjson.ContainerSize); {
 	case c.form == blockSequence || c.form == flowSequence:
 		c.value = ordjson.ArrayOf(c.items...)
