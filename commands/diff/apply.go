@@ -142,7 +142,7 @@ func (e *editor) lineEndsDiffer(h *hunk) bool {
 }
 
 // appendReject adds a hunk, moved by shift lines, to the text of a reject file.
-func appendReject(m *budget.Meter, out []byte, h *hunk, shift int, unified bool) []byte {
+func appendReject(m *budget.Meter, out []byte, h *hunk, shift int, f format) []byte {
 	var ranges [2]linediff.Range
 	for i, start := range h.starts {
 		ranges[i] = linediff.Range{Start: start + shift, End: start + shift + len(h.sides[i])}
@@ -150,7 +150,7 @@ func appendReject(m *budget.Meter, out []byte, h *hunk, shift int, unified bool)
 	add := func(mark string, text []byte) {
 		out = append(append(budget.Grow(m, out, len(mark)+len(text), 1), mark...), text...)
 	}
-	if unified {
+	if f == unifiedFormat {
 		add(linediff.Hunk{Old: ranges[0], New: ranges[1]}.Header()+h.function+"\n", nil)
 		for mark, text := range h.lines {
 			add(string(rune(mark)), text)
@@ -158,7 +158,11 @@ func appendReject(m *budget.Meter, out []byte, h *hunk, shift int, unified bool)
 		return out
 	}
 	add("***************"+h.function+"\n", nil)
-	for side, title := range [2]string{"*** %s ****\n", "--- %s ----\n"} {
+	titles := [2]string{"*** %s ****\n", "--- %s ----\n"}
+	if f == normalFormat {
+		titles = [2]string{"*** %s\n", "--- %s -----\n"}
+	}
+	for side, title := range titles {
 		if ranges[side].Len() == 0 {
 			ranges[side] = linediff.Range{}
 		}

@@ -192,7 +192,11 @@ func (r *patchReader) unifiedHunk() (*hunk, error) {
 		if on == [2]bool{} || on[0] && left[0] == 0 || on[1] && left[1] == 0 {
 			return nil, r.malformed(line)
 		}
-		text, changes = r.take(text), changes || mark != ' '
+		if changes = changes || mark != ' '; on[0] && left[0] == 1 || on[1] && left[1] == 1 {
+			text = r.take(text)
+		} else {
+			r.next++ // only the last line of a side can lack its newline
+		}
 		for side := range on {
 			if on[side] {
 				h.add(r.m, side, hunkLine{text: text, changed: mark != ' '})

@@ -286,7 +286,7 @@ func (j *job) find(e *editor, h *hunk) (at, fuzz int, found bool) {
 		at, found = e.locate(h, fuzz)
 		problem := [2]string{"Reversed (or previously applied)", "Unreversed"}[btoi(j.reversed)]
 		if found && j.turnAround(problem+" patch detected!") {
-			j.reversed = !j.reversed
+			j.reversed, j.inexact = !j.reversed, true
 			return at, fuzz, true
 		}
 		if h.reverse(); j.skipping {
@@ -328,17 +328,22 @@ func (j *job) attempt(e *editor, h *hunk) {
 }
 
 func (j *job) reject(e *editor, h *hunk, line int) {
-	unified := j.Value("reject-format", "") == "unified" || j.format == unifiedFormat && !j.Has("reject-format")
+	style := j.format
+	if wanted := j.Value("reject-format", ""); wanted == "unified" {
+		style = unifiedFormat
+	} else if wanted != "" && style == unifiedFormat {
+		style = contextFormat
+	}
 	if j.failed++; j.failed == 1 {
 		marks := [2]string{"*** ", "--- "}
-		if unified {
+		if style == unifiedFormat {
 			marks = [2]string{"--- ", "+++ "}
 		}
 		for i, side := range [2]fileSide{j.from(), j.to()} {
 			j.rejects = append(j.rejects, marks[i]+cmp.Or(side.name, "/dev/null")+side.stamp+"\n"...)
 		}
 	}
-	j.rejects = appendReject(j.Meter, j.rejects, h, e.growth, unified)
+	j.rejects = appendReject(j.Meter, j.rejects, h, e.growth, style)
 	switch {
 	case j.skipping && j.verbose:
 		j.say("Hunk #%d ignored at %d.\n", j.hunks, line)

@@ -103,8 +103,10 @@ func runPatch(c *tool.Call) int {
 		p.warnIfCutShort(!bytes.HasSuffix(data, []byte{'\n'}))
 		p.fatal("Only garbage was found in the patch input.")
 	}
-	if p.verbose {
+	if p.verbose && found {
 		p.say("done\n")
+	} else if p.verbose {
+		p.say("Hmm...  I can't seem to find a patch in there anywhere.\n")
 	}
 	if name, ok := c.Lookup("o"); ok && name != "-" && !p.dryRun {
 		p.check("Can't create file", name, c.Overwrite(name, p.output))

@@ -126,6 +126,9 @@ func (l *layout) parseParts(text string, size int) []part {
 }
 
 func (l *layout) parseConversion(p *part, text string, size int) string {
+	if verb := strings.TrimLeft(text, ".#-+ "+decimal); printf.SkipModifiers(verb) != verb {
+		l.c.Fatalf(1, "bad conversion character %%%c", verb[0])
+	}
 	p.spec, text = printf.Parse(text)
 	p.kind = p.spec.Verb
 	name, sizes := string(p.kind), []int{1} // the first is the default

@@ -110,7 +110,7 @@ func splitLineBytes(size int, eol byte) func(*tool.Reader, *pieceWriter) {
 		room := 0
 		for line := r.Line(eol); line != nil; line = r.Line(eol) {
 			for len(line) > 0 {
-				if len(line) > room {
+				if len(tool.Chomp(line, eol)) >= room {
 					out.next()
 					room = size
 				}

@@ -17,7 +17,7 @@ func Commands() []commands.Command {
 		catSpec, tacSpec, revSpec, yesSpec, teeSpec, headSpec, tailSpec, wcSpec,
 		uniqSpec, cutSpec, trSpec, pasteSpec, commSpec, joinSpec, nlSpec,
 		columnSpec, foldSpec, fmtSpec, expandSpec, unexpandSpec, splitSpec, csplitSpec,
-		shufSpec, tsortSpec, spongeSpec, envsubstSpec, lookSpec, lessSpec, moreSpec,
+		shufSpec, tsortSpec, spongeSpec, envsubstSpec, lookSpec, prSpec, lessSpec, moreSpec,
 	)
 }
 
