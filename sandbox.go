@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -83,7 +84,7 @@ func New(cfg Config) (*Sandbox, error) {
 	}
 	files := cfg.FS
 	if files == nil {
-		memory := world.Default()
+		memory := NewFS()
 		memory.SetClock(u.now)
 		files = memory
 	}
@@ -132,6 +133,10 @@ func (s *Sandbox) seed(cfg Config) error {
 			return err
 		}
 	}
+	switch cfg.FS.(type) {
+	case *vfs.Memory, *vfs.Overlay, *vfs.Mounts:
+		_ = s.files.Mkdir(ctx, "/tmp", fs.ModeSticky|0o777) // it may exist, or be read-only
+	}
 	made := s.dir
 	for _, name := range slices.Sorted(maps.Keys(cfg.Files)) {
 		if !path.IsAbs(name) {
@@ -149,6 +154,10 @@ func (s *Sandbox) seed(cfg Config) error {
 	}
 	return nil
 }
+
+// NewFS returns the files that a sandbox has by default: /tmp, /home/user and a little
+// of /etc. It is the usual root for [vfs.NewMounts].
+func NewFS() *vfs.Memory { return world.Default() }
 
 // FS returns the sandbox's files, without the /dev and /usr/bin that scripts also see.
 func (s *Sandbox) FS() vfs.FS { return s.files }

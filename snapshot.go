@@ -35,7 +35,7 @@ func (s *Shell) Save(ctx context.Context, w io.Writer, since *Checkpoint) (*Chec
 }
 
 // Load is [Sandbox.Load], and restores a shell's state as [Shell.Rollback] does. That
-// state is a script which no middleware sees, so load only snapshots that you made.
+// state is a script of builtins which no middleware sees, so load only snapshots that you made.
 func (s *Shell) Load(ctx context.Context, r io.Reader) (*Checkpoint, error) {
 	return s.sandbox.load(ctx, r, s.Rollback)
 }

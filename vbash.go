@@ -22,7 +22,7 @@ type Config struct {
 	// Files maps absolute paths to content; parents are created. They and Dir are
 	// written into FS, so put a [vfs.Overlay] over a host folder that must not change.
 	Files    map[string]string
-	FS       vfs.FS             // default: in memory
+	FS       vfs.FS             // default: NewFS()
 	Dir      string             // default /home/user; created if missing
 	Env      map[string]string  // laid over the defaults
 	Commands []commands.Command // added to the standard set; the same name replaces
@@ -89,6 +89,7 @@ type Usage = budget.Usage
 
 // Call is a command that is about to run. Its fields are Args, expanded, with the
 // name first; Kind, which is "builtin", "function" or "program"; Dir; and Line.
+// A program of /usr/bin has its own name there, whichever path or link led to it.
 type Call = shell.Call
 
 // Middleware sees each command, under xargs and find -exec too. It runs the command

@@ -46,7 +46,10 @@ func startStatus(err error) int {
 
 // execute runs the file at path, as execve(2) would. The error is why it could not start.
 func execute(sh *shell.State, path string, args []string) (status int, err error) {
-	if sh.Intercept == nil {
+	if sh.Unwatched {
+		return 0, fs.ErrPermission
+	}
+	if sh.Intercept == nil || isInstalled(sh, path) {
 		return load(sh, path, args, 0)
 	}
 	status = intercept(sh, "program", args, func() int {
@@ -56,6 +59,12 @@ func execute(sh *shell.State, path string, args []string) (status int, err error
 		return status
 	})
 	return status, err
+}
+
+func isInstalled(sh *shell.State, path string) bool {
+	info, err := sh.Stat(path)
+	_, ok := sh.Installed(info)
+	return ok && err == nil
 }
 
 // maxInterpreters is how many #! lines Linux follows.
@@ -120,15 +129,22 @@ func interpret(sh *shell.State, line, path string, args []string, hops int) (int
 	return status, err
 }
 
+// runInstalled runs a command of /usr/bin. The middleware sees it by its own name,
+// whichever link, copy or #! line led to it.
 func runInstalled(sh *shell.State, name, path string, args []string) (int, error) {
-	if cmd, ok := sh.Host[name]; ok {
-		return runHost(sh, cmd, path, args), nil
-	}
-	cmd, ok := sh.Standard[name]
+	run := runHost
+	cmd, ok := sh.Host[name]
 	if !ok {
-		return 0, fs.ErrNotExist
+		run = runStandard
+		cmd, ok = sh.Standard[name]
 	}
-	return runStandard(sh, cmd, path, args), nil
+	switch {
+	case !ok:
+		return 0, fs.ErrNotExist
+	case sh.Intercept == nil:
+		return run(sh, cmd, path, args), nil
+	}
+	return intercept(sh, "program", slices.Concat([]string{name}, args[1:]), func() int { return run(sh, cmd, path, args) }), nil
 }
 
 // runStandard runs one of our own commands, in this goroutine. It gets a process

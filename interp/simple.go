@@ -158,7 +158,7 @@ func (inv *invocation) runWith(sh *shell.State, assigns []*ast.Assign, redirs []
 
 func (inv *invocation) run(sh *shell.State) int {
 	name := inv.args[0]
-	if f := sh.Function(name); f != nil && (!sh.Options.Has(shell.Posix) || !builtins.IsSpecial(name)) {
+	if f := sh.Function(name); f != nil && !sh.Unwatched && (!sh.Options.Has(shell.Posix) || !builtins.IsSpecial(name)) {
 		if sh.Intercept != nil {
 			args := inv.args
 			return intercept(sh, "function", args, func() int { return call(sh, f, args) })

@@ -72,6 +72,10 @@ func (w walker) inner(call syntax.Node, name string, args []arg) (next []arg, su
 		next, sure = operands(args, "celuvx", "o")
 		inline := slices.ContainsFunc(args[:len(args)-len(next)], func(a arg) bool { return hasShort(a.text, 'c') })
 		return nil, sure && inline && len(next) > 0 && w.script(call, next[:1])
+	case "unzip":
+		if len(args) > 0 && strings.HasPrefix(args[0].text, "-Z") {
+			return []arg{{"zipinfo", true}}, true
+		}
 	case "source", ".":
 		return nil, false
 	}

@@ -23,8 +23,8 @@ func (sh *State) Save() string {
 		}
 	}
 	for _, name := range sh.VarNames() {
-		if !sh.IsBuiltin(name) {
-			line("%s", sh.Declaration(name, sh.Var(name)))
+		if !sh.IsBuiltin(name) || name == "OLDPWD" { // which was unset above
+			sh.saveVar(&b, name, sh.Var(name))
 		}
 	}
 	for _, name := range sh.aliases.names() {
@@ -49,6 +49,18 @@ func (sh *State) Save() string {
 		fmt.Fprintf(&b, `; \builtin trap -- %s DEBUG`, SingleQuote(action))
 	}
 	return b.String() + "\n"
+}
+
+// saveVar assigns a value before the attributes that would change it, or evaluate it.
+func (sh *State) saveVar(b *strings.Builder, name string, v *Var) {
+	const converting = Integer | Lower | Upper | Capital
+	if v.Attrs&converting == 0 {
+		b.WriteString(sh.Declaration(name, v) + "\n")
+		return
+	}
+	plain := *v
+	plain.Attrs &^= converting | ReadOnly
+	fmt.Fprintf(b, "%s\ndeclare -%s %s\n", sh.Declaration(name, &plain), v.Letters(), name)
 }
 
 func (sh *State) saveFunctions(b *strings.Builder) {

@@ -151,7 +151,8 @@ type inherited struct {
 	UTF8    bool
 	// GivenEnv is the environment in the order that env or the like gave it, if one did.
 	GivenEnv []string
-	// Unwatched keeps the host's middleware from seeing the commands.
+	// Unwatched keeps the host's middleware from seeing the commands, and so
+	// lets only builtins run.
 	Unwatched bool
 
 	Dir     string // with no symbolic links
