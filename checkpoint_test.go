@@ -49,7 +49,7 @@ const (
 	busyScript = `mkdir -p 'a b'/c; echo one >'a b'/f; ln 'a b'/f hard; ln -s 'a b' soft; mkfifo pipe; echo x >secret; chmod 0 secret
 pushd /tmp >/dev/null; cd ~/soft; umask 027; set -- 'x y' $'\xff\n'; set -u -o pipefail; shopt -s nullglob expand_aliases
 plain=$'it\'s $(no)\r'; export EXPORTED=1; declare -ir fixed=7; list=([2]=b [9]='c d'); declare -n ref=plain; declare -u upper; unset USER
-declare -A map=(['$(touch /tmp/ran)']=1 ['a]b']=2 [@]=3); alias ll='ls -l'; trap 'echo bye' USR1
+declare -A map=(['$(touch /tmp/ran)']=1 ['a]b']=2 [@]=3); alias ll='ls -l'; trap 'echo bye' USR1 EXIT
 doc() { cat <<-E
 	body $1
 	E

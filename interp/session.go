@@ -188,12 +188,11 @@ func (s *session) Load(ctx context.Context, script string) error {
 	limits.Script, limits.Steps = -1, -1
 	out := s.run(ctx, &shell.Request{Limits: limits}, func(sh *shell.State) {
 		restart(sh, nil)
-		sh.Flags, sh.Unwatched = "c", true
+		sh.Flags, sh.Unwatched, s.exited = "c", true, false
 		defer func() { sh.Unwatched = false }()
 		runScript(sh, shell.Script{Text: script, Line: 1, Origin: "-c"}, nil)
 		sh.Status = 0
 	})
-	s.exited = false
 	return out.Err
 }
 

@@ -52,7 +52,7 @@ func (o *options) config() (cfg vbash.Config, stores []repl.Store, err error) {
 		}
 		mounts = append(mounts, vfs.Mount{Path: m.path, FS: host})
 	}
-	memory := vfs.NewMemory()
+	memory := vbash.NewFS()
 	cfg.FS, err = vfs.NewMounts(memory, mounts...)
 	return cfg, append(stores, memory), err
 }
