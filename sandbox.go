@@ -48,8 +48,6 @@ type setup struct {
 
 const home = "/home/user"
 
-var defaultEnv = []string{"HOME=" + home, "LANG=C.UTF-8", "PATH=/usr/local/bin:/usr/bin:/bin", "TZ=UTC", "USER=user"}
-
 // standardSet is shared by all sandboxes, and never changes.
 var standardSet = sync.OnceValues(func() (map[string]commands.Command, *world.Programs) {
 	set := map[string]commands.Command{}
@@ -62,7 +60,7 @@ var standardSet = sync.OnceValues(func() (map[string]commands.Command, *world.Pr
 // New returns a sandbox.
 func New(cfg Config) (*Sandbox, error) {
 	u := setup{
-		dir: path.Clean(cmp.Or(cfg.Dir, home)), env: layOver(defaultEnv, cfg.Env), limits: cfg.Limits,
+		dir: path.Clean(cmp.Or(cfg.Dir, home)), env: layOver(shell.DefaultEnv, cfg.Env), limits: cfg.Limits,
 		now: cfg.Now, random: cfg.Random, middleware: cfg.Middleware, onWrite: cfg.OnWrite, rewrite: cfg.Rewrite,
 	}
 	if !path.IsAbs(u.dir) {

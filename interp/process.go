@@ -28,6 +28,7 @@ func runToExit(sh *shell.State, body func()) int {
 	status := sh.Status
 	if signal != 0 {
 		sh.Revive()
+		sh.Status = sh.TrapStatus // as in bash, the trap sees the last command's status
 	}
 	sh.Flow = shell.Next
 	if guard(sh, sh.RunExitTrap); signal != 0 {
@@ -44,6 +45,7 @@ func guard(sh *shell.State, body func()) (signal system.Signal) {
 		switch r := recover().(type) {
 		case nil, shell.Unwinding:
 		case budget.Abort:
+			sh.TrapStatus = sh.Status
 			signal, sh.Status = causeOfDeath(r.Cause)
 		default:
 			sh.Status = crashed(sh, "bash", r)

@@ -35,6 +35,9 @@ func (p *Pipe) Attach(readers, writers int) {
 	p.readers += readers
 	p.writers += writers
 	if p.readers == 0 && p.writers == 0 {
+		if cap(p.buf) == Capacity {
+			buffers.Put((*[Capacity]byte)(p.buf[:Capacity]))
+		}
 		p.buf, p.start = nil, 0
 	}
 	p.wake()
@@ -88,6 +91,11 @@ func (p *Pipe) read(ctx context.Context, out []byte, delim int) (int, error) {
 	return n, nil
 }
 
+// A pipe that outgrows smallBuffer takes a whole buffer from the pool.
+const smallBuffer = 1 << 10
+
+var buffers = sync.Pool{New: func() any { return new([Capacity]byte) }}
+
 // atomicWrite is PIPE_BUF: a write of up to this size is never interleaved.
 const atomicWrite = 4096
 
@@ -115,6 +123,9 @@ func (p *Pipe) Write(ctx context.Context, data []byte) (int, error) {
 		n := min(free, len(rest))
 		if p.start > 0 && len(p.buf)+n > Capacity {
 			p.buf, p.start = p.buf[:copy(p.buf, p.buf[p.start:])], 0
+		}
+		if len(p.buf)+n > max(cap(p.buf), smallBuffer) {
+			p.buf = append(buffers.Get().(*[Capacity]byte)[:0], p.buf...)
 		}
 		p.buf = append(p.buf, rest[:n]...)
 		written += n

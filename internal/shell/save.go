@@ -18,7 +18,7 @@ func (sh *State) Save() string {
 	}
 	line("cd -- %s 2>/dev/null\nunset PWD OLDPWD SHLVL", SingleQuote(sh.PWD))
 	for _, name := range slices.Sorted(maps.Keys(builtinVars())) {
-		if sh.vars.entries[name] == nil {
+		if sh.binding(name) == nil {
 			line("unset %s", name)
 		}
 	}

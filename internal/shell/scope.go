@@ -11,9 +11,32 @@ import (
 // The table holds each name's innermost variable, which points to the one that it
 // shadows, so a lookup costs the same at any depth of calls.
 
+// binding returns a name's innermost variable, as it is stored. The table lies over
+// the variables that the shell started with, and holds nil for those that were unset.
+func (sh *State) binding(name string) *Var {
+	if v, ok := sh.vars.entries[name]; ok {
+		return v
+	}
+	return sh.initial[name]
+}
+
+// bindings yields each variable that binding would return.
+func (sh *State) bindings(yield func(string, *Var) bool) {
+	for name, v := range sh.initial {
+		if _, covered := sh.vars.entries[name]; !covered && !yield(name, v) {
+			return
+		}
+	}
+	for name, v := range sh.vars.entries {
+		if v != nil && !yield(name, v) {
+			return
+		}
+	}
+}
+
 // Var returns a variable, or nil. It does not follow a nameref.
 func (sh *State) Var(name string) *Var {
-	v := sh.vars.entries[name]
+	v := sh.binding(name)
 	if v != nil && v.dynamic != 0 {
 		return sh.compute(v)
 	}
@@ -23,7 +46,7 @@ func (sh *State) Var(name string) *Var {
 // Plain returns a variable if it is an owned scalar with no attribute that
 // affects assignment, and else nil.
 func (sh *State) Plain(name string) *Var {
-	v := sh.vars.entries[name]
+	v := sh.binding(name)
 	const special = ReadOnly | Lower | Upper | Capital | Nameref | Indexed | Associative
 	if v == nil || v.owner != sh.owner || v.Attrs&special != 0 || v.dynamic != 0 || sh.Options.Has(AllExport) {
 		return nil
@@ -38,7 +61,7 @@ const maxNamerefs = 8
 // It reports false for a circle.
 func (sh *State) Resolve(name string) (string, bool) {
 	for range maxNamerefs + 1 {
-		v := sh.vars.entries[name]
+		v := sh.binding(name)
 		if !v.Is(Nameref) || v.text == "" {
 			return name, true
 		}
@@ -81,7 +104,7 @@ func (sh *State) Target(name string) *Var {
 
 // GlobalName returns the name by which Target and Own reach a global that a local hides.
 func (sh *State) GlobalName(name string) string {
-	if v := sh.vars.entries[name]; v != nil && v.scope > 0 {
+	if v := sh.binding(name); v != nil && v.scope > 0 {
 		return name + globalSuffix
 	}
 	return name
@@ -92,13 +115,13 @@ func PlainName(name string) string { return strings.TrimSuffix(name, globalSuffi
 
 // Own returns a variable that may be changed, declaring a global if there is none.
 func (sh *State) Own(name string) *Var {
-	v := sh.vars.entries[name]
+	v := sh.binding(name)
 	if v != nil && v.owner == sh.owner {
 		return v
 	}
 	name, global := strings.CutSuffix(name, globalSuffix)
 	vars := sh.vars.edit(sh)
-	v = sh.own(name, vars[name])
+	v = sh.own(name, sh.binding(name))
 	vars[name] = v
 	for global && v.scope > 0 {
 		v.shadowed = sh.own(name, v.shadowed)
@@ -164,7 +187,7 @@ func (sh *State) PushScope(function bool) Scope {
 func (sh *State) PopScope(s Scope) {
 	kept := sh.locals[:s.locals]
 	for _, name := range sh.locals[s.locals:] {
-		switch v := sh.vars.entries[name]; {
+		switch v := sh.binding(name); {
 		case v == nil || v.scope == 0:
 		case v.scope >= sh.scope:
 			sh.reveal(name, v)
@@ -181,7 +204,7 @@ func (sh *State) reveal(name string, v *Var) {
 	if sh.vars.owner != sh.owner {
 		sh.vars.copyUncharged(sh)
 	}
-	if sh.discard(v); v.shadowed != nil {
+	if sh.discard(v); v.shadowed != nil || sh.initial[name] != nil {
 		sh.vars.entries[name] = v.shadowed
 	} else {
 		delete(sh.vars.entries, name)
@@ -192,7 +215,7 @@ func (sh *State) reveal(name string, v *Var) {
 func (sh *State) shadow(name string, scope int32) *Var {
 	vars := sh.vars.edit(sh)
 	v := sh.own(name, nil)
-	v.scope, v.shadowed = scope, vars[name]
+	v.scope, v.shadowed = scope, sh.binding(name)
 	vars[name] = v
 	sh.locals = append(sh.locals, name)
 	return v
@@ -203,13 +226,13 @@ func (sh *State) InFunction() bool { return sh.funcScope > 0 }
 
 // IsLocal reports whether a variable belongs to the innermost function.
 func (sh *State) IsLocal(name string) bool {
-	v := sh.vars.entries[name]
+	v := sh.binding(name)
 	return v != nil && sh.funcScope > 0 && v.scope == sh.funcScope
 }
 
 // Local returns the innermost function's own variable, declaring it if need be.
 func (sh *State) Local(name string, inherit bool) *Var {
-	outer := sh.vars.entries[name]
+	outer := sh.binding(name)
 	if outer != nil && outer.scope >= sh.funcScope {
 		v := sh.Own(name)
 		v.scope = sh.funcScope
@@ -236,7 +259,7 @@ func (sh *State) Local(name string, inherit bool) *Var {
 
 // BindTemporary gives a variable a value until the innermost scope closes.
 func (sh *State) BindTemporary(name, text string) {
-	v := sh.vars.entries[name]
+	v := sh.binding(name)
 	if v == nil || v.scope != sh.scope {
 		v = sh.shadow(name, sh.scope)
 	} else {
@@ -248,7 +271,7 @@ func (sh *State) BindTemporary(name, text string) {
 
 // Persist makes a command's own assignment outlast it, as x=1 export x does.
 func (sh *State) Persist(name string) {
-	if v := sh.vars.entries[name]; v.Is(temporary) {
+	if v := sh.binding(name); v.Is(temporary) {
 		text, attrs := v.Text(), v.Attrs&(Exported|ReadOnly)
 		sh.reveal(name, v)
 		sh.Set(name, text)
@@ -259,7 +282,7 @@ func (sh *State) Persist(name string) {
 // Unset removes a variable. The innermost function's local stays local, without
 // a value; any other reveals the variable that it shadowed.
 func (sh *State) Unset(name string) {
-	v := sh.vars.entries[name]
+	v := sh.binding(name)
 	if v == nil {
 		return
 	}
@@ -275,7 +298,14 @@ func (sh *State) Unset(name string) {
 
 // VarNames returns the names of the variables, sorted.
 func (sh *State) VarNames() []string {
-	return slices.DeleteFunc(sh.vars.names(), func(name string) bool { return !ast.IsName(name) })
+	var names []string
+	for name := range sh.bindings {
+		if ast.IsName(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // changed updates what the shell derives from a variable.
@@ -285,8 +315,8 @@ func (sh *State) changed(name string) {
 	}
 	switch name {
 	case "LANG", "LC_ALL", "LC_CTYPE":
-		locale := strings.ToLower(cmp.Or(sh.Get("LC_ALL"), sh.Get("LC_CTYPE"), sh.Get("LANG")))
-		sh.UTF8 = strings.HasSuffix(locale, "utf-8") || strings.HasSuffix(locale, "utf8")
+		_, charset, _ := strings.Cut(cmp.Or(sh.Get("LC_ALL"), sh.Get("LC_CTYPE"), sh.Get("LANG")), ".")
+		sh.UTF8 = strings.EqualFold(charset, "utf-8") || strings.EqualFold(charset, "utf8")
 	case "PATH":
 		sh.ForgetPaths()
 	case "OPTIND":
@@ -301,7 +331,7 @@ func (sh *State) changed(name string) {
 func (sh *State) HideTemporaries() (show func()) {
 	var pairs []string
 	for _, name := range slices.Backward(sh.locals) {
-		v := sh.vars.entries[name]
+		v := sh.binding(name)
 		if v == nil || v.scope != sh.scope {
 			break
 		}

@@ -40,7 +40,7 @@ const (
 // Version is the version of bash that the shell follows.
 const Version = "5.2.15(1)-release"
 
-// builtinVars is the table that every shell starts from, and copies to change.
+// builtinVars is the table that every shell starts from.
 var builtinVars = sync.OnceValue(func() map[string]*Var {
 	vars := map[string]*Var{
 		"OLDPWD": {Attrs: Exported},
@@ -77,7 +77,7 @@ var builtinVars = sync.OnceValue(func() map[string]*Var {
 
 // IsBuiltin reports whether a variable is one of the shell's own, as it began.
 func (sh *State) IsBuiltin(name string) bool {
-	v := sh.vars.entries[name]
+	v := sh.binding(name)
 	return v != nil && (v.dynamic != 0 || v == builtinVars()[name])
 }
 

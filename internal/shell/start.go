@@ -3,10 +3,12 @@ package shell
 import (
 	"context"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/vfs"
@@ -34,11 +36,27 @@ func (sh *State) Begin(ctx context.Context) {
 // DefaultPath is the search path where PATH is not set.
 const DefaultPath = "/usr/local/bin:/usr/local/sbin:/usr/bin:/usr/sbin:/bin:/sbin:."
 
+// DefaultEnv is a sandbox's environment. It must not be changed.
+var DefaultEnv = []string{"HOME=/home/user", "LANG=C.UTF-8", "PATH=/usr/local/bin:/usr/bin:/bin", "TZ=UTC", "USER=user"}
+
+// defaultVars is builtinVars with DefaultEnv, which spares most shells importing it.
+var defaultVars = sync.OnceValue(func() map[string]*Var {
+	vars := maps.Clone(builtinVars())
+	for _, entry := range DefaultEnv {
+		name, value, _ := strings.Cut(entry, "=")
+		vars[name] = &Var{text: value, Attrs: Exported | isSet}
+	}
+	return vars
+})
+
 // Import replaces the shell's variables with an environment of NAME=value strings.
 // It returns the definitions of the functions that the environment carries.
 func (sh *State) Import(env []string) (functions []string) {
-	sh.vars, sh.functions = table[*Var]{entries: builtinVars()}, table[*Function]{}
+	sh.initial, sh.vars, sh.functions = builtinVars(), table[*Var]{}, table[*Function]{}
 	sh.locals, sh.scope, sh.funcScope = nil, 0, 0
+	if n := len(DefaultEnv); len(env) >= n && slices.Equal(env[:n], DefaultEnv) {
+		sh.initial, env = defaultVars(), env[n:]
+	}
 	vars := sh.vars.edit(sh)
 	block := make([]Var, len(env))
 	for i, entry := range env {
@@ -46,7 +64,7 @@ func (sh *State) Import(env []string) (functions []string) {
 		if !ok || name == "_" || name == "IFS" || name == "OPTIND" {
 			continue
 		}
-		if old := vars[name]; old != nil && (old.dynamic != 0 || old.Attrs&ReadOnly != 0) {
+		if old := sh.initial[name]; old != nil && (old.dynamic != 0 || old.Attrs&ReadOnly != 0) {
 			continue
 		}
 		if f, ok := strings.CutPrefix(name, "BASH_FUNC_"); ok && strings.HasSuffix(f, "%%") && strings.HasPrefix(value, "() {") {
@@ -99,7 +117,7 @@ func (sh *State) LookupEnv(name string) (string, bool) {
 		}
 		return "", false
 	}
-	v := sh.vars.entries[name]
+	v := sh.binding(name)
 	for v != nil && v.shadowed != nil && (v.Attrs&Exported == 0 || !v.IsSet()) {
 		v = v.shadowed
 	}
@@ -118,7 +136,7 @@ func (sh *State) Environ() []string {
 		return slices.Clone(sh.GivenEnv)
 	}
 	var names []string
-	for name, v := range sh.vars.entries {
+	for name, v := range sh.bindings {
 		if v.Attrs&Exported != 0 || v.shadowed != nil {
 			names = append(names, name)
 		}

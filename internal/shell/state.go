@@ -135,6 +135,7 @@ type inherited struct {
 	Runner Runner
 	RunCtx context.Context // ends when the run stops
 
+	initial   map[string]*Var // shared by all shells, and never changed
 	vars      table[*Var]
 	functions table[*Function]
 	aliases   table[string]
