@@ -16,6 +16,7 @@ import (
 
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/internal/conformance/cases"
+	"github.com/vbash-dev/vbash/internal/conformance/cmpdiff"
 	"github.com/vbash-dev/vbash/internal/conformance/runner"
 	"github.com/vbash-dev/vbash/internal/conformance/virtual"
 )
@@ -39,7 +40,7 @@ func Check(ctx context.Context, fsys fs.FS, config func() vbash.Config) error {
 	var failures []error
 	for _, r := range runner.Run(ctx, shell, all, runtime.GOMAXPROCS(0), nil) {
 		if fault := r.Fault(false); fault != "" {
-			failures = append(failures, fmt.Errorf("%s: %s\n%s", r.Case.ID, fault, r.Explain(false)))
+			failures = append(failures, fmt.Errorf("%s: %s\n%s", r.Case.ID, fault, r.Explain(false, cmpdiff.Lines)))
 		}
 	}
 	return errors.Join(failures...)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/conformance/cases"
+	"github.com/vbash-dev/vbash/internal/conformance/cmpdiff"
 	"github.com/vbash-dev/vbash/internal/conformance/corpus"
 	"github.com/vbash-dev/vbash/internal/conformance/runaway"
 	"github.com/vbash-dev/vbash/internal/conformance/runner"
@@ -55,7 +56,7 @@ func testSuite(t *testing.T, store cases.Store, suite cases.Suite) {
 		row.Count(&r, fault)
 		if surprise := known.Surprise(id, fault); surprise != "" {
 			row.Unexpected++
-			t.Errorf("%s: %s\n%s  again: go run ./cmd/vbash-conformance run %s", id, surprise, r.Explain(false), id)
+			t.Errorf("%s: %s\n%s  again: go run ./cmd/vbash-conformance run %s", id, surprise, r.Explain(false, cmpdiff.Lines), id)
 		}
 		delete(known.Reasons, id)
 	}

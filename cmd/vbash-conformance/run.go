@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/conformance/cases"
+	"github.com/vbash-dev/vbash/internal/conformance/cmpdiff"
 	"github.com/vbash-dev/vbash/internal/conformance/runner"
 	"github.com/vbash-dev/vbash/internal/conformance/worker"
 )
@@ -161,7 +162,7 @@ func (r *runCommand) show(result *runner.Result, label, fault, reason string) {
 		fault = "[" + c.Title + "] " + fault
 	}
 	fmt.Printf("%s %s  %s\n", label, c.ID, fault)
-	explanation := result.Explain(r.strict)
+	explanation := result.Explain(r.strict, cmpdiff.Lines)
 	if r.brief || r.update || explanation == "" {
 		return
 	}

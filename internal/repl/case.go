@@ -92,11 +92,28 @@ func (r *REPL) runCase(string) error {
 		result.Outputs, result.Err = virtual.RunSteps(ctx, w.sandbox, w.opened, budget.None)
 	})
 	if fault := result.Fault(false); fault != "" {
-		r.printf("%s\n%s", r.paint(red, "differs from real bash: "+fault), result.Explain(true))
+		r.printf("%s\n%s", r.paint(red, "differs from real bash: "+fault), result.Explain(true, differingLines))
 	} else if result.Fault(true) != "" {
-		r.printf("%s\n%s", r.paint(green, "passes, though stderr differs"), result.Explain(true))
+		r.printf("%s\n%s", r.paint(green, "passes, though stderr differs"), result.Explain(true, differingLines))
 	} else {
 		r.printf("%s\n", r.paint(green, "passes"))
 	}
 	return nil
+}
+
+// differingLines shows both sides whole, but for the lines that they start and end with.
+func differingLines(want, got []string) string {
+	for len(want) > 0 && len(got) > 0 && want[0] == got[0] {
+		want, got = want[1:], got[1:]
+	}
+	for len(want) > 0 && len(got) > 0 && want[len(want)-1] == got[len(got)-1] {
+		want, got = want[:len(want)-1], got[:len(got)-1]
+	}
+	var b strings.Builder
+	for i, lines := range [][]string{want, got} {
+		for _, line := range lines {
+			fmt.Fprintf(&b, "%c %q\n", "-+"[i], line)
+		}
+	}
+	return b.String()
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/vbash-dev/vbash/internal/conformance/cases"
 )
 
@@ -16,8 +14,11 @@ const (
 	maxShownWidth = 100_000
 )
 
+// Differ returns the difference between two lists of lines.
+type Differ func(want, got []string) string
+
 // Explain shows the first step that failed: its script, and how the answer differs.
-func (r *Result) Explain(strict bool) string {
+func (r *Result) Explain(strict bool, show Differ) string {
 	i := r.failedStep(strict)
 	if i < 0 {
 		return ""
@@ -35,40 +36,28 @@ func (r *Result) Explain(strict bool) string {
 	}
 	out := r.Outputs[i]
 	if !step.StdoutMatches(out.Stdout) {
-		block(&b, "stdout (-want +got)", diff(step.Stdout, out.Stdout, step.Match), maxShownLines)
+		block(&b, "stdout (-want +got)", show.diff(step.Stdout, out.Stdout, step.Match), maxShownLines)
 	}
 	if step.Stderr != "" && !step.StderrMatches(out.Stderr) {
-		block(&b, "stderr (-want +got)", diff(step.Stderr, out.Stderr, cases.Exact), maxShownLines)
+		block(&b, "stderr (-want +got)", show.diff(step.Stderr, out.Stderr, cases.Exact), maxShownLines)
 	} else {
 		block(&b, "stderr", out.Stderr, maxShownLines)
 	}
 	return b.String()
 }
 
-func diff(want, got string, match cases.Match) string {
+func (show Differ) diff(want, got string, match cases.Match) string {
 	a, b := slices.Collect(strings.Lines(want)), slices.Collect(strings.Lines(got))
 	if match == cases.Unordered {
 		slices.Sort(a)
 		slices.Sort(b)
 	}
-	// cmp is quadratic, and only the first differences are shown.
+	// A Differ may be quadratic, and only the first differences are shown.
 	for len(a) > maxShownLines && len(b) > maxShownLines && slices.Equal(a[:3], b[:3]) {
 		a, b = a[1:], b[1:]
 	}
 	const most = 5 * maxShownLines
-	text := cmp.Diff(firstLines(a, most), firstLines(b, most), cmp.Comparer(func(x, y line) bool { return x == y }))
-	return strings.ReplaceAll(text, "\u00a0", " ")
-}
-
-// line has a comparer of its own, which makes cmp show it whole instead of in pieces.
-type line string
-
-func firstLines(all []string, most int) []line {
-	lines := make([]line, min(len(all), most))
-	for i := range lines {
-		lines[i] = line(all[i])
-	}
-	return lines
+	return show(a[:min(len(a), most)], b[:min(len(b), most)])
 }
 
 // Describe shows all of a case.

@@ -21,7 +21,7 @@ func (e *Editor) complete(head string, candidates Completer) string {
 		return head[:start] + common
 	}
 	width, _ := e.size()
-	fmt.Fprint(e.terminal, columns(words, width))
+	fmt.Fprint(e.terminal, e.prompt, head, "\n", columns(words, width))
 	return head
 }
 

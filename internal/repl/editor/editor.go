@@ -27,6 +27,7 @@ type Editor struct {
 	keys     *keys
 	terminal *term.Terminal
 	history  *history
+	prompt   string
 
 	mu      sync.Mutex
 	editing bool
@@ -63,6 +64,7 @@ func (e *Editor) ReadLine(prompt string) (line string, pasted bool, err error) {
 	}
 	defer restore()
 	_ = e.terminal.SetSize(e.size()) // a failed write shows in ReadLine
+	e.prompt = prompt
 	e.terminal.SetPrompt(prompt)
 	e.terminal.SetBracketedPasteMode(true)
 	defer e.terminal.SetBracketedPasteMode(false)
