@@ -104,15 +104,22 @@ func (c *curl) fetchAll(urls []string) (status int) {
 	return status
 }
 
+// maxFields is the size at which curl gives up on a request's header.
+const maxFields = 1 << 20
+
 func (c *curl) readFields() {
+	size := 0
 	for _, value := range c.Values("H") {
-		lines := []string{value}
+		lines := slices.Values([]string{value})
 		if name, ok := strings.CutPrefix(value, "@"); ok {
-			lines = strings.Split(string(c.readOrWarn(name, "Failed to open "+name+"!")), "\n")
+			lines = strings.Lines(string(c.readOrWarn(name, "Failed to open "+name+"!")))
 		}
-		for _, line := range lines {
+		for line := range lines {
 			c.Meter.Step()
 			c.Meter.Alloc(len(line) + 64)
+			if size += len(line); size > maxFields {
+				c.Exit(c.report(fail(outOfMemory, "Out of memory")))
+			}
 			if name, value, ok := strings.Cut(line, ":"); ok {
 				c.fields.add(name, strings.TrimSpace(value))
 				c.dropped = append(c.dropped, name)

@@ -20,6 +20,7 @@ const (
 	httpError     = 22
 	cannotWrite   = 23
 	cannotRead    = 26
+	outOfMemory   = 27
 	timedOut      = 28
 	cannotResume  = 33
 	handshake     = 35
