@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/calc/internal/bc"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // Commands returns the package's commands.
 func Commands() []commands.Command {
-	return tool.Commands(seqSpec, exprSpec, printfSpec, echoSpec)
+	return tool.Commands(seqSpec, exprSpec, printfSpec, echoSpec, numfmtSpec, factorSpec, bc.Spec)
 }
 
 func isDigit(b byte) bool { return b >= '0' && b <= '9' }
