@@ -35,6 +35,7 @@ var options = []tool.Option{
 	{Spec: "--csv-delimiter=CHAR", Help: "by default found in the input, and a comma in the output"},
 	{Spec: "--csv-header", Help: "the first row names the columns, as by default"},
 	{Spec: "--no-csv-header", Help: "read rows as arrays, and print no names"},
+	{Spec: "-h, --help", Help: "show this help and exit"},
 }
 
 const notes = `FILTER is in jq's language, and runs on each document. In YAML output, a string
