@@ -12,6 +12,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/find"
 	"github.com/vbash-dev/vbash/commands/grep"
 	"github.com/vbash-dev/vbash/commands/jq"
+	"github.com/vbash-dev/vbash/commands/markup"
 	"github.com/vbash-dev/vbash/commands/rg"
 	"github.com/vbash-dev/vbash/commands/sed"
 	"github.com/vbash-dev/vbash/commands/sort"
@@ -34,6 +35,7 @@ func Commands() []commands.Command {
 	all = append(all, diff.Commands()...)
 	all = append(all, encode.Commands()...)
 	all = append(all, xan.Commands()...)
+	all = append(all, markup.Commands()...)
 	all = append(all, files.Commands()...)
 	all = append(all, find.Commands()...)
 	all = append(all, sys.Commands()...)
