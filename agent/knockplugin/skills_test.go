@@ -1,0 +1,58 @@
+package knockplugin
+
+import (
+	"io/fs"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/agent"
+	"github.com/vbash-dev/vbash/knock"
+)
+
+// Each skill's examples run in order, in one shell on the sample account. One must
+// succeed, and print the block of text that follows it, or else something.
+func TestEveryExampleInTheSkills(t *testing.T) {
+	names, _ := fs.Glob(embedded, "skills/*/SKILL.md")
+	if len(names) < 5 {
+		t.Fatalf("the skills are %v", names)
+	}
+	example := regexp.MustCompile("(?s)```bash\n(.*?)```\n(?:```text\n(.*?)```\n)?")
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
+			text, err := fs.ReadFile(embedded, name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if strings.Contains(example.ReplaceAllString(string(text), ""), "```") {
+				t.Error("a block of code is not an example that runs")
+			}
+			shell := newShell(t)
+			for _, parts := range example.FindAllStringSubmatch(string(text), -1) {
+				result, err := shell.Exec(t.Context(), "set -euo pipefail\n"+parts[1])
+				if err != nil || result.ExitCode != 0 || result.Stderr != "" || result.Stdout == "" || parts[2] != "" && result.Stdout != parts[2] {
+					t.Errorf("%s\ngave status %d, %v\n%s%s\nwant\n%s", parts[1], result.ExitCode, err, result.Stdout, result.Stderr, parts[2])
+				}
+			}
+		})
+	}
+}
+
+func newShell(t *testing.T) *vbash.Shell {
+	plugin, err := New(knock.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	config, err := agent.SandboxConfig(t.Context(), agent.Config{Plugins: []agent.Plugin{plugin}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	sandbox, err := vbash.New(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	shell := sandbox.NewShell()
+	t.Cleanup(func() { _ = shell.Close() })
+	return shell
+}

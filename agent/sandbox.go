@@ -1,0 +1,182 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/agent/internal/skills"
+	"github.com/vbash-dev/vbash/agent/internal/store"
+	"github.com/vbash-dev/vbash/agent/internal/tracing"
+	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/vfs"
+)
+
+// SandboxConfig describes the sandbox that a conversation starts with, for a person
+// or a test to use. It needs no database and no model. In its commands, [Permit]
+// asks only cfg.Allow.
+func SandboxConfig(ctx context.Context, cfg Config) (vbash.Config, error) {
+	k, err := newKit(cfg)
+	if err != nil {
+		return vbash.Config{}, err
+	}
+	config, err := k.sandboxConfig()
+	if err != nil {
+		return vbash.Config{}, err
+	}
+	allow := permit(func(_ context.Context, action, _ string) error { return allowed(cfg.Allow, action) })
+	for i, command := range config.Commands {
+		config.Commands[i].Run = func(ctx context.Context, p *commands.Process) error {
+			return command.Run(context.WithValue(ctx, permitKey{}, allow), p)
+		}
+	}
+	return config, k.setUp(ctx, config.FS)
+}
+
+func (k *kit) sandboxConfig() (vbash.Config, error) {
+	config := vbash.Config{Limits: k.cfg.Limits}
+	for _, plugin := range k.cfg.Plugins {
+		config.Dir, config.Commands = cmp.Or(config.Dir, plugin.Dir), append(config.Commands, plugin.Commands...)
+	}
+	plain, err := vbash.New(vbash.Config{}) // for its /tmp and its home
+	if err == nil {
+		config.FS, err = vfs.NewMounts(plain.FS(), vfs.Mount{Path: skills.Dir, FS: k.skills})
+	}
+	return config, err
+}
+
+func (k *kit) setUp(ctx context.Context, files vfs.FS) error {
+	for _, plugin := range k.cfg.Plugins {
+		if plugin.Setup != nil {
+			if err := plugin.Setup(ctx, files); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// sandbox is a conversation's files and shell.
+type sandbox struct {
+	box     *vbash.Sandbox
+	shell   *vbash.Shell
+	version int64             // of its last snapshot
+	saved   *vbash.Checkpoint // as of that snapshot; nil before the first
+	before  *vbash.Checkpoint // as of the step's start
+	closing atomic.Bool
+}
+
+// openSandbox gives the step the sandbox as it was at the last commit.
+func (s *step) openSandbox(ctx context.Context) (err error) {
+	box := s.sandboxes.take(s.job.Conversation)
+	if box == nil || box.version != s.job.Sandbox { // another process may have gone on since
+		box.close()
+		box = &sandbox{version: s.job.Sandbox}
+		err = s.start(ctx, box)
+	}
+	if err == nil {
+		box.before, err = box.shell.Checkpoint(ctx)
+	}
+	if err != nil {
+		box.close()
+		return fmt.Errorf("the sandbox could not start: %w", err)
+	}
+	s.sandbox = box
+	return nil
+}
+
+func (s *step) start(ctx context.Context, box *sandbox) error {
+	config, err := s.kit.sandboxConfig()
+	if err != nil {
+		return err
+	}
+	config.Middleware = box.intercept
+	if box.box, err = vbash.New(config); err != nil {
+		return err
+	}
+	if box.shell = box.box.NewShell(); box.version == 0 {
+		return s.kit.setUp(ctx, config.FS)
+	}
+	snapshots, err := s.job.Snapshots(ctx)
+	if err != nil {
+		return retryable{err}
+	}
+	box.saved, err = box.shell.Load(ctx, bytes.NewReader(bytes.Join(snapshots, nil)))
+	return err
+}
+
+const (
+	// wholeEvery bounds the deltas that a restore has to read.
+	wholeEvery   = 32
+	maxDiffBytes = 64 << 10
+)
+
+// save adds a snapshot to o, and returns the diff of the step.
+func (s *sandbox) save(ctx context.Context, o *store.Outcome) (diff string, err error) {
+	if o.Whole = s.version%wholeEvery == 0; o.Whole {
+		s.saved = nil
+	}
+	var snapshot bytes.Buffer
+	if s.saved, err = s.shell.Save(ctx, &snapshot, s.saved); err != nil {
+		return "", err
+	}
+	o.Snapshot = snapshot.Bytes()
+	s.version++
+	diff, err = s.box.Diff(ctx, s.before, "/")
+	if err != nil { // it is only for people to look at
+		return fmt.Sprintf("[no diff: %v]\n", err), nil
+	}
+	if len(diff) > maxDiffBytes {
+		shown := strings.LastIndexByte(diff[:maxDiffBytes], '\n') + 1
+		diff = fmt.Sprintf("%s[%d more bytes of the diff are left out]\n", diff[:shown], len(diff)-shown)
+	}
+	return diff, nil
+}
+
+// close ends the background jobs. s may be nil.
+func (s *sandbox) close() {
+	if s != nil && s.shell != nil {
+		s.closing.Store(true)
+		_ = s.shell.Close() // it never fails
+	}
+}
+
+// maxCommandSpans keeps a loop from flooding a trace.
+const maxCommandSpans = 200
+
+type commandsKey struct{}
+
+// countCommands gives a traced tool call its allowance of spans.
+func countCommands(ctx context.Context) context.Context {
+	if !trace.SpanFromContext(ctx).IsRecording() {
+		return ctx
+	}
+	return context.WithValue(ctx, commandsKey{}, new(atomic.Int64))
+}
+
+func (s *sandbox) intercept(ctx context.Context, call vbash.Call, next func() int) error {
+	if s.closing.Load() { // the conversation goes on, so its EXIT trap must not run
+		return errors.New("the sandbox is being put away")
+	}
+	if count, traced := ctx.Value(commandsKey{}).(*atomic.Int64); !traced || count.Add(1) > maxCommandSpans {
+		next()
+		return nil
+	}
+	name := strings.ToValidUTF8(clip(call.Args[0], 100), "?") // the arguments may hold a customer's data
+	_, span := tracing.Start(ctx, "exec "+name, trace.WithAttributes(attribute.String("process.executable.name", name)))
+	defer span.End()
+	status := next()
+	if span.SetAttributes(attribute.Int("process.exit.code", status)); status != 0 {
+		span.SetStatus(codes.Error, "")
+	}
+	return nil
+}
