@@ -152,6 +152,9 @@ func zeroBytes(v uint64) uint64 { return (v - everyByte) &^ v & (everyByte * 0x8
 // LineStart returns the offset after the last delim in b, or 0. It is several times
 // as fast as bytes.LastIndexByte.
 func LineStart(b []byte, delim byte) int {
+	if bytes.IndexByte(b, delim) < 0 { // only the search forwards is vectorised
+		return 0
+	}
 	end := len(b)
 	for ; end >= 8; end -= 8 {
 		if found := zeroBytes(binary.BigEndian.Uint64(b[end-8:]) ^ everyByte*uint64(delim)); found != 0 {
