@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"io/fs"
 	"strings"
 	"sync"
 	"unsafe"
@@ -127,6 +128,24 @@ func (s *source) reset(from io.Reader) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.from, s.buf, s.err, s.reading = from, nil, nil, nil
+}
+
+// Stat shows a device where the host gave no input, or gave a terminal or its own
+// null device. rg searches the directory then, and not its input.
+func (s *source) Stat() (vfs.Info, error) {
+	s.mu.Lock()
+	from := s.from
+	s.mu.Unlock()
+	device := from == nil
+	if file, ok := from.(fs.File); ok {
+		host, err := file.Stat()
+		device = err == nil && host.Mode()&fs.ModeCharDevice != 0
+	}
+	info, err := s.PipeLike.Stat()
+	if device {
+		info.Mode = fs.ModeDevice | fs.ModeCharDevice | 0o666
+	}
+	return info, err
 }
 
 func (s *source) WriteContext(context.Context, []byte) (int, error) { return 0, vfs.ErrBadFile }

@@ -155,6 +155,14 @@ func newAdapter(stream any, reads bool) *adapter {
 	return a
 }
 
+// Stat lets a reader, such as the empty input of xargs, say what kind of file it is.
+func (a *adapter) Stat() (vfs.Info, error) {
+	if file, ok := a.r.(interface{ Stat() (vfs.Info, error) }); ok && !a.dead.Load() {
+		return file.Stat()
+	}
+	return a.PipeLike.Stat()
+}
+
 func (a *adapter) ReadContext(ctx context.Context, p []byte) (int, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()

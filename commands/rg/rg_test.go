@@ -8,6 +8,28 @@ import (
 	"github.com/vbash-dev/vbash"
 )
 
+func TestSearchesTheDirectoryOnlyWithoutInput(t *testing.T) {
+	sandbox, err := vbash.New(vbash.Config{Files: map[string]string{"/home/user/a": "x on disk\n"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	tests := []struct {
+		script  string
+		options []vbash.ExecOption
+		want    string
+	}{
+		{"rg x", nil, "a:x on disk\n"},
+		{"echo x | xargs rg", nil, "a:x on disk\n"},
+		{": | rg x", nil, ""},
+		{"rg x", []vbash.ExecOption{vbash.WithStdin(strings.NewReader("x given\n"))}, "x given\n"},
+	}
+	for _, test := range tests {
+		if result, err := sandbox.Exec(t.Context(), test.script, test.options...); err != nil || result.Stdout != test.want {
+			t.Errorf("%s: got %+v, %v; want %q", test.script, result, err, test.want)
+		}
+	}
+}
+
 // FuzzSearch covers the arguments, globs, ignore files, replacements and decoders.
 func FuzzSearch(f *testing.F) {
 	for _, args := range []string{
