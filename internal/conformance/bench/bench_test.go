@@ -14,7 +14,14 @@ import (
 )
 
 // BenchmarkWorkloads needs no real bash, and so checks only each status.
-func BenchmarkWorkloads(b *testing.B) {
+func BenchmarkWorkloads(b *testing.B) { benchmark(b, "", "") }
+
+// BenchmarkTenth is the bulk group on a tenth of its input, to show how cost grows.
+func BenchmarkTenth(b *testing.B) {
+	benchmark(b, "bulk", `for f in access.log messages.ndjson; do head -n $(($(wc -l < $f) / 10)) $f | sponge $f; done`)
+}
+
+func benchmark(b *testing.B, group, prepare string) {
 	store, err := cases.FindStore()
 	if err != nil {
 		b.Fatal(err)
@@ -23,19 +30,29 @@ func BenchmarkWorkloads(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	shell := Vbash{newSandbox(b)}
-	run := func(b *testing.B, script string, fresh bool) {
-		if answer, err := shell.Run(b.Context(), script, fresh); err != nil || answer.Status != 0 {
-			b.Fatalf("status %d, error %v: %s", answer.Status, err, answer.Stderr)
+	loaded := newSandbox(b)
+	run := func(b *testing.B, sandbox *vbash.Sandbox, script string) vbash.Usage {
+		result, err := sandbox.Exec(b.Context(), script)
+		if err != nil || result.ExitCode != 0 {
+			b.Fatalf("status %d, error %v: %s", result.ExitCode, err, result.Stderr)
 		}
+		return result.Usage
 	}
-	run(b, setup, false)
+	run(b, loaded, setup+"\n"+prepare)
 	for _, w := range workloads {
+		if group != "" && w.Group() != group {
+			continue
+		}
 		b.Run(w.ID, func(b *testing.B) {
 			b.ReportAllocs()
-			for n := 0; b.Loop(); n++ {
-				run(b, w.Text(n), w.Fresh)
+			var usage vbash.Usage
+			for n, sandbox := 0, loaded; b.Loop(); n++ {
+				if w.Fresh {
+					sandbox = newSandbox(b)
+				}
+				usage = run(b, sandbox, w.Text(n))
 			}
+			b.ReportMetric(float64(usage.PeakMemory), "peak-B")
 		})
 	}
 }

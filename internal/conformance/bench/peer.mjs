@@ -20,13 +20,14 @@ const { options, run } = {
     options: {
       executionLimits: raised(
         "maxCommandCount maxLoopIterations maxAwkIterations maxSedIterations maxJqIterations maxQueryElements " +
-          "maxWorkUnits maxArrayElements maxBraceExpansionResults maxStringLength maxOutputSize maxGlobOperations",
+          "maxWorkUnits maxArrayElements maxBraceExpansionResults maxStringLength maxOutputSize maxGlobOperations " +
+          "maxLiveBytes maxInputBytes maxTraversalEntries maxTraversalWork",
       ),
     },
     run: (shell, script) => shell.exec(script),
   },
   "@everruns/bashkit": {
-    options: raised("maxCommands maxLoopIterations maxTotalLoopIterations maxMemory"),
+    options: raised("maxCommands maxLoopIterations maxTotalLoopIterations maxMemory maxFunctionDepth maxInputBytes"),
     run: (shell, script) => shell.executeSync(script),
   },
 }[module];
