@@ -92,7 +92,7 @@ func TestCommandLine(t *testing.T) {
 func TestFailuresAreLoud(t *testing.T) {
 	for code, want := range map[string]string{
 		"\nnull.x": "TypeError: cannot read property 'x' of null\n    at <anonymous> ([eval]:2:5)\n",
-		"let let":  "SyntaxError: ",
+		"a = ;":    "at [eval]:1:5\n",
 		"(async () => { throw new RangeError('late') })()":   "RangeError: late\n",
 		"setTimeout(() => { throw 'plain' })":                "Uncaught plain\n",
 		"await 1; throw new Error('in a module')":            "Error: in a module\n",

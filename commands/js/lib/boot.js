@@ -5,15 +5,30 @@
   const program = JSON.parse(host.program());
   const loaded = { __proto__: null };
 
+  // Calling what is missing would only say "not a function", so these fail by name.
+  const missing = {
+    child_process: 'spawn fork',
+    crypto: 'createCipheriv createDecipheriv createSign createVerify generateKeyPairSync pbkdf2 pbkdf2Sync scrypt scryptSync',
+    fs: 'watch watchFile glob globSync opendir opendirSync chown chownSync fsyncSync ftruncateSync statfsSync',
+    os: 'cpus freemem totalmem loadavg networkInterfaces release uptime availableParallelism',
+    process: 'memoryUsage cpuUsage kill umask emitWarning',
+    url: 'parse format resolve',
+    util: 'parseArgs styleText callbackify deprecate debuglog',
+  };
+  const unsupported = (name) => () => { throw new Error(`${name} is not supported by js-exec`); };
+
   function internal(name) {
     if (!loaded[name]) {
       const module = (loaded[name] = { exports: {} });
       const source = `(function (host, internal, module, exports) {'use strict';${host.builtin(name)}\n})`;
       host.evaluate(source, `node:${name}`)(host, internal, module, module.exports);
+      for (const member of missing[name]?.split(' ') ?? []) module.exports[member] = unsupported(`${name}.${member}`);
     }
     return loaded[name].exports;
   }
   internal.program = program;
+  internal.unsupported = unsupported;
+  internal.wrappers = new Map(); // for each CommonJS file, the columns that were put before its first line
   internal.error = (code, message, Kind = Error) => Object.assign(new Kind(message), { code });
 
   // A lazy global is an ordinary property once it has been read or assigned.

@@ -66,9 +66,7 @@ for (const start of [exec, execFile]) {
   });
 }
 
-function spawn() { throw new Error('child_process.spawn is not supported by js-exec: use spawnSync, execSync or exec'); }
-
 Object.assign(exports, {
-  spawn, spawnSync, exec, execFile, execFileSync,
+  spawnSync, exec, execFile, execFileSync,
   execSync: (command, options) => execFileSync(command, [], { shell: true, ...options }),
 });

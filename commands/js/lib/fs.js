@@ -174,7 +174,7 @@ const operations = {
 };
 
 // All three forms do the work at once. They differ in how they tell the result.
-fs.promises = {};
+fs.promises = { open: internal.unsupported('fs.promises.open') };
 for (const [name, operation] of Object.entries(operations)) {
   fs[`${name}Sync`] = operation;
   if (!['open', 'close', 'read', 'write', 'fstat'].includes(name)) fs.promises[name] = async (...args) => operation(...args);

@@ -21,7 +21,8 @@ function className(value) {
 // The frames of our own library would only distract.
 function errorText(error) {
   const name = error.name === 'Error' ? className(error) ?? 'Error' : error.name;
-  const frames = String(error.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line) && !/node:|\(native\)/.test(line));
+  const frames = String(error.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line) && !/node:|\(native\)/.test(line))
+    .map((line) => line.replace(/([^ (]+):1:(\d+)/, (_, file, column) => `${file}:1:${column - (internal.wrappers.get(file) ?? 0)}`));
   const head = error.message ? `${name}: ${error.message}` : String(name);
   return frames.length ? [head, ...frames.slice(0, 10)].join('\n') : `[${head}]`;
 }

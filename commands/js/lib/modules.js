@@ -55,10 +55,13 @@ const moduleSyntax = /^\s*(import\s*[\w{*'"]|export\s)|\bimport\.meta\b|\bawait\
 // asCommonJS returns the function that is the module, or nothing if it is an ES module.
 function asCommonJS(source, file) {
   if (file.endsWith('.mjs')) return undefined;
+  const wrapper = '(function (exports, require, module, __filename, __dirname) {';
+  internal.wrappers.set(file, wrapper.length);
   try {
-    return host.evaluate(`(function (exports, require, module, __filename, __dirname) {${source}\n})`, file);
+    return host.evaluate(`${wrapper}${source}\n})`, file);
   } catch (error) {
     if (file.endsWith('.cjs') || !moduleSyntax.test(source)) throw error;
+    internal.wrappers.delete(file);
     return undefined;
   }
 }
