@@ -3,6 +3,7 @@ package archive
 import (
 	"archive/tar"
 	"bytes"
+	"fmt"
 	"io"
 	"io/fs"
 	"slices"
@@ -19,6 +20,7 @@ import (
 type packer struct {
 	*tarRun
 	w      *tar.Writer
+	filter headerFilter
 	self   vfs.Info // the archive
 	from   *operand
 	above  []vfs.Info
@@ -102,7 +104,8 @@ func (p *packer) check(err error) {
 // write packs the named files, at an offset into the archive, and ends it.
 func (p *packer) write(out io.Writer, offset int64) {
 	counted := &countingWriter{to: out, count: offset}
-	p.w, p.linked = tar.NewWriter(counted), map[fileutil.ID]string{}
+	p.filter.to = counted
+	p.w, p.linked = tar.NewWriter(&p.filter), map[fileutil.ID]string{}
 	for _, p.from = range p.names {
 		p.enter(p.from.dir)
 		if name := fileutil.TrimSlashes(p.from.name); !p.excluded(name, p.from.excludes) {
@@ -258,7 +261,9 @@ func (p *packer) writeHeader(h *tar.Header, name, path string) bool {
 		p.c.Errorf("Substituting `.' for empty member name")
 		h.Name = "."
 	}
-	if err := p.w.WriteHeader(h); err != nil {
+	p.filter.on = p.format == tar.FormatGNU && h.Typeflag != tar.TypeChar
+	err := p.w.WriteHeader(h)
+	if p.filter.on = false; err != nil {
 		p.errorf("%s: %s; not dumped", p.quoteColon(name), strings.TrimPrefix(err.Error(), "archive/tar: "))
 		return false
 	}
@@ -268,6 +273,30 @@ func (p *packer) writeHeader(h *tar.Header, name, path string) bool {
 		p.packed = append(p.packed, path)
 	}
 	return true
+}
+
+// headerFilter leaves the device numbers of a header blank, where package tar writes
+// zeros, so that an archive has the very bytes of GNU tar's.
+type headerFilter struct {
+	to    io.Writer
+	on    bool
+	block [tarBlock]byte
+}
+
+func (f *headerFilter) Write(p []byte) (int, error) {
+	const checksum, magic, devices = 148, 257, 329
+	if !f.on || len(p) != tarBlock || string(p[magic:magic+8]) != "ustar  \x00" {
+		return f.to.Write(p)
+	}
+	copy(f.block[:], p)
+	clear(f.block[devices : devices+16])
+	copy(f.block[checksum:], "        ")
+	sum := 0
+	for _, b := range f.block {
+		sum += int(b)
+	}
+	copy(f.block[checksum:], fmt.Sprintf("%06o\x00", sum))
+	return f.to.Write(f.block[:])
 }
 
 // writeContent writes exactly size bytes, whatever has happened to the file since it was measured.

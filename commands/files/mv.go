@@ -97,7 +97,7 @@ func (k *copier) copyAcross(source string, info vfs.Info, dest string) (done boo
 	across := &copier{c: c, recursive: true, keepMode: true, keepOwner: true, keepTimes: true, keepLinks: true}
 	staged := dest
 	if old, err := c.Lstat(dest); err == nil && !old.IsRegular() && !old.IsDir() && !old.IsSymlink() {
-		return k.fail("inter-device move failed: "+tool.Quote(source)+" to "+tool.Quote(dest)+"; unable to remove", dest, vfs.ErrNotPermitted)
+		return k.refuse("inter-device move failed: %s to %s; unable to remove target: Permission denied", source, dest)
 	} else if err == nil {
 		staged = fileutil.Join(fileutil.Dir(dest), ".mv"+randomName(c, 12))
 	}
