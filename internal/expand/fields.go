@@ -84,6 +84,9 @@ func IFS(sh *shell.State) string {
 // Separator returns the size of the separator that text starts with, or 0, and
 // whether it is white space.
 func Separator(sh *shell.State, ifs, text string) (size int, blank bool) {
+	if len(ifs) > 64 {
+		sh.Meter.Check()
+	}
 	c := text[0]
 	if c >= utf8.RuneSelf && sh.UTF8 {
 		if _, size := utf8.DecodeRuneInString(text); size > 1 && strings.Contains(ifs, text[:size]) {
