@@ -116,16 +116,21 @@ func Parse(m *budget.Meter, text string) (expr *Expr, err *Error) {
 		return p.expr, nil
 	}
 	p.expr.root = p.comma()
-	if c := p.peek(); c != end {
-		if !startsOperand(c) && !strings.ContainsRune("()!~=:?,", rune(c)) {
-			p.fail("syntax error: invalid arithmetic operator")
-		}
-		p.fail("syntax error in expression")
+	if p.peek() != end {
+		p.failAtOperator("syntax error in expression")
 	}
 	return p.expr, nil
 }
 
 func (p *parser) fail(problem string) { panic(&Error{p.text, problem, p.text[p.token:]}) }
+
+// failAtOperator is fail where an operator could stand, and what stands there may be none.
+func (p *parser) failAtOperator(problem string) {
+	if c := p.peek(); c != end && !startsOperand(c) && !strings.ContainsRune("()!~=:?,", rune(c)) {
+		problem = "syntax error: invalid arithmetic operator"
+	}
+	p.fail(problem)
+}
 
 const end = -1
 
@@ -219,7 +224,7 @@ func (p *parser) choice() *node {
 	}
 	yes := p.nested(p.comma)
 	if !p.accept(':') {
-		p.fail("`:' expected for conditional expression")
+		p.failAtOperator("`:' expected for conditional expression")
 	}
 	if p.peek() == end {
 		p.fail("expression expected")
@@ -290,7 +295,7 @@ func (p *parser) operand() *node {
 	case p.accept('('):
 		n := p.nested(p.comma)
 		if !p.accept(')') {
-			p.fail("missing `)'")
+			p.failAtOperator("missing `)'")
 		}
 		return n
 	case p.accept(Hole):

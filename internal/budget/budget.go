@@ -46,13 +46,14 @@ func (b *Budget) LiftDeadline() {
 	}
 }
 
-type contextKey struct{}
+// ContextKey is the key of the Budget in a context.
+type ContextKey struct{}
 
 // Start begins a run. The returned context carries the budget, and ends, with a
 // *LimitError as its cause, when a limit is reached. Call End afterwards.
 func Start(parent context.Context, limits Limits) (context.Context, *Budget) {
 	b := newBudget(limits)
-	ctx, cancel := context.WithCancelCause(context.WithValue(parent, contextKey{}, b))
+	ctx, cancel := context.WithCancelCause(context.WithValue(parent, ContextKey{}, b))
 	b.cancel = cancel
 	if t := b.Limits.Timeout; t != None {
 		b.timer = time.AfterFunc(t, func() { b.Stop(&LimitError{Timeout, int64(t)}) })
@@ -62,7 +63,7 @@ func Start(parent context.Context, limits Limits) (context.Context, *Budget) {
 
 // From returns the budget of the run that ctx belongs to, or nil outside a run.
 func From(ctx context.Context) *Budget {
-	b, _ := ctx.Value(contextKey{}).(*Budget)
+	b, _ := ctx.Value(ContextKey{}).(*Budget)
 	return b
 }
 

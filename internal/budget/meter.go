@@ -167,6 +167,8 @@ func Mul(a, b int) int {
 	return a * b
 }
 
+const growChunk = 4 << 20
+
 // Grow returns buf with room for n more elements of the given size in bytes, and
 // charges the added capacity with Alloc before it allocates.
 func Grow[T any](m *Meter, buf []T, n, size int) []T {
@@ -181,6 +183,8 @@ func Grow[T any](m *Meter, buf []T, n, size int) []T {
 	want := max(len(buf)+n, cap(buf)+extra, 16)
 	m.Alloc(Mul(want-cap(buf), size))
 	grown := make([]T, len(buf), want)
-	copy(grown, buf)
+	for done := 0; done < len(buf); m.Check() { // fresh pages are slow to touch
+		done += copy(grown[done:], buf[done:min(done+growChunk/max(size, 1)+1, len(buf))])
+	}
 	return grown
 }

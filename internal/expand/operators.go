@@ -115,7 +115,7 @@ func slice(sh *shell.State, p *ast.Param, val value) value {
 		offset += size
 	}
 	switch {
-	case offset < 0 || offset > size:
+	case offset < 0 || offset > size || size == 0:
 		val.list = nil
 		return val
 	case count < 0:

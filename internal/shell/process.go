@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/system"
 	"github.com/vbash-dev/vbash/internal/world"
 	"github.com/vbash-dev/vbash/vfs"
@@ -147,18 +148,22 @@ func (sh *State) Revive() {
 // shellContext lets /dev/fd find the descriptors of the shell that opens it.
 type shellContext struct {
 	context.Context
-	sh *State
+	sh     *State
+	budget *budget.Budget // kept here because the contexts above may be a thousand deep
 }
 
 func (sh *State) bind(ctx context.Context) {
-	sh.Ctx = &shellContext{ctx, sh}
+	sh.Ctx = &shellContext{ctx, sh, budget.From(ctx)}
 	sh.Meter.Bind(sh.Ctx)
 	sh.mem.Bind(sh.Ctx)
 }
 
 func (c *shellContext) Value(key any) any {
-	if _, ok := key.(world.DescriptorsKey); ok {
+	switch key.(type) {
+	case world.DescriptorsKey:
 		return c
+	case budget.ContextKey:
+		return c.budget
 	}
 	return c.Context.Value(key)
 }
