@@ -170,6 +170,7 @@ func (m *Memory) become(past *Memory) {
 		past.start = m.start
 	}
 	m.tree, m.gen = past.tree, newGeneration()
+	m.way.forget()
 	if past.linked.Load() {
 		m.linked.Store(true)
 	}

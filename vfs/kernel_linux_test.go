@@ -213,9 +213,9 @@ func obeyModes(t *testing.T) {
 func TestMemoryAgreesWithLinux(t *testing.T) {
 	defer unix.Umask(unix.Umask(0o022))
 	obeyModes(t)
-	for seed := range 100 {
+	for seed := range 160 {
 		c, memory, folder := newChooser(seed), vfs.NewMemory(), newKernel(t)
-		c.hardLinks, c.modes = true, seed%2 == 0
+		c.hardLinks, c.modes, c.long = true, seed%2 == 0, seed%4 < 2
 		agree(t, c, 300, memory, folder)
 		if !c.modes {
 			sameFiles(t, dump(t, memory), dump(t, folder))

@@ -23,6 +23,8 @@ type Memory struct {
 	// superuser turns permission checks off, in a private fork that is saved or compared.
 	superuser bool
 
+	way *way // nil until a long name is walked
+
 	open        map[uint64]*openNode
 	orphanBytes int64       // of files that are removed but still open
 	linked      atomic.Bool // whether a symbolic link was ever here
@@ -188,6 +190,7 @@ func (m *Memory) detach(dir *node, name string, n *node) {
 	n.links = slices.Delete(n.links, i, i+1)
 	if n.isDir() {
 		dir.subdirs--
+		m.way.forget()
 	}
 	m.usage.Files--
 }

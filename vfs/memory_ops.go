@@ -262,6 +262,7 @@ func (m *Memory) SetAttrs(_ context.Context, name string, attrs Attrs) error {
 	}
 	if attrs.Mode != nil {
 		n.mode = n.mode.Type() | *attrs.Mode&modeBits
+		m.way.forget()
 	}
 	if attrs.ModTime != nil {
 		n.mtime = attrs.ModTime.UTC()

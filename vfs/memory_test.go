@@ -135,6 +135,26 @@ func TestRollbackWithOpenFiles(t *testing.T) {
 	holds(t, fork, "/old", "1")
 }
 
+func TestRememberedWayEndsWithItsDirectory(t *testing.T) {
+	const name = "/outer/inner/a-file-with-a-long-name"
+	ctx := t.Context()
+	for want, change := range map[error]func(m *vfs.Memory) error{
+		fs.ErrNotExist:   func(m *vfs.Memory) error { return m.Rename(ctx, "/outer", "/moved") },
+		fs.ErrPermission: func(m *vfs.Memory) error { return m.SetAttrs(ctx, "/outer", vfs.Attrs{Mode: new(fs.FileMode(0))}) },
+		vfs.ErrNotDir: func(m *vfs.Memory) error {
+			other := vfs.NewMemory()
+			write(t, other, "/outer", "")
+			return vfs.Rollback(ctx, m, other)
+		},
+	} {
+		m := vfs.NewMemory()
+		write(t, m, name, "")
+		must(t, change(m))
+		_, err := m.Stat(ctx, name)
+		wantError(t, err, want)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	lower := vfs.NewMemory()
 	write(t, lower, "/big", strings.Repeat("x", 11))
@@ -275,5 +295,28 @@ func BenchmarkAppend(b *testing.B) {
 	f, line := open(b, vfs.NewMemory(), "/log", vfs.Write|vfs.Create|vfs.Append), []byte("a line of a log\n")
 	for b.Loop() {
 		_, _ = f.Write(line)
+	}
+}
+
+// BenchmarkTree lists a tree and opens each file, as grep -r does.
+func BenchmarkTree(b *testing.B) {
+	ctx, m := b.Context(), vfs.NewMemory()
+	for i := range 500 {
+		write(b, m, fmt.Sprintf("/home/user/project/p%d/src/main/file.txt", i), "text")
+		write(b, m, fmt.Sprintf("/home/user/project/p%d/readme.txt", i), "text")
+	}
+	var visit func(dir string)
+	visit = func(dir string) {
+		infos, _ := m.ReadDir(ctx, dir)
+		for i := range infos {
+			if name := dir + "/" + infos[i].Name; infos[i].IsDir() {
+				visit(name)
+			} else if f, err := m.Open(ctx, name, vfs.Read, 0); err == nil {
+				_ = f.Close()
+			}
+		}
+	}
+	for b.Loop() {
+		visit("/home/user/project")
 	}
 }

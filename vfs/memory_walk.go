@@ -186,7 +186,11 @@ func (m *Memory) walk(p *place, name string, how follow) error {
 	if err := checkName(name); err != nil {
 		return err
 	}
-	for p.dir = m.root; ; {
+	whole, long := name, len(name) >= shortName
+	if p.dir = m.root; long {
+		p.dir, name = m.resume(name)
+	}
+	for {
 		if p.last, name, p.slash = cutElement(name); p.last == "" {
 			p.last, p.node = "/", p.dir
 			break
@@ -212,7 +216,9 @@ func (m *Memory) walk(p *place, name string, how follow) error {
 		if !p.node.isDir() {
 			return ErrNotDir
 		}
-		p.dir = p.node
+		if p.dir = p.node; long && p.symlinks == 0 {
+			m.way.extend(whole[:len(whole)-len(name)], p.dir.ino)
+		}
 	}
 	p.exists, p.mode = true, p.node.mode
 	return nil

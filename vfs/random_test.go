@@ -21,6 +21,7 @@ type chooser struct {
 	*rand.Rand
 	modes     bool // take permissions away
 	hardLinks bool
+	long      bool // names long enough for a Memory to remember their way
 }
 
 func newChooser(seed int) chooser { return chooser{Rand: rand.New(rand.NewPCG(uint64(seed), 1))} }
@@ -31,6 +32,9 @@ func (c chooser) relative() string {
 	name := c.pick("a", "b", "c", "a", "b", "..")
 	for c.IntN(2) == 0 {
 		name += "/" + c.pick("a", "b", "c", "a", "b", "c", ".", "..", "")
+	}
+	if c.long {
+		return strings.NewReplacer("a", strings.Repeat("a", 20), "b", strings.Repeat("a", 21)).Replace(name)
 	}
 	return name
 }
