@@ -12,23 +12,22 @@ import (
 // The scripted server refuses a call without its result, and thinking whose past has changed.
 func TestCompaction(t *testing.T) {
 	t.Parallel()
-	const window = 24_000 // bytes
-	for name, tokens := range map[string]int{"by estimate": 5000, "when the API refuses": 1_000_000} {
+	for name, c := range map[string]struct{ tokens, windowBytes int }{"by estimate": {9000, 36_000}, "when the API refuses": {1_000_000, 24_000}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			calls := 0
-			h := start(t, agent.Config{ContextTokens: tokens, Model: "main", SummaryModel: "small"}, func(r *request) reply {
+			h := start(t, agent.Config{ContextTokens: c.tokens, Model: "main", SummaryModel: "small"}, func(r *request) reply {
 				switch {
 				case r.Model == "small":
 					return reply{Text: "The gist."}
-				case len(r.Body) > window:
+				case len(r.Body) > c.windowBytes:
 					return reply{Status: http.StatusBadRequest, Text: "prompt is too long: 9 tokens > 8 maximum"}
 				}
 				if calls++; calls%6 == 0 {
 					return reply{Text: "Answered."}
 				}
 				answer := bash("seq 800")
-				answer.Thinking, answer.Text = "Hm.", strings.Repeat("Words. ", 100)
+				answer.Thinking, answer.Text = "Hm.", strings.Repeat("Words. ", 70)
 				answer.Calls = append(answer.Calls, bash("true").Calls...)
 				return answer
 			})
@@ -43,7 +42,7 @@ func TestCompaction(t *testing.T) {
 			contains(t, last.Body, "The gist.", "Question 3", `799\n800`)
 			var all string
 			for _, r := range h.model.Requests() {
-				if all += r.Body; tokens == 5000 && r.Model == "main" && len(r.Body) > window {
+				if all += r.Body; name == "by estimate" && len(r.Body) > c.windowBytes {
 					t.Errorf("a request has %d bytes", len(r.Body))
 				}
 			}

@@ -72,8 +72,7 @@ func (c Config) check() error {
 // Plugin teaches the agent a product. Every field is optional.
 //
 // After a crash a step is run again, on the sandbox as it was before. So what a
-// command or a tool does outside the sandbox must be safe to repeat, or follow a
-// call of [Permit].
+// command or a tool changes outside the sandbox must follow a call of [Permit] or [Intend].
 type Plugin struct {
 	Prompt   string // added to the system prompt
 	Dir      string // where the shell starts

@@ -165,6 +165,18 @@ func TestASendOfUnknownOutcomeIsReportedAndNotRepeated(t *testing.T) {
 	})
 }
 
+func TestAScriptThatReadsAndWritesDoesNotAddTwice(t *testing.T) {
+	t.Parallel()
+	c := newCrashes(t, agent.Config{}, shell)
+	run := c.send("knock pull partials; echo P.S. >>partials/sign-off/content.html; knock push partials/sign-off; knock partials get sign-off | grep -o P.S. | wc -l")
+	c.step(true)
+	c.steps(1)
+	c.step(true)
+	c.step(true)
+	c.want(run, agent.StatusCompleted, "read it again before you change it\n1\n")
+	c.wantWrites("/v1/partials/sign-off")
+}
+
 func TestAStepThatKillsEveryWorkerIsGivenUp(t *testing.T) {
 	t.Parallel()
 	c := newCrashes(t, agent.Config{}, shell)

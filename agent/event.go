@@ -17,7 +17,7 @@ const (
 	EventRetry      = "retry"       // the text since the last reply is void; Text says why
 	EventReply      = "reply"       // the model's whole Text, with its StopReason and Usage
 	EventToolCall   = "tool_call"   // a Tool, its Input and a CallID
-	EventEffect     = "effect"      // what Text describes was about to be done; see [Permit]
+	EventEffect     = "effect"      // what Text describes was about to be done; see [Permit] and [Intend]
 	EventToolResult = "tool_result" // the Text for a CallID, IsError, and a Diff of the sandbox's files
 	EventTrim       = "trim"        // from here on, the model sees old tool results cut short
 	EventSummary    = "summary"     // from here on, the model sees Text in place of the older events
@@ -73,7 +73,7 @@ type private struct {
 	Allow   []string      `json:"allow,omitempty"`    // of a prompt
 	ReplyTo string        `json:"reply_to,omitempty"` // of a prompt: a thread in Slack
 	Trace   string        `json:"trace,omitempty"`    // of a prompt: its run's span
-	Digest  string        `json:"digest,omitempty"`   // of a system prompt, with its model and tools
+	Digest  string        `json:"digest,omitempty"`   // of a system prompt with its model and tools, or of an intended write
 	Content []model.Block `json:"content,omitempty"`  // of a reply
 	Through int64         `json:"through,omitempty"`  // the last event that a trim or a summary covers
 }

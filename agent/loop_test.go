@@ -195,6 +195,26 @@ func TestSandboxStartsLateAndOutlivesItsMemory(t *testing.T) {
 	})
 }
 
+func TestOddStatesAreRestored(t *testing.T) {
+	t.Parallel()
+	cfg := agent.Config{Idle: time.Nanosecond}
+	cfg.Limits.FileBytes = 1 << 20
+	h := start(t, cfg, shell)
+	for _, c := range []struct{ before, after, want string }{
+		{"mkfifo p; sleep 3000 >p & exec 3>open; echo x >&3", "cat open; test -p p && echo pipe", "x\npipe"},
+		{"mkdir gone; cd gone; rmdir ../gone", "cd; pwd", "/home/user"},
+		{`readonly r=$'\xff\n'; declare -A m=([a b]=1); printf '\0\1' >$'odd\n\xff'; ln -s nowhere link`, `echo ${#r} ${m[a b]}; cat odd* | wc -c`, "2 1\n2"},
+		{"mkdir locked; echo x >locked/f; chmod 0 locked", "chmod 700 locked; cat locked/f", "x"},
+		{"yes >full", "rm full; echo freed", "freed"},
+		{"set -eu; unset PATH; exit 3", "echo alive", "alive"},
+	} {
+		h.conversation = ""
+		h.ask(c.before, "")
+		h.until(func() bool { return h.Sandboxes() == 0 })
+		h.ask(c.after, c.want)
+	}
+}
+
 func TestAStaleSandboxInMemoryIsNotUsed(t *testing.T) {
 	t.Parallel()
 	h := start(t, agent.Config{DatabaseURL: agenttest.Postgres(t)}, shell).with(agent.New)

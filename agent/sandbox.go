@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
@@ -33,10 +34,9 @@ func SandboxConfig(ctx context.Context, cfg Config) (vbash.Config, error) {
 	if err != nil {
 		return vbash.Config{}, err
 	}
-	allow := permit(func(_ context.Context, action, _ string) error { return allowed(cfg.Allow, action) })
 	for i, command := range config.Commands {
 		config.Commands[i].Run = func(ctx context.Context, p *commands.Process) error {
-			return command.Run(context.WithValue(ctx, permitKey{}, allow), p)
+			return command.Run(context.WithValue(ctx, guardKey{}, guard{allow: cfg.Allow}), p)
 		}
 	}
 	return config, k.setUp(ctx, config.FS)
@@ -47,10 +47,8 @@ func (k *kit) sandboxConfig() (vbash.Config, error) {
 	for _, plugin := range k.cfg.Plugins {
 		config.Dir, config.Commands = cmp.Or(config.Dir, plugin.Dir), append(config.Commands, plugin.Commands...)
 	}
-	plain, err := vbash.New(vbash.Config{}) // for its /tmp and its home
-	if err == nil {
-		config.FS, err = vfs.NewMounts(plain.FS(), vfs.Mount{Path: skills.Dir, FS: k.skills})
-	}
+	files, err := vfs.NewMounts(vbash.NewFS(), vfs.Mount{Path: skills.Dir, FS: k.skills})
+	config.FS = files
 	return config, err
 }
 
@@ -118,6 +116,7 @@ const (
 	// wholeEvery bounds the deltas that a restore has to read.
 	wholeEvery   = 32
 	maxDiffBytes = 64 << 10
+	maxDiffTime  = 5 * time.Second
 )
 
 // save adds a snapshot to o, and returns the diff of the step.
@@ -131,6 +130,8 @@ func (s *sandbox) save(ctx context.Context, o *store.Outcome) (diff string, err 
 	}
 	o.Snapshot = snapshot.Bytes()
 	s.version++
+	ctx, cancel := context.WithTimeout(ctx, maxDiffTime)
+	defer cancel()
 	diff, err = s.box.Diff(ctx, s.before, "/")
 	if err != nil { // it is only for people to look at
 		return fmt.Sprintf("[no diff: %v]\n", err), nil

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -116,8 +115,8 @@ func (s *step) finish(ctx context.Context, status, text string) (store.Outcome, 
 	o := store.Outcome{EndsRun: true}
 	for i, call := range s.log.pending() {
 		why := "Not run, since the run ended first."
-		if i == 0 {
-			why = cmp.Or(s.unknownOutcome(), why)
+		if i == 0 && len(s.earlierEffects()) > 0 {
+			why = s.unknownOutcome().Error()
 		}
 		o.Records = append(o.Records, s.result(call.Event, why, true, ""))
 	}

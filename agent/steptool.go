@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -17,55 +16,12 @@ import (
 	"github.com/vbash-dev/vbash/agent/tools"
 )
 
-type permitKey struct{}
-
-type permit func(ctx context.Context, action, description string) error
-
-// Permit is for a plug-in to call just before it does what must not be done twice,
-// such as sending a message, with the context that its command or tool was given.
-//
-// It fails unless the action is in [Config.Allow]. Otherwise it stores an
-// [EventEffect]. Should the step then be interrupted, it is not run again: the model
-// is told that the outcome of what the description names is not known.
-func Permit(ctx context.Context, action, description string) error {
-	p, ok := ctx.Value(permitKey{}).(permit)
-	if !ok {
-		return errors.New("this is not a run of the agent")
-	}
-	return p(ctx, action, description)
-}
-
-func allowed(allow []string, action string) error {
-	if !slices.Contains(allow, action) {
-		return fmt.Errorf("the host does not allow the action %q; leave it to a person", action)
-	}
-	return nil
-}
-
-// unknownOutcome words the effects of an earlier try at the next call, if it had any.
-func (s *step) unknownOutcome() string {
-	var text string
-	for _, effect := range s.log.since(EventReply, EventToolResult).only(EventEffect) {
-		text += "- " + effect.Text + "\n"
-	}
-	if text == "" {
-		return ""
-	}
-	return "This call was interrupted after it had begun to:\n" + text + "It is not known whether that took effect, so the call was not run again. " +
-		"The sandbox is as it was before the call. Find out what happened before you repeat any of it; if you cannot, tell the user."
-}
-
 func (s *step) callTool(ctx context.Context, call Event) (o store.Outcome, _ error) {
 	ctx, span := tracing.Start(ctx, "execute_tool "+call.Tool, trace.WithAttributes(
 		attribute.String("gen_ai.operation.name", "execute_tool"), attribute.String("gen_ai.tool.type", "function"),
 		attribute.String("gen_ai.tool.name", call.Tool), attribute.String("gen_ai.tool.call.id", call.CallID)))
 	defer span.End()
-	ctx = context.WithValue(countCommands(ctx), permitKey{}, permit(func(ctx context.Context, action, description string) error {
-		if err := errors.Join(context.Cause(ctx), allowed(s.prompt.Allow, action)); err != nil {
-			return err
-		}
-		return s.job.Append(ctx, s.record(Event{Type: EventEffect, CallID: call.CallID, Text: description}, private{}))
-	}))
+	ctx = context.WithValue(countCommands(ctx), guardKey{}, guard{s.prompt.Allow, s, call.CallID})
 	result, err := s.runTool(ctx, call)
 	if retry, ok := errors.AsType[retryable](err); ok {
 		return o, retry.error
@@ -95,8 +51,8 @@ func (s *step) callTool(ctx context.Context, call Event) (o store.Outcome, _ err
 type retryable struct{ error }
 
 func (s *step) runTool(ctx context.Context, call Event) (tools.Result, error) {
-	if text := s.unknownOutcome(); text != "" {
-		return tools.Result{}, errors.New(text)
+	if !s.repeatable() {
+		return tools.Result{}, s.unknownOutcome()
 	}
 	if reply := s.log.last(EventReply); reply.StopReason == model.MaxTokens && model.Read(reply.Content[len(reply.Content)-1]).ID == call.CallID {
 		return tools.Result{}, errors.New("Not run: your reply reached the limit on its length within this call. Do the work in smaller calls.")

@@ -49,7 +49,7 @@ func TestQueries(t *testing.T) {
 		`knock commit list --resource-type workflow --resource-id welcome | jq -r '.entries[].commit_message'`:                "Add welcome",
 		`knock workflow get welcome --environment production | jq -r .environment`:                                            "production",
 		`knock workflow pull welcome >/dev/null; ls workflows/welcome`:                                                        "steps\nworkflow.json",
-		`knock users get nobody`:                         "knock users get: 'nobody' does not exist (HTTP 404 resource_missing)\n[1]",
+		`knock users get nobody`:                         "knock: 'nobody' does not exist (HTTP 404 resource_missing)\n[1]",
 		`knock messages list --since yesterday`:          "knock messages list: invalid argument 'yesterday' for '--since'",
 		`knock workflows push --all --environment other`: "knock workflows push: the files belong to the environment and branch that the host chose",
 	} {

@@ -2,6 +2,7 @@ package knock
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/vbash-dev/vbash/knock/internal/api"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -161,6 +163,26 @@ func TestRepeatedUpsertOnOldFilesCountsAsDone(t *testing.T) {
 	restored.mustUpsert("workflows/fresh", "unchanged")
 	if diff := cmp.Diff(d.tree(), restored.tree()); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestABranchKeepsItsDrafts(t *testing.T) {
+	dir := t.TempDir()
+	trunk := newDesk(t, Config{DataDir: dir})
+	account, err := New(Config{DataDir: dir, Branch: "idea"})
+	check(t, err)
+	if e, ok := errors.AsType[*APIError](account.WriteCatalog(t.Context(), vfs.NewMemory())); !ok || e.Code != "branch_not_found" {
+		t.Errorf("before the branch exists: %v", e)
+	}
+	_, err = trunk.client.Do(t.Context(), api.Request{Method: "POST", Path: "/branches/idea", Scope: trunk.scope})
+	check(t, err)
+	branch := desk{Account: account, t: t}.another()
+	branch.mustLoad(orders)
+	branch.write(template, "an idea")
+	branch.mustUpsert(orders, "updated")
+	const count = "knock workflows get order-confirmation %s | grep -c 'an idea'"
+	if a, b := trunk.sh(fmt.Sprintf(count, "")), trunk.sh(fmt.Sprintf(count, "--branch idea")); a != "0\n[1]" || b != "1" {
+		t.Errorf("the environment has %q, and the branch %q", a, b)
 	}
 }
 

@@ -36,6 +36,9 @@ type Config struct {
 	// Allow is asked just before the knock command commits, promotes, activates or
 	// sends, and refuses by returning an error. Nil refuses them all.
 	Allow func(ctx context.Context, effect Effect) error
+	// BeforeSave, if set, is asked just before an upsert writes a resource such as
+	// "workflows/welcome". The digest is a hash of the content.
+	BeforeSave func(ctx context.Context, resource, digest string) error
 
 	// These apply with a Token. The URLs have no /v1, and default to Knock's. If
 	// only ManagementURL is set it serves both APIs, as a [LocalHandler] does.
@@ -56,19 +59,21 @@ type Effect struct {
 
 // Account is a Knock account. It is safe for concurrent use.
 type Account struct {
-	client *api.Client
-	scope  api.Scope
-	dir    string
-	allow  func(context.Context, Effect) error
-	locks  locks
+	client     *api.Client
+	scope      api.Scope
+	dir        string
+	allow      func(context.Context, Effect) error
+	beforeSave func(ctx context.Context, resource, digest string) error
+	locks      locks
 }
 
 // New opens an account. It makes no request.
 func New(cfg Config) (*Account, error) {
 	a := &Account{
-		scope: api.Scope{Environment: cmp.Or(cfg.Environment, "development"), Branch: cfg.Branch},
-		dir:   path.Clean(cmp.Or(cfg.Dir, "/account")),
-		allow: cfg.Allow,
+		scope:      api.Scope{Environment: cmp.Or(cfg.Environment, "development"), Branch: cfg.Branch},
+		dir:        path.Clean(cmp.Or(cfg.Dir, "/account")),
+		allow:      cfg.Allow,
+		beforeSave: cfg.BeforeSave,
 	}
 	if !path.IsAbs(a.dir) {
 		return nil, fmt.Errorf("knock: Dir %q is not absolute", cfg.Dir)

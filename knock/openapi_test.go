@@ -35,7 +35,13 @@ func loadSpecs(t *testing.T) *specs {
 		}
 		return spec
 	}
-	return &specs{management: load("mapi.openapi.yml"), runtime: load("api.openapi.yml"), seen: map[string]bool{}}
+	s := &specs{management: load("mapi.openapi.yml"), runtime: load("api.openapi.yml"), seen: map[string]bool{}}
+	// The file calls this parameter optional, and marks it as required.
+	s.management.Paths.Value("/v1/translations/{locale_code}").Put.Parameters.GetByInAndName("query", "namespace").Required = false
+	// It wants exactly one of two forms here, but any object has the second.
+	activation := s.management.Components.Schemas["GuideActivationParams"].Value
+	activation.OneOf, activation.AnyOf = nil, activation.OneOf
+	return s
 }
 
 // mendUnions takes "type: object" off each union of strings or lists, such as an
@@ -51,7 +57,8 @@ func mendUnions(schema *openapi3.SchemaRef, seen map[*openapi3.Schema]bool) {
 		mendUnions(part, seen)
 	}
 	for _, choice := range choices {
-		if s.Type.Is("object") && (choice.Value.Type.Is("string") || choice.Value.Type.Is("array")) {
+		c := choice.Value
+		if s.Type.Is("object") && (c.Type.Is("string") || c.Type.Is("array") || c.Type == nil && len(c.OneOf) > 0) {
 			s.Type = nil
 		}
 	}
@@ -126,8 +133,10 @@ func checkRequest(t *testing.T, in *openapi3filter.RequestValidationInput) {
 	}
 	// The validator passes over a parameter that the file lacks, as a server might.
 	for name := range r.URL.Query() {
-		if in.Route.Operation.Parameters.GetByInAndName("query", name) == nil {
-			t.Errorf("%s %s has no parameter %s", r.Method, in.Route.Path, name)
+		name, isList := strings.CutSuffix(name, "[]")
+		p := in.Route.Operation.Parameters.GetByInAndName("query", name)
+		if p == nil || isList && p.Schema.Value.VisitJSON([]any{r.URL.Query().Get(name + "[]")}) != nil {
+			t.Errorf("%s %s has no parameter %s that takes this value", r.Method, in.Route.Path, name)
 		}
 	}
 }

@@ -79,16 +79,26 @@ func (a *Account) save(c *checkout, force bool) (_ jsonx.Value, status string, _
 	if err != nil {
 		return current, "", err
 	}
-	if c.schedules(current) {
-		if err := a.permit(c.dir.ctx, Effect{"send", a.scope.Environment, "save " + c.ref.String() + ", which is scheduled to be sent"}); err != nil {
-			return current, "", err
-		}
+	if err := a.askHost(c, current); err != nil {
+		return current, "", err
 	}
 	saved, err := a.client.Upsert(c.dir.ctx, a.scope, c.ref, c.bundle.Content)
 	if status = "updated"; current.IsNull() {
 		status = "created"
 	}
 	return saved, status, c.blame(err)
+}
+
+func (a *Account) askHost(c *checkout, current jsonx.Value) error {
+	if a.beforeSave != nil {
+		if err := a.beforeSave(c.dir.ctx, c.ref.String(), c.ref.Kind.Digest(c.bundle.Content)); err != nil {
+			return err
+		}
+	}
+	if !c.schedules(current) {
+		return nil
+	}
+	return a.permit(c.dir.ctx, Effect{"send", a.scope.Environment, "save " + c.ref.String() + ", which is scheduled to be sent"})
 }
 
 // current checks that there is a sound bundle, and returns the server's resource, or null.

@@ -22,7 +22,15 @@ var embedded embed.FS
 // New opens the account. A commit, promotion, activation or send has to pass
 // cfg.Allow, if that is set, and then [agent.Permit], with the action's name.
 func New(cfg knock.Config) (agent.Plugin, error) {
-	ask := cfg.Allow
+	ask, beforeSave := cfg.Allow, cfg.BeforeSave
+	cfg.BeforeSave = func(ctx context.Context, resource, digest string) error {
+		if beforeSave != nil {
+			if err := beforeSave(ctx, resource, digest); err != nil {
+				return err
+			}
+		}
+		return agent.Intend(ctx, "save "+resource, digest)
+	}
 	cfg.Allow = func(ctx context.Context, effect knock.Effect) error {
 		if ask != nil {
 			if err := ask(ctx, effect); err != nil {

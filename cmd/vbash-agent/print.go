@@ -38,9 +38,7 @@ func (p *printer) print(e agent.Event) error {
 			return say(e.Text)
 		}
 	case agent.EventReply:
-		if p.streams {
-			return p.endReply(strings.TrimPrefix(e.Text, p.streamed))
-		}
+		return p.endReply("")
 	case agent.EventRetry:
 		defer note("trying again: " + e.Text)
 		return p.endReply("")

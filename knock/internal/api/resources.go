@@ -100,6 +100,7 @@ func (c *Client) Get(ctx context.Context, scope Scope, ref resource.Ref, format 
 // Validate returns what content would be saved as, and saves nothing.
 func (c *Client) Validate(ctx context.Context, scope Scope, ref resource.Ref, content Value) (Value, error) {
 	r := ResourceRequest(scope, ref, "validate")
+	r.Query.Del("namespace") // this route does not take it
 	r.Method, r.Body = http.MethodPut, jsonx.Obj(ref.Kind.Envelope, content)
 	return c.one(ctx, ref.Kind, r)
 }
