@@ -5,8 +5,8 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
@@ -34,26 +34,29 @@ func runMarkdown(c *tool.Call) int {
 	c.Meter.Alloc(len(source))
 	source = bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n"))
 	g := guard{c.Meter}
-	options := []goldmark.Option{
-		goldmark.WithRendererOptions(html.WithUnsafe()),
-		goldmark.WithParserOptions(parser.WithInlineParsers(util.Prioritized(g, 0)), parser.WithParagraphTransformers(util.Prioritized(g, 0))),
-	}
-	if c.Last("gfm", "no-gfm") != "no-gfm" {
-		options = append(options, goldmark.WithExtensions(extension.GFM))
-	}
-	if c.Has("smartypants") {
-		options = append(options, goldmark.WithExtensions(extension.Typographer))
-	}
-	if c.Has("breaks") {
-		options = append(options, goldmark.WithRendererOptions(html.WithHardWraps()))
-	}
-	md := goldmark.New(options...)
+	md := newMarkdown(c, g)
 	document := md.Parser().Parse(guardedReader{text.NewReader(source), g}, parser.WithContext(guardedContext{parser.NewContext(), g}))
-	g.checkDepth(document, 0)
+	g.review(document, source, 0, false)
 	if err := md.Renderer().Render(c.Out, source, document); err != nil {
 		return c.Errorf("%s", err)
 	}
 	return 0
+}
+
+func newMarkdown(c *tool.Call, g guard) goldmark.Markdown {
+	md := goldmark.New()
+	md.Renderer().AddOptions(html.WithUnsafe(), renderer.WithNodeRenderers(util.Prioritized(taggedRenderer{}, 0)))
+	md.Parser().AddOptions(parser.WithInlineParsers(util.Prioritized(&inlineParser{" !\"'(*-.<[]_`~", g.beforeInline}, 0)))
+	if c.Last("gfm", "no-gfm") != "no-gfm" {
+		md.Parser().AddOptions(gfmParsers(), parser.WithParagraphTransformers(util.Prioritized(tableFinder{g}, 200)))
+	}
+	if c.Has("smartypants") {
+		md.Parser().AddOptions(parser.WithInlineParsers(util.Prioritized(&inlineParser{`"'-.`, parsePunctuation}, 9999)))
+	}
+	if c.Has("breaks") {
+		md.Renderer().AddOptions(html.WithHardWraps())
+	}
+	return md
 }
 
 // guard puts goldmark under the budget. It has no notion of one, but each of its
@@ -71,31 +74,22 @@ func (g guard) charge(nodes int) {
 	g.m.Churn(budget.Mul(nodes, nodeSize))
 }
 
-func (g guard) checkDepth(n ast.Node, depth int) {
+// review caps the depth that the renderer will go to, and mends the code in tables.
+func (g guard) review(n ast.Node, source []byte, depth int, inTable bool) {
 	g.m.Nest(depth, maxInlineDepth)
+	if code, ok := n.(*ast.CodeSpan); ok && inTable {
+		g.unescapeBars(code, source)
+	}
+	_, isTable := n.(*taggedBlock)
 	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
-		g.checkDepth(child, depth+1)
+		g.review(child, source, depth+1, inTable || isTable)
 	}
 }
 
-// Trigger and Parse make a guard an inline parser that is tried first, and never matches.
-func (g guard) Trigger() []byte { return []byte(" !\"'(*,-.<>[]_`~") }
-
-func (g guard) Parse(ast.Node, text.Reader, parser.Context) ast.Node {
+// beforeInline is an inline parser that is tried first, and never matches.
+func (g guard) beforeInline(ast.Node, text.Reader, parser.Context) ast.Node {
 	g.charge(1)
 	return nil
-}
-
-// Transform pays for a paragraph's lines, and for its cells should it be a table, whose short rows are padded.
-func (g guard) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.Context) {
-	lines, columns := paragraph.Lines(), 0
-	for i := range lines.Len() {
-		segment := lines.At(i)
-		if line := segment.Value(reader.Source()); len(bytes.Trim(line, "|-: \t\n")) == 0 {
-			columns = max(columns, bytes.Count(line, []byte{'|'})+1)
-		}
-	}
-	g.charge(budget.Mul(lines.Len(), 1+columns))
 }
 
 type guardedReader struct {
@@ -109,7 +103,7 @@ func (r guardedReader) PeekLine() ([]byte, text.Segment) {
 }
 
 func (r guardedReader) AdvanceLine() {
-	r.m.Churn(nodeSize / 4)
+	r.m.Churn(nodeSize)
 	r.Reader.AdvanceLine()
 }
 

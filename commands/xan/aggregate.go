@@ -112,7 +112,7 @@ func runGroupby(j *job) {
 	text, source, in := j.take("COLUMNS"), j.expression(), j.input()
 	by, a := in.selection(text), newAggregator(j, in, source, j.Last("C", "M"))
 	kept := in.grouping("keep")
-	kept.columns = slices.DeleteFunc(kept.columns, func(i int) bool { return slices.Contains(by.columns, i) })
+	kept.columns = slices.DeleteFunc(kept.columns, func(i int) bool { j.Meter.Check(); return slices.Contains(by.columns, i) })
 	all := newGroups[[]moonblade.Group](by)
 	for row := range in.rows() {
 		g, fresh := all.find(row)

@@ -130,6 +130,7 @@ func runMap(j *job) {
 	columns, headers := j.env(in).CompileColumns(source), j.keep(in.headers)
 	var places []int
 	for _, name := range columns.Names {
+		j.Meter.Check()
 		i := slices.Index(in.headers, name)
 		if i < 0 || !j.Has("O") {
 			i, headers = len(headers), append(headers, name)

@@ -1,0 +1,100 @@
+package markup_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/renderer/html"
+
+	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/conformance"
+)
+
+func TestCases(t *testing.T) {
+	if err := conformance.Check(t.Context(), os.DirFS("testdata"), nil); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTheHostIsOutOfReach(t *testing.T) {
+	const content = "secret\nhunter2\n"
+	dir := t.TempDir()
+	file := filepath.Join(dir, "host.csv")
+	if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	sandbox, err := vbash.New(vbash.Config{Env: map[string]string{"dir": dir, "file": file}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range []struct {
+		script string
+		status int
+	}{
+		{`markdown "$file"`, 1},
+		{`html-to-markdown "$file"`, 1},
+		{`echo "![a](file://$file) <iframe src=$file>" | markdown`, 0},
+		{`echo "<img src=$file><object data=$file></object><link href=$file>" | html-to-markdown`, 0},
+		{`echo a | markdown > "$file"`, 1},
+		{`echo a | html-to-markdown > "$dir/new"`, 1},
+	} {
+		result, err := sandbox.Exec(t.Context(), row.script)
+		if err != nil || result.ExitCode != row.status || strings.Contains(result.Stdout+result.Stderr, "hunter2") {
+			t.Errorf("%s: %+v, %v; want status %d", row.script, result, err, row.status)
+		}
+	}
+	entries, _ := os.ReadDir(dir)
+	if after, err := os.ReadFile(file); err != nil || string(after) != content || len(entries) != 1 {
+		t.Errorf("the host's folder changed: %q, %v, %v", after, entries, err)
+	}
+}
+
+func run(t *testing.T, script, input string) vbash.Result {
+	t.Helper()
+	sandbox, err := vbash.New(vbash.Config{Files: map[string]string{"/in": input}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, _ := sandbox.Exec(t.Context(), script) // a limit shows in the result
+	return result
+}
+
+var gfmSamples = []string{
+	"| a | b |\n|:--|---|\n| 1 | *2* |\n| `x\\|y` | p\\|q | extra |\nshort\n\nafter",
+	"text\nmore\na | b\n:-: | -\n", "a | b | c\n--: | ---\n", "a\n--:", "> | a |\n> |---|\n> | |\n", "- x\n\n  | a |\n  |-|\n  | b |\n",
+	"- [ ] todo\n- [x] done\n- [y] no\n\n[ ] not in a list", "~~gone~~ ~one~ ~~~three~~~ a~~b~~c ~~*in*~~ ~~open",
+	"See https://example.com/a_b?q=1, (www.example.org/x(y)). Mail me@example.com. [https://example.com](x) `https://example.com`",
+	"https://example.com\n*https://example.com/a* nothttps://example.com a@b www. http://",
+}
+
+// TestGFMIsGoldmarks compares our extensions with the ones that goldmark has.
+func TestGFMIsGoldmarks(t *testing.T) {
+	reference := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
+	for _, sample := range gfmSamples {
+		var want strings.Builder
+		if err := reference.Convert([]byte(sample), &want); err != nil {
+			t.Fatal(err)
+		}
+		if got := run(t, "markdown /in", sample).Stdout; got != want.String() {
+			t.Errorf("%q gave\n%s\nwant\n%s", sample, got, &want)
+		}
+	}
+}
+
+// FuzzConvert checks that no input upsets either command.
+func FuzzConvert(f *testing.F) {
+	for _, sample := range gfmSamples {
+		f.Add(sample)
+	}
+	f.Add(`<h1>a<i>b</i></h1><ol start=3><li><pre class=language-x>c</pre></ol><table><tr><th colspan=2><a href=u><img src=s></a><br></table>`)
+	f.Fuzz(func(t *testing.T, input string) {
+		result := run(t, "markdown --smartypants /in; html-to-markdown --heading-style=setext /in", input)
+		if result.Stderr != "" && !strings.Contains(result.Stderr, "limit") && !strings.Contains(result.Stderr, "UTF-16") && !strings.Contains(result.Stderr, "512") {
+			t.Fatal(result.Stderr)
+		}
+	})
+}

@@ -1,0 +1,98 @@
+package xan_test
+
+import (
+	"encoding/csv"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/conformance"
+)
+
+func TestCases(t *testing.T) {
+	if err := conformance.Check(t.Context(), os.DirFS("testdata"), nil); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTheHostIsOutOfReach(t *testing.T) {
+	const content = "secret\nhunter2\n"
+	dir := t.TempDir()
+	file := filepath.Join(dir, "host.csv")
+	if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	sandbox, err := vbash.New(vbash.Config{Env: map[string]string{"dir": dir, "file": file}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range []struct {
+		script string
+		status int
+	}{
+		{`xan head "$file"`, 1},
+		{`xan from -f txt "$file"`, 1},
+		{`seq 2 | xan map -f "$file"`, 1},
+		{`seq 2 | xan map "read(\"$file\")"`, 1},
+		{`seq 2 | xan search --patterns "$file"`, 1},
+		{`echo "$file" | xan cat rows --paths -`, 1},
+		{`seq 2 | xan head -o "$file"`, 1},
+		{`seq 2 | xan split -O "$dir" && test -f "$dir/0.csv"`, 0},
+		{`seq 2 | xan partition -O "$dir" -f "{}/../host.csv" 0`, 0},
+	} {
+		result, err := sandbox.Exec(t.Context(), row.script)
+		if err != nil || result.ExitCode != row.status || strings.Contains(result.Stdout+result.Stderr, "hunter2") {
+			t.Errorf("%s: %+v, %v; want status %d", row.script, result, err, row.status)
+		}
+	}
+	entries, _ := os.ReadDir(dir)
+	if after, err := os.ReadFile(file); err != nil || string(after) != content || len(entries) != 1 {
+		t.Errorf("the host's folder changed: %q, %v, %v", after, entries, err)
+	}
+}
+
+// TestCellsSurvive sends awkward cells through a pipe, whose pieces end anywhere, and compares with package csv.
+func TestCellsSurvive(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var want strings.Builder
+	w := csv.NewWriter(&want)
+	for row := []string{"a", "b", "c"}; want.Len() < 1<<20; w.Flush() {
+		if err := w.Write(row); err != nil {
+			t.Fatal(err)
+		}
+		for i := range row {
+			row[i] = "x"
+			for range random.IntN(6) {
+				row[i] += []string{`"`, ",", "\n", " ", ";", "é", "\r"}[random.IntN(7)]
+			}
+		}
+	}
+	sandbox, err := vbash.New(vbash.Config{Files: map[string]string{"/in.csv": want.String()}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := sandbox.Exec(t.Context(), `xan fmt --crlf -t ';' /in.csv | xan select c,b,a | xan select 2:0`)
+	if err != nil || result.Stdout != want.String() {
+		t.Fatalf("the rows changed: %v %s", err, result.Stderr)
+	}
+}
+
+// FuzzInput checks that whatever is read is written so that it reads back the same.
+func FuzzInput(f *testing.F) {
+	for _, text := range []string{"a,b\n1,\"x\"\"\ny\"\r\n,\n", "\ufeffa;b\r1;2", "sep=|\na|b\n", "\"a\"b\n \n\"\"\n"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		sandbox, err := vbash.New(vbash.Config{Files: map[string]string{"/in": text}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := sandbox.Exec(t.Context(), `xan stats -A /in; xan from -f md /in; xan fmt /in > /once || exit 0; xan fmt /once | cmp - /once`)
+		if err != nil || result.ExitCode != 0 || strings.Contains(result.Stderr, "runtime error") {
+			t.Fatalf("%v: %+v", err, result)
+		}
+	})
+}
