@@ -16,6 +16,7 @@ type key struct {
 	s     string
 	n     int32
 	isInt bool
+	kind  kind // how a for loop gives it back, if not as a string; no part of its identity
 }
 
 func intKey(n int) key { return key{n: int32(n), isInt: true} }
@@ -47,12 +48,13 @@ type entry struct {
 	s     string
 	n     int32
 	isInt bool
+	kind  kind
 	zone  zone  // zoneNone once deleted
 	level uint8 // its zone's level when it was added
 	cell  cell
 }
 
-func (e *entry) key() key { return key{e.s, e.n, e.isInt} }
+func (e *entry) key() key { return key{e.s, e.n, e.isInt, e.kind} }
 
 // array is an associative array. Integers from 0 that come with few gaps index a
 // slice; all other keys are in a hash table. A pointer to one of its cells is
@@ -64,6 +66,7 @@ type array struct {
 	hashed  int32    // live entries
 	hasInts bool     // whether an integer was ever put in entries
 	used    bool     // whether it has been used as an array
+	spent   bool     // whether the cell that it stood ready for became a scalar
 	layout
 
 	// The variable, or the parent and subscript, for messages.
@@ -102,7 +105,7 @@ func (a *array) probe(k key, hash uint32) (slot uint32, e *entry) {
 	mask := uint32(len(a.slots) - 1)
 	for slot = hash & mask; a.slots[slot] != 0; slot = (slot + 1) & mask {
 		if s := a.slots[slot]; uint32(s>>32) == hash {
-			if e = &a.entries[uint32(s)-1]; e.key() == k {
+			if e = &a.entries[uint32(s)-1]; e.isInt == k.isInt && e.n == k.n && e.s == k.s {
 				return slot, e
 			}
 		}
@@ -183,7 +186,10 @@ func (a *array) insert(m *machine, k key, hash uint32, z zone) *cell {
 			}
 		}
 	}
-	a.entries = append(a.entries, entry{s: m.clone(k.s), n: k.n, isInt: k.isInt, zone: z, level: a.levels[z]})
+	if z != zoneText {
+		k.kind = kindIndex
+	}
+	a.entries = append(a.entries, entry{s: m.clone(k.s), n: k.n, isInt: k.isInt, kind: k.kind, zone: z, level: a.levels[z]})
 	a.link(uint64(hash)<<32 | uint64(len(a.entries)))
 	a.hashed++
 	a.hasInts = a.hasInts || k.isInt

@@ -90,9 +90,31 @@ func usage(c *tool.Call) int {
 	return 1
 }
 
+// badUsage names the faulty option, except that gawk says nothing of an unknown one.
 func badUsage(c *tool.Call, err error) int {
-	c.Errorf("%s", err)
+	switch text := err.Error(); {
+	case strings.HasPrefix(text, "option requires"):
+		c.Errorf("%s", strings.ReplaceAll(text, "'", ""))
+	case !strings.HasPrefix(text, "unrecognized") && !strings.HasPrefix(text, "invalid option"):
+		c.Errorf("%s", text)
+	}
 	return usage(c)
+}
+
+// warnOfEscapes gives the warnings about -F and -v for a program that will not run.
+func warnOfEscapes(c *tool.Call) {
+	var given []string
+	for _, flag := range c.Flags {
+		if flag.Name != "F" && flag.Name != "v" {
+			continue
+		}
+		unescape(flag.Value, func(text string) {
+			if !slices.Contains(given, text) {
+				given = append(given, text)
+				c.Errorf("warning: %s", text)
+			}
+		})
+	}
 }
 
 func run(c *tool.Call) int {

@@ -111,13 +111,21 @@ func orRecord(call *node, i int) *node {
 }
 
 func compileLength(c *compiler, n *node) code {
-	operand := c.operand(orRecord(n, 0), false)
+	arg := orRecord(n, 0)
+	if !arg.isPlain() {
+		subject := c.string(arg)
+		return code{number: func(m *machine) float64 { return float64(m.length(subject(m))) }}
+	}
+	find := c.holder(arg)
 	return code{number: func(m *machine) float64 {
-		arg := operand(m)
-		if arg.isArray() {
-			return float64(arg.array.len())
+		holder, parent, _ := find(m)
+		if holder.isArray() {
+			return float64(holder.array.len())
 		}
-		return float64(m.length(m.string(arg.value())))
+		if parent == nil {
+			m.variable(holder, "")
+		}
+		return float64(m.length(m.string(holder.value())))
 	}}
 }
 

@@ -120,6 +120,10 @@ func (c *compiler) errorf(n *node, format string, args ...any) {
 	c.errors = append(c.errors, diagnostic{at: n.at, text: "error: " + fmt.Sprintf(format, args...)})
 }
 
+func (c *compiler) warn(n *node, text string) {
+	c.warnings = append(c.warnings, diagnostic{n.at, "warning: " + text})
+}
+
 // fatal compiles a fault that gawk reports only on reaching it.
 func fatal(format string, args ...any) code {
 	return code{value: func(m *machine) value {
@@ -196,16 +200,19 @@ func (c *compiler) logic(n *node) testFunc {
 		left, right := c.test(n.args[0]), c.test(n.args[1])
 		return func(m *machine) bool { return left(m) || right(m) }
 	case opMatch:
+		if n.args[0].op == opRegex {
+			c.warn(n, "regular expression on left of `~' or `!~' operator")
+		}
 		subject, re, want := c.string(n.args[0]), c.regex(n.args[1]), n.text == "~"
 		return func(m *machine) bool {
 			s := subject(m)
 			return re(m).MatchString(m.meter, s) == want
 		}
 	case opIn:
-		container, subscript := c.array(n.args[0]), c.key(n.args[1:])
+		locate := c.element(n)
 		return func(m *machine) bool {
-			a := container(m)
-			return a.find(m, subscript(m)) != nil
+			a, k := locate(m)
+			return a.find(m, k) != nil
 		}
 	case opRange:
 		start, end, slot := c.test(n.args[0]), c.test(n.args[1]), n.slot
@@ -284,7 +291,12 @@ func (c *compiler) arithmetic(n *node) numberFunc {
 	case "*":
 		return func(m *machine) float64 { return left(m) * right(m) }
 	}
-	return func(m *machine) float64 { return m.calculate(operator, left(m), right(m)) }
+	at := n.at
+	return func(m *machine) float64 {
+		a, b := left(m), right(m)
+		m.at = at
+		return m.calculate(operator, a, b)
+	}
 }
 
 // calculate applies an operator, or the assignment that starts with one.
@@ -372,7 +384,7 @@ func (c *compiler) regex(n *node) regexFunc {
 	c.meter.Alloc(re.Size())
 	c.size += re.Size()
 	for _, warning := range re.Warnings() {
-		c.warnings = append(c.warnings, diagnostic{n.at, "warning: " + warning})
+		c.warn(n, warning)
 	}
 	return func(m *machine) *regex.Regexp {
 		if m.ignoreCase {

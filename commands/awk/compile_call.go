@@ -1,9 +1,9 @@
 package awk
 
+import "fmt"
+
 // argumentFunc evaluates an argument: a scalar by value, and an array by reference.
 type argumentFunc func(*machine) cell
-
-func (c *compiler) argument(n *node) argumentFunc { return c.operand(n, true) }
 
 // operand compiles what may be a scalar or an array. With shared, an untyped
 // variable follows its copy in becoming an array.
@@ -28,7 +28,9 @@ func (c *compiler) operand(n *node, shared bool) argumentFunc {
 func (c *compiler) arguments(nodes []*node) []argumentFunc {
 	args := make([]argumentFunc, len(nodes))
 	for i, n := range nodes {
-		args[i] = c.argument(n)
+		if args[i] = c.operand(n, true); n.op == opRegex {
+			c.warn(n, fmt.Sprintf("regexp constant for parameter #%d yields boolean value", i+1))
+		}
 	}
 	return args
 }

@@ -145,7 +145,7 @@ func (c *compiler) forIn(n *node) statementFunc {
 	variable, container, body := c.spot(n.args[0]), c.array(n.args[1]), c.block(n.args[2])
 	return func(m *machine) flow {
 		for _, k := range m.loopKeys(container(m)) {
-			m.store(variable(m), text(k.String()))
+			m.store(variable(m), k.value())
 			if result, over := body.turn(m); over {
 				return result
 			}

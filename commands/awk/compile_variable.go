@@ -23,6 +23,9 @@ func (m *machine) scalarCell(c *cell, name string) *cell {
 		m.fatalf("attempt to use array `%s' in a scalar context", name)
 	}
 	if c.kind == kindUntyped {
+		if c.array != nil {
+			c.array.spent = true
+		}
 		c.kind, c.array = kindUnassigned, nil
 	}
 	return c
@@ -33,10 +36,10 @@ func (c *compiler) scalar(n *node) cellFunc {
 	slot, name := n.slot, n.text
 	switch {
 	case n.op == opElement:
-		container, subscript := c.array(n.args[0]), c.key(n.args[1:])
+		locate := c.element(n)
 		return func(m *machine) *cell {
-			a := container(m)
-			e := a.ensure(m, subscript(m))
+			a, k := locate(m)
+			e := a.ensure(m, k)
 			if !e.isScalar() {
 				m.scalarCell(e, "")
 			}
@@ -84,10 +87,35 @@ func (c *compiler) load(n *node) code {
 		locate := c.spot(n)
 		return code{value: func(m *machine) value { return m.load(locate(m)) }}
 	}
-	element := c.scalar(n)
+	locate := c.element(n)
 	return code{
-		value:  func(m *machine) value { return element(m).value() },
-		number: func(m *machine) float64 { return m.number(element(m).value()) },
+		value:  func(m *machine) value { return m.read(locate(m)) },
+		number: func(m *machine) float64 { return m.number(m.read(locate(m))) },
+	}
+}
+
+// read returns an element. One that it adds stays untyped.
+func (m *machine) read(a *array, k key) value {
+	e := a.ensure(m, k)
+	if e.isScalar() {
+		return e.value()
+	}
+	if e.isArray() {
+		m.scalarCell(e, "")
+	}
+	return unassigned()
+}
+
+// element compiles an array and a subscript of it.
+func (c *compiler) element(n *node) func(*machine) (*array, key) {
+	container, subscript := c.array(n.args[0]), c.key(n.args[1:])
+	if n.args[0].op != opVariable {
+		return func(m *machine) (*array, key) { return container(m), subscript(m) }
+	}
+	// A variable becomes an array only after the subscript, which may use it too.
+	return func(m *machine) (*array, key) {
+		k := subscript(m)
+		return container(m), k
 	}
 }
 
@@ -123,10 +151,9 @@ func (c *compiler) holder(n *node) holderFunc {
 			return m.symbolCell(name), nil, key{s: name}
 		}
 	}
-	container, subscript := c.array(n.args[0]), c.key(n.args[1:])
+	locate := c.element(n)
 	return func(m *machine) (*cell, *array, key) {
-		a := container(m)
-		k := subscript(m)
+		a, k := locate(m)
 		return a.ensure(m, k), a, k
 	}
 }
@@ -151,7 +178,7 @@ func (m *machine) share(c *cell, parent *array, k key) {
 
 // arrayCell makes c an array, or returns nil if it is a scalar.
 func (m *machine) arrayCell(c *cell, parent *array, k key) *array {
-	if c.isScalar() {
+	if c.isScalar() || c.isSpent() {
 		return nil
 	}
 	m.share(c, parent, k)
@@ -226,7 +253,11 @@ func (c *compiler) key(subscripts []*node) keyFunc {
 			if v.isNumber() {
 				return m.numberKey(v.n)
 			}
-			return stringKey(v.s)
+			k := stringKey(v.s)
+			if v.kind == kindInput {
+				k.kind = kindInput
+			}
+			return k
 		}
 	}
 	puts := make([]putFunc, len(parts))

@@ -81,6 +81,9 @@ func (m *machine) nextFile() bool {
 		}
 		arg := m.string(m.scalarCell(holder, "").value())
 		m.globals[slotArgind].setNumber(float64(f.index))
+		if strings.Contains(arg, "=") {
+			m.at = position{}
+		}
 		if name, content, ok := cutAssignment(arg); ok && !f.literal {
 			m.assignText(name, content)
 		} else if arg != "" && m.beginFile(arg) {

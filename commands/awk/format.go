@@ -226,6 +226,9 @@ func (m *machine) putNumeric(spec printf.Spec, x float64) {
 	}
 	switch whole := math.Trunc(x); spec.Verb {
 	case 'd', 'i':
+		if whole == 0 && spec.Prec == 0 { // no digits, and in gawk no sign either
+			spec.Plus, spec.Space = false, false
+		}
 		if math.Abs(whole) < 1<<63 {
 			m.buf = spec.AppendInt(m.meter, m.buf, int64(whole))
 		} else {

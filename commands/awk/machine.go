@@ -289,9 +289,12 @@ func (m *machine) put(s string) {
 func (m *machine) putValue(v value, format string) {
 	if v.isNumber() {
 		m.putNumber(v.n, format)
-	} else {
-		m.put(v.s)
+		return
 	}
+	if v.kind == kindIndex {
+		settle(v)
+	}
+	m.put(v.s)
 }
 
 // borrow cuts buf back to mark, and returns what was there. That is good until the next put.

@@ -124,7 +124,7 @@ func (a *array) keys(m *machine) []key {
 func (a *array) appendAscending(m *machine, list []key) []key {
 	for i := range a.dense {
 		if a.dense[i].kind != kindAbsent {
-			list = append(list, intKey(i))
+			list = append(list, key{n: int32(i), isInt: true, kind: kindIndex})
 		}
 	}
 	if !a.hasInts {

@@ -148,6 +148,7 @@ func (p *parser) item() {
 	for s := range inFunction {
 		if at := p.here(); s != inMain && p.accept(s.String()) {
 			if p.tok.kind == tokenNewline || p.is(";") {
+				at.line = p.line
 				p.stop(at, s.String()+" blocks must have an action part")
 			}
 			p.section = s

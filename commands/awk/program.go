@@ -122,6 +122,7 @@ func loadProgram(c *tool.Call, d dialect, sources []opts.Flag) *program {
 	l := &loader{Call: c}
 	prog, faults := build(c.Meter, d, func(p *parser) { l.feed(p, sources) })
 	if len(faults) > 0 {
+		warnOfEscapes(c)
 		for _, fault := range append(prog.warnings, faults...) {
 			c.Errorf("%s%s", prog.where(fault.at), fault.text)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // item is an element that is being sorted.
@@ -11,13 +12,14 @@ type item struct {
 	key  key
 	name string // the key as text
 	cell cell
-	// Items go by rank, then number, then text, and last by name.
+	// Items go by rank, then number, then text, and last by key.
 	rank   int
 	number float64
 	text   string
+	folded string // the text, under IGNORECASE
 }
 
-const itemSize = 112
+const itemSize = int(unsafe.Sizeof(item{}))
 
 // sorted returns a's elements in the order that how names: a rule such as
 // "@val_num_desc", or a function of the program.
@@ -86,22 +88,34 @@ func (m *machine) comparison(items []item, how string) func(x, y *item) int {
 		case x.number != y.number:
 			return -cmp.Compare(-x.number, -y.number) // NaN comes last
 		}
-		if order := strings.Compare(x.text, y.text); order != 0 {
+		if order := cmp.Or(strings.Compare(x.folded, y.folded), strings.Compare(x.text, y.text)); order != 0 {
 			return order
 		}
-		return strings.Compare(x.name, y.name)
+		return m.compareStrings(x.tieBreaker(), y.tieBreaker())
 	}
+}
+
+// tieBreaker orders equal values. Keys that gawk holds as integers keep their order.
+func (it *item) tieBreaker() string {
+	if it.key.kind == kindIndex {
+		return ""
+	}
+	return it.name
 }
 
 func (m *machine) prepare(it *item, rule string) {
 	v := it.cell.value()
 	switch {
 	case rule == "@ind_str":
-		it.text = it.name
+		if it.text = it.name; it.key.kind == kindIndex {
+			it.key.kind = kindString
+		}
 	case rule == "@ind_num":
-		it.number = m.parse(it.name)
+		it.number, it.text = m.parse(it.name), it.name
 	case it.cell.isArray():
 		it.rank = 2
+	case !it.cell.isScalar():
+		it.rank = -1
 	case rule == "@val_str":
 		it.text = m.string(v)
 	case rule == "@val_num":
@@ -114,7 +128,7 @@ func (m *machine) prepare(it *item, rule string) {
 		}
 	}
 	if m.ignoreCase {
-		it.text = m.changeCase(it.text, false)
+		it.folded = m.changeCase(it.text, false)
 	}
 }
 
@@ -173,7 +187,7 @@ func compileSort(c *compiler, n *node) code {
 		cells := make([]cell, len(items))
 		for i, it := range items {
 			if cells[i] = it.cell; byIndex {
-				cells[i] = cellOf(text(it.name))
+				cells[i] = cellOf(it.key.value())
 			} else if it.cell.isArray() && to != from {
 				cells[i].array = m.copyArray(it.cell.array, 0)
 			}

@@ -21,6 +21,7 @@ const (
 	kindString
 	kindInput // a string from outside, which is a number if it looks like one
 	kindRegex
+	kindIndex // an integer key, from a for loop
 )
 
 // value is a scalar. It is small enough to travel in registers.
@@ -70,6 +71,9 @@ func (c *cell) isScalar() bool { return c.kind > kindArray }
 func (c *cell) isArray() bool {
 	return c.kind == kindArray || c.kind == kindUntyped && c.array != nil && c.array.used
 }
+
+// isSpent reports whether a function has used an untyped cell as a scalar.
+func (c *cell) isSpent() bool { return c.kind == kindUntyped && c.array != nil && c.array.spent }
 
 func cellOf(v value) cell { return cell{s: v.s, n: v.n, kind: v.kind} }
 
@@ -212,6 +216,9 @@ func (m *machine) string(v value) string {
 	if v.isNumber() {
 		return m.numberString(v.n)
 	}
+	if v.kind == kindIndex {
+		settle(v)
+	}
 	return v.s
 }
 
@@ -258,8 +265,8 @@ func compareNumbers(a, b float64) int {
 // compare returns -1, 0, 1 or unordered.
 func (m *machine) compare(a, b value) int {
 	if a.kind != kindString && b.kind != kindString {
-		if x, ok := m.numeric(a); ok {
-			if y, ok := m.numeric(b); ok {
+		if x, ok := m.comparable(a); ok {
+			if y, ok := m.comparable(b); ok {
 				return compareNumbers(x, y)
 			}
 		}
@@ -279,6 +286,8 @@ func (m *machine) typeName(c *cell) string {
 	switch {
 	case c.isArray():
 		return "array"
+	case c.isSpent():
+		return "unassigned"
 	case c.kind == kindInput:
 		if _, ok := m.parseAll(c.s); ok {
 			return "strnum"
@@ -286,6 +295,6 @@ func (m *machine) typeName(c *cell) string {
 	}
 	return [...]string{
 		kindUntyped: "untyped", kindUnassigned: "unassigned", kindNumber: "number", kindBool: "number|bool",
-		kindString: "string", kindInput: "string", kindRegex: "regexp",
+		kindString: "string", kindInput: "string", kindRegex: "regexp", kindIndex: "string",
 	}[c.kind]
 }

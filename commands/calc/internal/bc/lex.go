@@ -66,6 +66,7 @@ func (l *lexer) cut(n int) string {
 // scan reads a token, or skips something that is none.
 func (l *lexer) scan() token {
 	if l.rest == "" {
+		l.line = 1 // as GNU bc has it, ready for the next file
 		return token{kind: tokenEnd}
 	}
 	switch c := l.rest[0]; {

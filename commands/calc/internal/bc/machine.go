@@ -214,7 +214,7 @@ func (m *machine) eval(n *node) (x number) {
 	case opRead:
 		x = m.read()
 	default:
-		x = m.load(n, m.index(n))
+		x = m.load(n, m.index(n, n.address))
 	}
 	m.level--
 	return x
@@ -275,12 +275,12 @@ func (m *machine) apply(operator string, x, y number) number {
 }
 
 // index evaluates the subscript of an element.
-func (m *machine) index(n *node) int {
+func (m *machine) index(n *node, address int) int {
 	if n.op != opElement {
 		return 0
 	}
 	i, ok := m.integer(m.eval(n.args[0]))
-	if m.at = n.address; !ok || i < 0 || i > maxIndex {
+	if m.at = address; !ok || i < 0 || i > maxIndex {
 		m.fail("Array " + n.sym.name + " subscript out of bounds.")
 	}
 	return i
@@ -304,7 +304,7 @@ func (m *machine) load(n *node, index int) number {
 
 func (m *machine) assign(n *node) (old, x number) {
 	target := n.args[0]
-	index := m.index(target)
+	index := m.index(target, n.address)
 	if n.text == "" {
 		x = m.eval(n.args[1])
 	} else {

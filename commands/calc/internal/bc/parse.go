@@ -166,7 +166,8 @@ func (p *parser) statement() *node {
 	defer func() { p.depth-- }()
 	switch {
 	case p.peek().kind == tokenString:
-		return p.node(opString, p.tok.text, len(p.take())+2)
+		text := p.take()
+		return p.node(opString, text, len(text)+2)
 	case p.accept("{"):
 		return p.statements("}")
 	case p.accept("if"):
