@@ -113,7 +113,9 @@ func reportSyntax(sh *shell.State, origin string, err *parse.Error) {
 		return
 	}
 	prefix += "line " + strconv.Itoa(err.Line) + ": "
-	if sh.Eprint(prefix + err.Message + "\n"); err.Source != "" {
+	if sh.Eprint(prefix + err.Message + "\n"); sh.Options.Has(shell.ErrExit) && sh.Testing == 0 {
+		sh.Exit(2)
+	} else if err.Source != "" {
 		sh.Eprint(prefix + "`" + err.Source + "'\n")
 	}
 }
