@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/ast"
@@ -97,26 +98,29 @@ func (runner) Pipe(sh *shell.State, sub *ast.ProcSub) string {
 	for _, other := range sh.ProcSubs {
 		child.SetFD(other.FD, nil)
 	}
-	ours, theirs := shell.NewPipe(nil)
+	open := shell.ProcSub{FD: fd}
 	if sub.Output {
-		ours, theirs = theirs, ours
-		child.SetFD(0, theirs)
+		// A reader that exits at once must not kill a short writer, which under bash
+		// would be done first. So the pipe has a second reader until it fills.
+		var reader *shell.Stream
+		open.LetGo = sync.OnceFunc(func() { reader.Release() })
+		reader, open.Stream = shell.NewPipe(open.LetGo)
+		child.SetFD(0, reader.Retain())
 	} else {
-		child.SetFD(1, theirs)
+		var writer *shell.Stream
+		open.Stream, writer = shell.NewPipe(nil)
+		child.SetFD(1, writer)
 	}
 	child.Builtin = ""
 	child.Traces++
-	sh.SetFD(fd, ours)
-	sh.ProcSubs = append(sh.ProcSubs, shell.ProcSub{FD: fd, Stream: ours})
-	job := sh.Start(child, nil, func() int {
+	sh.SetFD(fd, open.Stream)
+	open.Job = sh.Start(child, nil, func() int {
 		return runProcess(child, func() {
 			child.Descend()
 			runList(child, sub.Body)
 		})
 	})
-	if sub.Output {
-		sh.ProcSubs[len(sh.ProcSubs)-1].Reader = job
-	}
+	sh.ProcSubs = append(sh.ProcSubs, open)
 	return "/dev/fd/" + strconv.Itoa(fd)
 }
 
@@ -133,11 +137,14 @@ func closeProcSubs(sh *shell.State, keep int) {
 		if sh.FD(sub.FD) == sub.Stream {
 			sh.SetFD(sub.FD, nil)
 		}
+		if sub.LetGo != nil {
+			sub.LetGo()
+		}
 	}
 	for _, sub := range closing {
-		if sub.Reader != nil && sub.Stream.Closed() {
+		if sub.LetGo != nil && sub.Stream.Closed() {
 			select {
-			case <-sub.Reader.Done:
+			case <-sub.Job.Done:
 			case <-sh.Ctx.Done():
 			case <-time.After(procSubGrace):
 			}

@@ -49,7 +49,8 @@ type Builtin func(sh *State, args []string) int
 type ProcSub struct {
 	FD     int
 	Stream *Stream
-	Reader *Job // of a >(...)
+	Job    *Job
+	LetGo  func() // for a >(...), closes the shell's own hold on the reading end
 }
 
 // Function is a defined function.

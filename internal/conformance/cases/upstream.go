@@ -26,7 +26,9 @@ func parseComparison(prefix string, data []byte) ([]Case, error) {
 	var all []Case
 	for _, id := range slices.Sorted(maps.Keys(rows)) {
 		row := rows[id]
-		step := Step{Script: row.Command, Stdout: row.Stdout, Stderr: row.Stderr, Statuses: []int{row.ExitCode}}
+		// Upstream ran its shell as /bin/bash, which is the $0 that messages start with.
+		stderr := strings.ReplaceAll("\n"+row.Stderr, "\n/bin/bash: ", "\nbash: ")[1:]
+		step := Step{Script: row.Command, Stdout: row.Stdout, Stderr: stderr, Statuses: []int{row.ExitCode}}
 		all = append(all, Case{ID: prefix + "/" + id, Files: row.Files, Steps: []Step{step}})
 	}
 	return all, nil
