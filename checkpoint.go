@@ -109,11 +109,10 @@ func (s *Sandbox) Diff(ctx context.Context, since *Checkpoint, dir string) (diff
 // Checkpoint is [Sandbox.Checkpoint], and also notes the shell's directory, variables,
 // functions, aliases, options and traps. It does not note jobs or open descriptors.
 func (s *Shell) Checkpoint(ctx context.Context) (*Checkpoint, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closed {
-		return nil, ErrClosed
+	if err := s.await(ctx); err != nil {
+		return nil, err
 	}
+	defer s.unlock()
 	c, err := s.sandbox.Checkpoint(ctx)
 	if err == nil {
 		c.shell = s.session.Save()
@@ -124,11 +123,10 @@ func (s *Shell) Checkpoint(ctx context.Context) (*Checkpoint, error) {
 // Rollback is [Sandbox.Rollback]. If a shell took the checkpoint, this one also ends
 // its jobs and takes on that one's state. After an error nothing has changed.
 func (s *Shell) Rollback(ctx context.Context, to *Checkpoint) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closed {
-		return ErrClosed
+	if err := s.await(ctx); err != nil {
+		return err
 	}
+	defer s.unlock()
 	undo, err := s.sandbox.Checkpoint(ctx)
 	if err == nil {
 		// The files come first, since the shell's directory is among them.

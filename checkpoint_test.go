@@ -182,6 +182,14 @@ func TestChangesFetchNothingElse(t *testing.T) {
 	must(sandbox.Save(ctx, new(bytes.Buffer), nil))
 }
 
+func TestSavingAMovedLowerFileIsBounded(t *testing.T) {
+	lower := vfs.FromFS(fstest.MapFS{"big": {Data: make([]byte, 2<<20)}})
+	sandbox := must(vbash.New(vbash.Config{FS: vfs.NewOverlay(lower), Limits: vbash.Limits{Memory: 1 << 20}}))
+	prints(t, sandbox, "mv /big /moved", "")
+	_, err := sandbox.Save(t.Context(), new(bytes.Buffer), nil)
+	wantLimit(t, err, "Memory")
+}
+
 func TestTransactionsSayWhatIsWrong(t *testing.T) {
 	ctx, host := t.Context(), must(vfs.OpenHost(t.TempDir(), true))
 	defer func() { _ = host.Close() }()

@@ -128,3 +128,20 @@ func ExampleConfig_commands() {
 	// shout: takes no arguments
 	// 1
 }
+
+func ExampleConfig_subcommands() {
+	tickets := commands.Tree{Name: "tickets", Summary: "Work on tickets.", Subcommands: []commands.Tree{{
+		Name: "list", Summary: "List them.",
+		Flags: []commands.Flag{{Name: "limit", Type: commands.IntFlag, Default: "20", Help: "how many"}},
+		Run: func(_ context.Context, p *commands.Process, in *commands.Input) error {
+			_, err := fmt.Fprintln(p.Stdout, "the first", in.Int("limit"))
+			return err
+		},
+	}}}
+	sandbox := must(vbash.New(vbash.Config{Commands: []commands.Command{tickets.Command()}}))
+	fmt.Print(must(sandbox.Exec(context.Background(), "tickets list --limit 3; tickets lst", vbash.WithMergedOutput())).Stdout)
+	// Output:
+	// the first 3
+	// tickets: unknown command 'lst'; did you mean 'list'?
+	// Try 'tickets --help' for more information.
+}

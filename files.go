@@ -39,8 +39,12 @@ func (s *Shell) WriteFile(ctx context.Context, name string, data []byte) error {
 
 // withFile opens a file, unless it is one that could block or never end.
 func (s *Shell) withFile(ctx context.Context, name string, flag vfs.Flag, use func(*budget.Meter, vfs.File) error) error {
+	if err := s.await(ctx); err != nil {
+		return err
+	}
+	defer s.unlock()
 	if name != "" && !path.IsAbs(name) {
-		name = s.Dir() + "/" + name
+		name = s.session.Dir() + "/" + name
 	}
 	return underBudget(ctx, s.sandbox.limits, func(m *budget.Meter) error {
 		ctx, fsys := m.Context(), s.sandbox.machine.FS

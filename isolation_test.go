@@ -127,6 +127,21 @@ func TestCloseEndsAShellsJobs(t *testing.T) {
 	}
 }
 
+func TestWaitingForAShellCanBeCancelled(t *testing.T) {
+	var shell *vbash.Shell
+	shell = newShell(t, vbash.Config{Middleware: func(context.Context, vbash.Call, func() int) error {
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+		defer cancel()
+		if result, err := shell.Exec(ctx, ""); !errors.Is(err, context.DeadlineExceeded) || result.ExitCode != 130 {
+			t.Errorf("got %+v, %v", result, err)
+		}
+		return commands.ExitStatus(7)
+	}})
+	if result := must(shell.Exec(t.Context(), "true")); result.ExitCode != 7 {
+		t.Errorf("got %+v", result)
+	}
+}
+
 func TestDeafHostCommandIsAbandoned(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	wake, outcomes := make(chan struct{}), make(chan map[string]error)

@@ -3,17 +3,17 @@ package vbash
 import (
 	"context"
 	"errors"
-	"sync"
 
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/interp"
 )
 
 // Shell is a bash whose directory, variables, functions, options and jobs last from
-// one Exec to the next. It is safe for concurrent use; calls take turns.
+// one Exec to the next. It is safe for concurrent use; calls take turns, so a hook
+// or a command must not call the shell that is running it.
 type Shell struct {
 	sandbox *Sandbox
-	mu      sync.Mutex
+	turn    chan struct{} // held by the call that is using the fields below
 	session shell.Session
 	closed  bool
 }
@@ -23,11 +23,31 @@ var ErrClosed = errors.New("vbash: the shell is closed")
 
 // NewShell returns a shell over the sandbox's files. Close it to end its jobs.
 func (s *Sandbox) NewShell() *Shell {
-	return &Shell{sandbox: s, session: s.newSession()}
+	return &Shell{sandbox: s, turn: make(chan struct{}, 1), session: s.newSession()}
 }
 
 func (s *Sandbox) newSession() shell.Session {
 	return interp.NewSession(&s.machine, *s.request(s.env, nil))
+}
+
+func (s *Shell) lock()   { s.turn <- struct{}{} }
+func (s *Shell) unlock() { <-s.turn }
+
+// await is lock for a shell that must be open, and gives up when ctx ends.
+func (s *Shell) await(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	select {
+	case s.turn <- struct{}{}:
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	if s.closed {
+		s.unlock()
+		return ErrClosed
+	}
+	return nil
 }
 
 // Exec runs script in the shell, and returns as [Sandbox.Exec] does. The options
@@ -37,11 +57,13 @@ func (s *Sandbox) newSession() shell.Session {
 // Background jobs go on after Exec returns, under all the limits but time. What they
 // write meanwhile comes with the next call's output.
 func (s *Shell) Exec(ctx context.Context, script string, opts ...ExecOption) (Result, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closed {
-		return Result{}, ErrClosed
+	switch err := s.await(ctx); {
+	case errors.Is(err, ErrClosed):
+		return Result{}, err
+	case err != nil:
+		return Result{ExitCode: shell.StopStatus(err)}, err
 	}
+	defer s.unlock()
 	req := s.sandbox.request(nil, opts)
 	req.Script = script
 	return s.sandbox.exec(ctx, req, s.session.Run)
@@ -49,30 +71,30 @@ func (s *Shell) Exec(ctx context.Context, script string, opts ...ExecOption) (Re
 
 // Exited reports whether the last script ended in a way that ends a real shell.
 func (s *Shell) Exited() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.lock()
+	defer s.unlock()
 	return s.session.Exited()
 }
 
 // Dir returns the working directory.
 func (s *Shell) Dir() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.lock()
+	defer s.unlock()
 	return s.session.Dir()
 }
 
 // Vars returns the variables that the environment and scripts have set. An array's
 // value is given as declare -p prints it.
 func (s *Shell) Vars() map[string]string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.lock()
+	defer s.unlock()
 	return s.session.Vars()
 }
 
 // Close runs the shell's EXIT trap, ends its jobs and waits for them. The error is always nil.
 func (s *Shell) Close() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.lock()
+	defer s.unlock()
 	if !s.closed {
 		s.closed = true
 		s.session.Close()

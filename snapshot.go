@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/snapshot"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -15,11 +16,12 @@ var ErrSnapshot = snapshot.ErrInvalid
 
 // Save writes the files as a versioned, checksummed snapshot, and returns a checkpoint
 // of what it wrote. What is read-only, or in an overlay's lower layer, is left out.
+// A lower file that was moved is read and stored, within the limits of a run.
 //
 // With a nil since the snapshot is whole. Otherwise since is what an earlier Save or
 // Load returned, and the snapshot is a delta that holds only what has changed.
 func (s *Sandbox) Save(ctx context.Context, w io.Writer, since *Checkpoint) (*Checkpoint, error) {
-	return save(ctx, s.Checkpoint, w, since)
+	return s.save(ctx, s.Checkpoint, w, since)
 }
 
 // Load replaces the files with those of a whole snapshot and the deltas that follow it
@@ -31,7 +33,7 @@ func (s *Sandbox) Load(ctx context.Context, r io.Reader) (*Checkpoint, error) {
 
 // Save is [Sandbox.Save], with the state that [Shell.Checkpoint] notes.
 func (s *Shell) Save(ctx context.Context, w io.Writer, since *Checkpoint) (*Checkpoint, error) {
-	return save(ctx, s.Checkpoint, w, since)
+	return s.sandbox.save(ctx, s.Checkpoint, w, since)
 }
 
 // Load is [Sandbox.Load], and restores a shell's state as [Shell.Rollback] does. That
@@ -40,7 +42,7 @@ func (s *Shell) Load(ctx context.Context, r io.Reader) (*Checkpoint, error) {
 	return s.sandbox.load(ctx, r, s.Rollback)
 }
 
-func save(ctx context.Context, take func(context.Context) (*Checkpoint, error), w io.Writer, since *Checkpoint) (*Checkpoint, error) {
+func (s *Sandbox) save(ctx context.Context, take func(context.Context) (*Checkpoint, error), w io.Writer, since *Checkpoint) (*Checkpoint, error) {
 	var before vfs.FS
 	var out snapshot.Snapshot
 	if since != nil {
@@ -52,7 +54,11 @@ func save(ctx context.Context, take func(context.Context) (*Checkpoint, error), 
 	if err != nil {
 		return nil, err
 	}
-	if out.Records, err = snapshot.Capture(ctx, before, now.files); err != nil {
+	err = underBudget(ctx, s.limits, func(m *budget.Meter) error {
+		out.Records, err = snapshot.Capture(m, before, now.files)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	out.Shell = now.shell

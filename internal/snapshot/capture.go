@@ -8,14 +8,16 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/superuser"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
 // Capture returns the records that turn before into after, which are forks of one
 // file system. A nil before stands for that file system with nothing written to it.
-func Capture(ctx context.Context, before, after vfs.FS) ([]Record, error) {
-	ctx = superuser.With(ctx)
+// Like m's methods, it aborts at a limit.
+func Capture(m *budget.Meter, before, after vfs.FS) ([]Record, error) {
+	ctx := superuser.With(m.Context())
 	after, err := vfs.Fork(ctx, after)
 	if err != nil {
 		return nil, err
@@ -32,10 +34,10 @@ func Capture(ctx context.Context, before, after vfs.FS) ([]Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := capture{before: before, after: after, firstName: map[[2]uint64]string{}, gone: map[string]bool{}}
+	c := capture{m: m, before: before, after: after, firstName: map[[2]uint64]string{}, gone: map[string]bool{}}
 	var records []Record
 	for _, change := range changes {
-		if change.Before.IsDir() && !change.After.IsDir() {
+		if m.Check(); change.Before.IsDir() && !change.After.IsDir() {
 			c.gone[change.Path] = true
 		}
 		if c.gone[path.Dir(change.Path)] {
@@ -60,6 +62,7 @@ func Blank(ctx context.Context, fsys vfs.FS) (vfs.FS, error) {
 }
 
 type capture struct {
+	m             *budget.Meter
 	before, after vfs.FS
 	firstName     map[[2]uint64]string // of each file with hard links
 	gone          map[string]bool      // directories, whose entries go with them
@@ -96,9 +99,9 @@ func (c *capture) record(ctx context.Context, change *vfs.Change) (r Record, err
 		err = &fs.PathError{Op: "save", Path: r.Path, Err: errors.ErrUnsupported}
 	default:
 		r.Op = opFile
-		r.Data, err = pieces(ctx, c.after, r.Path)
+		r.Data, err = c.pieces(ctx, c.after, r.Path, info.Size)
 		if err == nil && inPlace && mayHaveGrown(change) {
-			err = c.shorten(ctx, &r)
+			err = c.shorten(ctx, &r, change.Before.Size)
 		}
 	}
 	return r, err
@@ -114,8 +117,8 @@ func mayHaveGrown(change *vfs.Change) bool {
 }
 
 // shorten turns r into an append if the old content starts the new.
-func (c *capture) shorten(ctx context.Context, r *Record) error {
-	old, err := pieces(ctx, c.before, r.Path)
+func (c *capture) shorten(ctx context.Context, r *Record, oldSize int64) error {
+	old, err := c.pieces(ctx, c.before, r.Path, oldSize)
 	if err != nil {
 		return err
 	}
@@ -139,7 +142,7 @@ func (c *capture) shorten(ctx context.Context, r *Record) error {
 }
 
 // pieces returns a file's content, without copying it if it can be lent.
-func pieces(ctx context.Context, fsys vfs.FS, name string) (all [][]byte, err error) {
+func (c *capture) pieces(ctx context.Context, fsys vfs.FS, name string, size int64) (all [][]byte, err error) {
 	f, err := fsys.Open(ctx, name, vfs.Read, 0)
 	if err != nil {
 		return nil, err
@@ -147,7 +150,7 @@ func pieces(ctx context.Context, fsys vfs.FS, name string) (all [][]byte, err er
 	defer func() { _ = f.Close() }() // it was only read
 	lender, ok := f.(vfs.Lender)
 	if !ok {
-		data, err := io.ReadAll(f)
+		data, err := budget.ReadAll(c.m, f, size)
 		return [][]byte{data}, err
 	}
 	for {

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/superuser"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -34,7 +35,7 @@ type chain struct {
 }
 
 func (c *chain) save(t testing.TB, fsys vfs.FS, shell string) {
-	records, err := Capture(t.Context(), c.fork, fsys)
+	records, err := Capture(budget.NewMeter(t.Context()), c.fork, fsys)
 	must(t, err)
 	c.id, err = (&Snapshot{c.id, shell, records}).Write(c)
 	must(t, err)
