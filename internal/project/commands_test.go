@@ -18,7 +18,7 @@ import (
 	"github.com/vbash-dev/vbash/internal/standard"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/commands.md")
+var update = flag.Bool("update", false, "rewrite docs/commands.md, and add to api.txt")
 
 const commandsIntro = `# Commands
 
