@@ -69,6 +69,8 @@ func TestOverAShell(t *testing.T) {
 	call("bash", `{"command": "seq 1000; mkfifo pipe; echo old >f; chmod 755 f; ln -s f link"}`)
 	for _, c := range [][3]string{
 		{"bash", `{"command": "grep -n ^500$ /tmp/output-*.txt"}`, "500:500\n"},
+		{"bash", `{"command": "x=1; set -euxo pipefail; false; echo no"}`, "!+ false\n[exit status 1]"},
+		{"bash", `{"command": "false; false | true; echo $? $x $unset"}`, "0 1\n"},
 		{"read_file", `{"path": "pipe"}`, "!pipe: Not a regular file"},
 		{"read_file", `{"path": "/dev/zero"}`, "!/dev/zero: Not a regular file"},
 		{"read_file", `{"path": "."}`, "!.: Is a directory; list it with ls"},
