@@ -18,7 +18,7 @@ func (p *Parser) skipEscaped(quote byte) {
 	for p.pos++; p.pos < p.end; p.pos++ {
 		switch p.src[p.pos] {
 		case '\\':
-			p.pos++
+			p.pos = min(p.pos+1, p.end-1)
 		case quote:
 			p.pos++
 			return
