@@ -24,6 +24,7 @@ type database struct {
 	c       *tool.Call
 	files   *fileSystem
 	engine  engine
+	heap    budget.Meter // charged for the engine's memory
 	closing chan struct{}
 	watched chan struct{} // closed when the watcher has ended
 
@@ -89,21 +90,18 @@ func (d *database) connect(name string, readOnly bool) error {
 	if err != nil {
 		return err
 	}
-	c.Meter.Room(1 << 20)
+	d.heap.Bind(c.Ctx)
+	d.heap.Alloc(1 << 20) // what it takes to open a database
 	memory := max(min(c.Meter.Budget().Limits.Memory, maxMemory), 1<<20)
 	if d.Conn, err = sqlite3.OpenContext(sqlite3.WithMaxMemory(c.Ctx, memory), uri); err != nil {
 		c.Meter.Check()
 		return err
 	}
-	var handle int32
-	if d.engine, handle = engineOf(d.Conn); d.engine == nil {
+	if d.engine = adopt(d.Conn, &d.heap, c.System); d.engine == nil {
 		return errors.New("this version of go-sqlite3 cannot be held to the sandbox's limits")
 	}
 	d.startWatcher()
-	d.guard(func() {
-		useFifteenDigits(d.engine, handle)
-		err = d.configure()
-	})
+	d.guard(func() { err = d.configure() })
 	return err
 }
 
@@ -193,6 +191,7 @@ func (d *database) guard(f func()) {
 // close rolls back what is open, if the engine still works, and frees everything.
 func (d *database) close() {
 	defer d.files.unregister()
+	defer d.heap.Release()
 	if d.Conn == nil {
 		return
 	}
@@ -201,11 +200,11 @@ func (d *database) close() {
 		<-d.watched
 	}
 	defer func() {
-		if _ = recover(); d.engine != nil { // a halted engine panics
+		if _ = recover(); d.engine != nil { // the run may be stopped meanwhile
 			_ = d.engine.Close() // a journal that is left is rolled back by the next user
 		}
 	}()
-	if !d.broken && d.c.Ctx.Err() == nil {
+	if d.engine == nil || !d.broken && d.c.Ctx.Err() == nil {
 		for _, open := range slices.Collect(d.Stmts()) {
 			_ = open.Close() // its error has been reported
 		}

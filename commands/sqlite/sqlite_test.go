@@ -136,6 +136,15 @@ func TestConcurrentRunsTakeTurns(t *testing.T) {
 	}
 }
 
+func TestClockAndRandomnessAreTheSandboxes(t *testing.T) {
+	cfg := vbash.Config{Now: func() time.Time { return time.Unix(1e9, 0) }, Random: func(p []byte) { clear(p) }}
+	const script = `sqlite3 d.db "CREATE TABLE t(a); SELECT datetime('now'), random()"`
+	first, second := run(t, newSandbox(t, cfg), script), run(t, newSandbox(t, cfg), script)
+	if first != second || !strings.HasPrefix(first, "2001-09-09 01:46:40|") {
+		t.Errorf("got %q, then %q", first, second)
+	}
+}
+
 func TestVersionIsTheEngines(t *testing.T) {
 	sandbox := newSandbox(t, vbash.Config{})
 	if got, want := run(t, sandbox, "sqlite3 -version"), run(t, sandbox, "sqlite3 '' 'SELECT sqlite_version()'"); got != want {
