@@ -183,10 +183,7 @@ func compileStrtonum(c *compiler, n *node) code {
 
 func compileIsArray(c *compiler, n *node) code {
 	operand := c.operand(n.args[0], false)
-	return code{test: func(m *machine) bool {
-		arg := operand(m)
-		return arg.isArray()
-	}}
+	return code{test: func(m *machine) bool { return operand.get(m).isArray() }}
 }
 
 func compileTypeof(c *compiler, n *node) code {
@@ -205,10 +202,7 @@ func compileTypeof(c *compiler, n *node) code {
 		}}
 	}
 	operand := c.operand(n.args[0], false)
-	return code{string: func(m *machine) string {
-		arg := operand(m)
-		return m.typeName(&arg)
-	}}
+	return code{string: func(m *machine) string { return m.typeName(operand.get(m)) }}
 }
 
 func compileMkbool(c *compiler, n *node) code {
@@ -222,8 +216,7 @@ func compileGettext(c *compiler, n *node) code {
 	return code{string: func(m *machine) string {
 		var values [5]value
 		for i, arg := range args {
-			holder := arg(m)
-			values[i] = m.scalarCell(&holder, "").value()
+			values[i] = m.scalarCell(arg.get(m), "").value()
 		}
 		if n.text == "dcngettext" && m.number(values[2]) != 1 {
 			return m.string(values[1])

@@ -22,7 +22,7 @@ func word(s string) uint64 {
 // skipPrintable moves from i towards the next space or control character, eight bytes at a time.
 func skipPrintable(s string, i int) int {
 	for ; i+8 <= len(s); i += 8 {
-		w := word(s[i:])
+		w := word(s[i : i+8])
 		if low := (w - '!'*lowBits) &^ w & highBits; low != 0 {
 			return i + bits.TrailingZeros64(low)/8
 		}

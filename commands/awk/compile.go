@@ -283,6 +283,11 @@ func (c *compiler) ternary(n *node) code {
 
 func (c *compiler) arithmetic(n *node) numberFunc {
 	left, right, operator := c.number(n.args[0]), c.number(n.args[1]), n.text
+	if n.args[1].op == opNumber {
+		if f := withConstant(operator, left, n.args[1].num); f != nil {
+			return f
+		}
+	}
 	switch operator {
 	case "+":
 		return func(m *machine) float64 { return left(m) + right(m) }
@@ -297,6 +302,25 @@ func (c *compiler) arithmetic(n *node) numberFunc {
 		m.at = at
 		return m.calculate(operator, a, b)
 	}
+}
+
+// withConstant compiles the commonest arithmetic whose right side is a constant, or returns nil.
+func withConstant(operator string, left numberFunc, b float64) numberFunc {
+	switch divisor := uint32(integer(b)); {
+	case operator == "+":
+		return func(m *machine) float64 { return left(m) + b }
+	case operator == "-":
+		return func(m *machine) float64 { return left(m) - b }
+	case operator == "%" && divisor > 0 && float64(divisor) == b:
+		return func(m *machine) float64 {
+			a := left(m)
+			if x := uint32(int64(a)); float64(x) == a {
+				return float64(x % divisor)
+			}
+			return m.calculate("%", a, b)
+		}
+	}
+	return nil
 }
 
 // calculate applies an operator, or the assignment that starts with one.

@@ -2,26 +2,37 @@ package awk
 
 import "fmt"
 
-// argumentFunc evaluates an argument: a scalar by value, and an array by reference.
-type argumentFunc func(*machine) cell
+// argumentFunc puts an argument in an empty cell: a scalar by value, and an array by reference.
+type argumentFunc func(m *machine, into *cell)
+
+func (f argumentFunc) get(m *machine) *cell {
+	into := new(cell)
+	f(m, into)
+	return into
+}
 
 // operand compiles what may be a scalar or an array. With shared, an untyped
 // variable follows its copy in becoming an array.
 func (c *compiler) operand(n *node, shared bool) argumentFunc {
 	if n = ungroup(n); n.op != opElement && !n.isPlain() {
-		f := c.value(n)
-		return func(m *machine) cell { return cellOf(f(m)) }
+		e := c.expr(n)
+		if f := e.number; f != nil && e.isNumber() {
+			return func(m *machine, into *cell) { into.n, into.kind = f(m), kindNumber }
+		}
+		f := e.asValue()
+		return func(m *machine, into *cell) { into.set(f(m)) }
 	}
 	find := c.holder(n)
-	return func(m *machine) cell {
+	return func(m *machine, into *cell) {
 		holder, parent, k := find(m)
 		if holder.isScalar() {
-			return cellOf(holder.value())
+			into.set(holder.value())
+			return
 		}
 		if shared {
 			m.share(holder, parent, k)
 		}
-		return *holder
+		*into = *holder
 	}
 }
 
@@ -52,7 +63,7 @@ func (m *machine) callFunction(f *function, args []argumentFunc) value {
 	frame := m.newFrame(size)
 	rest := m.stack
 	for i, arg := range args {
-		frame[i] = arg(m)
+		arg(m, &frame[i])
 	}
 	result := m.invoke(f, frame)
 	m.stack = frame[:size+len(rest)]

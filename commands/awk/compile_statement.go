@@ -35,7 +35,7 @@ func (b block) run(m *machine) flow {
 
 // turn runs a loop's body. If the loop is over, result is how it ended.
 func (b block) turn(m *machine) (result flow, over bool) {
-	m.meter.Step()
+	m.step()
 	switch f := b.run(m); f {
 	case flowOn, flowContinue:
 		return flowOn, false
@@ -280,6 +280,9 @@ func (c *compiler) print(n *node) statementFunc {
 }
 
 func (c *compiler) printLine(args []*node) putFunc {
+	if len(args) == 1 && args[0].op == opField && args[0].args[0].op == opNumber && args[0].args[0].num == 0 {
+		args = nil
+	}
 	puts := make([]putFunc, len(args))
 	for i, arg := range args {
 		if e := c.expr(arg); e.isString() {
@@ -294,15 +297,15 @@ func (c *compiler) printLine(args []*node) putFunc {
 	}
 	return func(m *machine) {
 		if len(puts) == 0 {
-			m.put(m.wholeRecord().s)
+			m.putRecord()
 		}
 		for i, put := range puts {
 			if i > 0 {
-				m.put(m.ofs)
+				m.putSeparator(m.ofs)
 			}
 			put(m)
 		}
-		m.put(m.ors)
+		m.putSeparator(m.ors)
 	}
 }
 

@@ -35,15 +35,17 @@ func (m *machine) scalarCell(c *cell, name string) *cell {
 func (c *compiler) scalar(n *node) cellFunc {
 	slot, name := n.slot, n.text
 	switch {
+	case n.op == opElement && n.args[0].op == opVariable:
+		container, subscript := c.array(n.args[0]), c.key(n.args[1:])
+		return func(m *machine) *cell {
+			k := subscript(m)
+			return m.variable(container(m).ensure(m, k), "")
+		}
 	case n.op == opElement:
 		locate := c.element(n)
 		return func(m *machine) *cell {
 			a, k := locate(m)
-			e := a.ensure(m, k)
-			if !e.isScalar() {
-				m.scalarCell(e, "")
-			}
-			return e
+			return m.variable(a.ensure(m, k), "")
 		}
 	case n.local:
 		return func(m *machine) *cell { return m.variable(&m.frame[slot], name) }
@@ -426,6 +428,11 @@ func (c *compiler) increment(n *node) code {
 		find := c.scalar(target)
 		return code{number: func(m *machine) float64 {
 			holder := find(m)
+			if holder.kind == kindNumber {
+				x := holder.n
+				holder.n += step
+				return x + early
+			}
 			x := m.number(holder.value())
 			holder.setNumber(x + step)
 			return x + early

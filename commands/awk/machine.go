@@ -18,15 +18,17 @@ type machine struct {
 	meter *budget.Meter
 	prog  *program
 
-	globals []cell
-	frame   []cell // the parameters of the running function
-	stack   []cell // room for further frames
-	goStack int    // estimated bytes of Go stack that calls take
-	result  value  // what a return statement gave
-	ranges  []bool // whether each range pattern is between its ends
-	section section
-	at      position
-	status  int
+	globals            []cell
+	frame              []cell // the parameters of the running function
+	stack              []cell // room for further frames
+	goStack, peakStack int    // estimated bytes of Go stack that calls take
+	result             value  // what a return statement gave
+	ranges             []bool // whether each range pattern is between its ends
+	section            section
+	at                 position
+	status             int
+
+	steps, stepMask uint
 
 	// buf is where strings are built and values is where arguments wait. Both
 	// are stacks: a user notes the length, and cuts back to it.
@@ -68,6 +70,9 @@ func newMachine(c *tool.Call, prog *program) *machine {
 		salt:    maphash.String(hashSeed, ""),
 	}
 	m.meter.Alloc(len(m.globals) * cellSize)
+	if m.meter.Budget().Limits.Steps == budget.None {
+		m.stepMask = 15
+	}
 	m.record.whole = unassigned()
 	m.startSpecials()
 	return m
@@ -147,7 +152,7 @@ func (m *machine) readRecords() (more bool) {
 	m.section = inMain
 	rules := m.prog.sections[inMain]
 	for {
-		m.meter.Step()
+		m.step()
 		line, ok := m.nextRecord()
 		if !ok {
 			return false
@@ -206,6 +211,14 @@ func (m *machine) fatalf(format string, args ...any) {
 	panic(failed{})
 }
 
+// step counts a turn of a loop, a record or a call. Unless there is a limit on
+// steps, only some of them need to look at the meter.
+func (m *machine) step() {
+	if m.steps++; m.steps&m.stepMask == 0 {
+		m.meter.Step()
+	}
+}
+
 // work keeps a stop prompt before a pass over n bytes that allocates nothing.
 func (m *machine) work(n int) {
 	if n > 4<<10 {
@@ -217,15 +230,19 @@ func (m *machine) work(n int) {
 const maxGoStack = 120 << 20
 
 func (m *machine) enterStack(size int) {
-	m.goStack += size
-	m.meter.Nest(m.goStack, maxGoStack)
-	m.meter.Alloc(size)
+	if m.goStack += size; m.goStack > m.peakStack {
+		m.growStack()
+	}
 }
 
-func (m *machine) leaveStack(size int) {
-	m.goStack -= size
-	m.meter.Free(size)
+// growStack charges for good, since Go is slow to give a stack back.
+func (m *machine) growStack() {
+	m.meter.Nest(m.goStack, maxGoStack)
+	m.meter.Alloc(m.goStack - m.peakStack)
+	m.peakStack = m.goStack
 }
+
+func (m *machine) leaveStack(size int) { m.goStack -= size }
 
 // newFrame takes n untyped cells from m.stack, which the caller restores afterwards.
 func (m *machine) newFrame(n int) []cell {
@@ -241,7 +258,7 @@ func (m *machine) newFrame(n int) []cell {
 }
 
 func (m *machine) invoke(f *function, frame []cell) value {
-	m.meter.Step()
+	m.step()
 	m.enterStack(f.stack)
 	caller, at := m.frame, m.at
 	m.frame = frame
@@ -283,7 +300,19 @@ func (m *machine) holdBuffer(size int) {
 
 func (m *machine) put(s string) {
 	m.reserve(len(s))
-	m.buf = append(m.buf, s...)
+	end := len(m.buf)
+	m.buf = m.buf[:end+len(s)]
+	copy(m.buf[end:], s)
+}
+
+// putSeparator is put for what is most often one byte.
+func (m *machine) putSeparator(s string) {
+	if end := len(m.buf); len(s) == 1 && end < cap(m.buf) {
+		m.buf = m.buf[:end+1]
+		m.buf[end] = s[0]
+	} else {
+		m.put(s)
+	}
 }
 
 func (m *machine) putValue(v value, format string) {

@@ -111,6 +111,12 @@ func (m *machine) detach(s string) string {
 
 // next returns the next record, and sets RT.
 func (r *reader) next(m *machine) (record string, ok bool) {
+	if rest := r.data[r.pos:]; len(m.rs) == 1 && !m.wantsRT {
+		if size := strings.IndexByte(rest, m.rs[0]); size >= 0 {
+			r.pos += size + 1
+			return rest[:size], true
+		}
+	}
 	var size, end int // of the record without and with its terminator
 	switch {
 	case len(m.rs) == 1:
@@ -130,7 +136,7 @@ func (r *reader) next(m *machine) (record string, ok bool) {
 		size, end = len(rest), len(rest)
 	}
 	r.pos += end
-	if m.prog.mentions[slotRT] || m.prog.mentions[slotSymtab] {
+	if m.wantsRT {
 		m.globals[slotRT].set(text(rest[size:end]))
 	}
 	return rest[:size], true

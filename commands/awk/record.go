@@ -29,15 +29,29 @@ func (m *machine) wholeRecord() value {
 }
 
 func (m *machine) joinFields() {
-	r, mark := &m.record, len(m.buf)
-	m.work(len(r.fields))
-	for i, field := range r.fields {
-		if i > 0 {
-			m.put(m.ofs)
-		}
-		m.putValue(field, m.convfmt)
+	mark := len(m.buf)
+	m.putRecord()
+	m.record.whole, m.record.stale = input(m.take(mark)), false
+}
+
+// putRecord appends $0, which it need not make a string of.
+func (m *machine) putRecord() {
+	r := &m.record
+	if !r.stale {
+		m.put(r.whole.s)
+		return
 	}
-	r.whole, r.stale = input(m.take(mark)), false
+	m.work(len(r.fields))
+	for i := range r.fields {
+		if i > 0 {
+			m.putSeparator(m.ofs)
+		}
+		if field := &r.fields[i]; field.kind == kindInput {
+			m.put(field.s)
+		} else {
+			m.putValue(*field, m.convfmt)
+		}
+	}
 }
 
 // splitRecord finds at least the first want fields, if there are as many.
@@ -103,8 +117,10 @@ func (m *machine) setFieldCount(n int) {
 	r := &m.record
 	if !r.edited {
 		r.fields = budget.Grow(m.meter, r.fields[:0], m.fieldCount(), valueSize)
-		for _, s := range r.spans {
-			r.fields = append(r.fields, input(r.whole.s[s.start:s.end]))
+		r.fields = r.fields[:len(r.spans)]
+		for i, s := range r.spans {
+			field := &r.fields[i]
+			field.s, field.kind = r.whole.s[s.start:s.end], kindInput
 		}
 	}
 	if more := n - len(r.fields); more > 0 {

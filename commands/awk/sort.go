@@ -10,7 +10,6 @@ import (
 // item is an element that is being sorted.
 type item struct {
 	key  key
-	name string // the key as text
 	cell cell
 	// Items go by rank, then number, then text, and last by key.
 	rank   int
@@ -29,54 +28,76 @@ func (m *machine) sorted(a *array, how string) []*item {
 	items, list := make([]item, len(keys)), make([]*item, len(keys))
 	for i, k := range keys {
 		m.meter.Check()
-		items[i] = item{key: k, name: k.String(), cell: *a.find(m, k)}
+		items[i].key, items[i].cell = k, *a.find(m, k)
 		items[i].cell.spare = 0
 		list[i] = &items[i]
 	}
 	if how == "@unsorted" || len(list) == 0 {
 		return list
 	}
-	compare := m.comparison(items, how)
-	m.meter.Churn(8 * len(list))
-	mergeSort(list, make([]*item, len(list)), func(x, y *item) int {
+	compare, direction := m.comparison(items, how)
+	m.meter.Churn(48 * len(list))
+	handles := make([]handle, 2*len(list))
+	for i, it := range list {
+		handles[i] = handle{int32(i), int32(it.rank * direction), it.number * float64(direction)}
+	}
+	m.mergeSort(handles[:len(list)], handles[len(list):], func(x, y handle) bool {
 		m.meter.Check()
-		return compare(x, y)
+		return compare(&items[x.index], &items[y.index]) <= 0
 	})
+	for i := range list {
+		list[i] = &items[handles[i].index]
+	}
 	return list
+}
+
+// handle stands for an item, with enough of it to decide most comparisons.
+type handle struct {
+	index, rank int32
+	number      float64
 }
 
 // mergeSort is stable, and asks the questions that glibc's qsort asks, so even a
 // function that is no true order gives gawk's result.
-func mergeSort(list, spare []*item, compare func(x, y *item) int) {
+func (m *machine) mergeSort(list, spare []handle, inOrder func(x, y handle) bool) {
 	if len(list) < 2 {
 		return
 	}
+	m.work(len(list))
 	left, right := list[:len(list)/2], list[len(list)/2:]
-	mergeSort(left, spare, compare)
-	mergeSort(right, spare, compare)
+	m.mergeSort(left, spare, inOrder)
+	m.mergeSort(right, spare, inOrder)
 	merged := spare[:0]
 	for len(left) > 0 && len(right) > 0 {
-		if compare(left[0], right[0]) <= 0 {
-			merged, left = append(merged, left[0]), left[1:]
+		x, y := left[0], right[0]
+		first := x.number < y.number
+		if x.rank != y.rank || !first && !(x.number > y.number) {
+			first = inOrder(x, y)
+		}
+		if first {
+			merged, left = append(merged, x), left[1:]
 		} else {
-			merged, right = append(merged, right[0]), right[1:]
+			merged, right = append(merged, y), right[1:]
 		}
 	}
 	copy(list, append(merged, left...))
 }
 
 // comparison prepares the items for the order that how names, and returns it.
-func (m *machine) comparison(items []item, how string) func(x, y *item) int {
+func (m *machine) comparison(items []item, how string) (compare func(x, y *item) int, direction int) {
 	rule, descending := strings.CutSuffix(how, "_desc")
 	if !descending {
 		rule = strings.TrimSuffix(how, "_asc")
 	}
 	if rule == how || !slices.Contains([]string{"@ind_str", "@ind_num", "@val_str", "@val_num", "@val_type"}, rule) {
-		return m.userComparison(how)
+		return m.userComparison(how), 1
 	}
 	for i := range items {
 		m.meter.Check()
 		m.prepare(&items[i], rule)
+	}
+	if direction = 1; descending {
+		direction = -1
 	}
 	return func(x, y *item) int {
 		if descending {
@@ -88,11 +109,11 @@ func (m *machine) comparison(items []item, how string) func(x, y *item) int {
 		case x.number != y.number:
 			return -cmp.Compare(-x.number, -y.number) // NaN comes last
 		}
-		if order := cmp.Or(strings.Compare(x.folded, y.folded), strings.Compare(x.text, y.text)); order != 0 {
-			return order
+		if x.text != y.text {
+			return cmp.Or(strings.Compare(x.folded, y.folded), strings.Compare(x.text, y.text))
 		}
 		return m.compareStrings(x.tieBreaker(), y.tieBreaker())
-	}
+	}, direction
 }
 
 // tieBreaker orders equal values. Keys that gawk holds as integers keep their order.
@@ -100,18 +121,19 @@ func (it *item) tieBreaker() string {
 	if it.key.kind == kindIndex {
 		return ""
 	}
-	return it.name
+	return it.key.String()
 }
 
 func (m *machine) prepare(it *item, rule string) {
 	v := it.cell.value()
 	switch {
 	case rule == "@ind_str":
-		if it.text = it.name; it.key.kind == kindIndex {
+		if it.text = it.key.String(); it.key.kind == kindIndex {
 			it.key.kind = kindString
 		}
 	case rule == "@ind_num":
-		it.number, it.text = m.parse(it.name), it.name
+		it.text = it.key.String()
+		it.number = m.parse(it.text)
 	case it.cell.isArray():
 		it.rank = 2
 	case !it.cell.isScalar():
@@ -138,7 +160,7 @@ func (m *machine) userComparison(name string) func(x, y *item) int {
 		m.fatalf("sort comparison function `%s' is not defined", name)
 	}
 	return func(x, y *item) int {
-		args := [...]cell{cellOf(text(x.name)), x.cell, cellOf(text(y.name)), y.cell}
+		args := [...]cell{cellOf(text(x.key.String())), x.cell, cellOf(text(y.key.String())), y.cell}
 		saved := m.stack
 		frame := m.newFrame(len(f.params))
 		copy(frame, args[:])

@@ -99,6 +99,7 @@ type settings struct {
 	ofs, ors, subsep, convfmt, ofmt string
 	rs                              string
 	rsRegex                         *regex.Regexp // nil unless RS is longer than a byte
+	wantsRT                         bool          // whether the program can see RT
 	ignoreCase                      bool
 	splitBy                         int // the slot of whichever of FS, FPAT and FIELDWIDTHS was set last
 	splitter                        splitter
@@ -106,6 +107,7 @@ type settings struct {
 
 func (m *machine) startSpecials() {
 	m.settings = settings{ofs: " ", ors: "\n", subsep: "\x1c", convfmt: defaultFormat, ofmt: defaultFormat, rs: "\n", splitBy: slotFS}
+	m.wantsRT = m.prog.mentions[slotRT] || m.prog.mentions[slotSymtab]
 	for slot := range slotArgv {
 		m.globals[slot].set(specials[slot].initial)
 	}
