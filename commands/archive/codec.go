@@ -123,7 +123,8 @@ var bzip2Codec = &codec{
 	},
 	encode: func(c *tool.Call, out io.Writer, level int) (io.WriteCloser, error) {
 		// Nothing can stop the sorting of a block, and the largest take most of a second.
-		c.Meter.Alloc(8 << 20)
+		// So blocks are the smallest, and the charge is high enough that few are sorted at once.
+		c.Meter.Alloc(16 << 20)
 		return bzip2writer.NewWriter(&levelWriter{to: out, level: byte(level)}, &bzip2writer.WriterConfig{Level: 1})
 	},
 	foreign:       complaint{"bzip2: $f is not a bzip2 file.", 2},
