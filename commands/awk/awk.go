@@ -57,7 +57,7 @@ func newSpec(name string) *tool.Spec {
 		Usage:   "[OPTION]... {'PROGRAM' | -f FILE} [FILE | VAR=VALUE]...",
 		Options: options,
 		Notes: "Not supported: /inet connections, LINT, translation catalogues, typeof's second argument, " +
-			`PROCINFO["identifiers"], read timeouts, ptys, NONFATAL output, and gawk's library of .awk files.`,
+			`PROCINFO["identifiers"], read timeouts, ptys, and gawk's library of .awk files.`,
 		Version:  version,
 		InOrder:  true,
 		Rewrite:  rewrite,

@@ -97,7 +97,6 @@ func (c code) asPut() putFunc {
 type compiler struct {
 	meter          *budget.Meter
 	prog           *program
-	size           int
 	errors         []diagnostic
 	warnings       []diagnostic
 	depth, deepest int
@@ -399,17 +398,7 @@ func (c *compiler) regex(n *node) regexFunc {
 		pattern := c.string(n)
 		return func(m *machine) *regex.Regexp { return m.regex(pattern(m)) }
 	}
-	pattern := n.text
-	re, err := c.prog.compileRegex(pattern, false)
-	if err != nil {
-		c.errorf(n, "%s: /%s/", err, pattern)
-		return nil
-	}
-	c.meter.Alloc(re.Size())
-	c.size += re.Size()
-	for _, warning := range re.Warnings() {
-		c.warn(n, warning)
-	}
+	pattern, re := n.text, n.regex
 	return func(m *machine) *regex.Regexp {
 		if m.ignoreCase {
 			return m.regex(pattern)
@@ -423,7 +412,6 @@ func (c *compiler) patternValue(n *node) valueFunc {
 	if n = ungroup(n); n.op != opRegex && n.op != opTypedRegex {
 		return c.value(n)
 	}
-	c.regex(n)
 	v := value{s: n.text, kind: kindRegex}
 	return func(*machine) value { return v }
 }

@@ -110,6 +110,9 @@ func (m *machine) read(a *array, k key) value {
 
 // element compiles an array and a subscript of it.
 func (c *compiler) element(n *node) func(*machine) (*array, key) {
+	if n.args[0].isGlobal(slotProcinfo) && n.args[1].op == opString && n.args[1].text == "identifiers" {
+		c.errorf(n, `PROCINFO["identifiers"] is not supported`)
+	}
 	container, subscript := c.array(n.args[0]), c.key(n.args[1:])
 	if n.args[0].op != opVariable {
 		return func(m *machine) (*array, key) { return container(m), subscript(m) }

@@ -11,7 +11,8 @@ import (
 // order of insertion; it has no say in how elements are stored.
 //
 // Each key falls into a zone when it is added, and the zones are visited in turn.
-// Two are in the order of a chained hash table that grows by levels.
+// Two are in the order of a chained hash table that grows by levels. Once keys
+// of the integer zone are deleted, neighbours there may be in another order than gawk's.
 type zone uint8
 
 const (

@@ -202,12 +202,14 @@ func (p *parser) primary() *node {
 		n.text = p.take()
 	case p.tok.kind == tokenCall:
 		n.op, n.text = opCall, qualify(p.namespace, p.take())
+		if p.prog.slot(n.text) >= 0 && p.prog.functions[n.text] == nil {
+			p.errorf(n.at, "attempt to use non-function `%s' in function call", n.text)
+		}
 		n.args = p.arguments()
 	case p.tok.kind == tokenBuiltin:
 		p.builtinCall(n)
 	case p.isAny("/", "/="):
-		n.op, n.text = opRegex, p.lexRegex()
-		p.advance()
+		p.regex(n)
 	case p.accept("("):
 		p.group(n)
 	case p.isAny("++", "--"):
@@ -225,6 +227,21 @@ func (p *parser) primary() *node {
 		return p.target()
 	}
 	return n
+}
+
+func (p *parser) regex(n *node) {
+	n.op, n.text = opRegex, p.lexRegex()
+	var err error
+	if n.regex, err = p.prog.compileRegex(n.text, false); err != nil {
+		p.errorf(n.at, "%s: /%s/", err, n.text)
+	} else {
+		p.meter.Alloc(n.regex.Size())
+		p.prog.size += n.regex.Size()
+		for _, warning := range n.regex.Warnings() {
+			p.warnOnce(n.at, warning)
+		}
+	}
+	p.advance()
 }
 
 // group parses parentheses. A list in them is a subscript or all of a print's arguments.

@@ -37,7 +37,6 @@ func build(meter *budget.Meter, d dialect, feed func(*parser)) (prog *program, f
 		f.tree, f.stack = nil, (c.deepest+2)*levelStack
 	}
 	prog.warnings = append(prog.warnings, c.warnings...)
-	prog.size += c.size
 	return prog, c.errors
 }
 

@@ -63,6 +63,8 @@ func (m *machine) redirect(mode redirectMode, how, name string) (*redirect, erro
 		m.fatalf("redirection not allowed in sandbox mode")
 	case name == "":
 		m.fatalf("expression for `%s' redirection has null string value", how)
+	case m.asks(name, "READ_TIMEOUT"), m.asks(name, "pty"):
+		m.fatalf("PROCINFO's READ_TIMEOUT and pty are not supported")
 	case mode != toCommand && mode != fromCommand && strings.HasPrefix(name, "/inet"):
 		m.fatalf("network connections such as `%s' are not supported", name)
 	}
@@ -123,12 +125,11 @@ func (m *machine) printTo(how, name, verb string, mark int) {
 		mode = coprocess
 	}
 	r, err := m.redirect(mode, how, name)
-	if err != nil {
-		m.stopOn(err)
-		m.fatalf("cannot redirect to `%s': %s", name, vfs.Reason(err))
-	}
 	data := m.buf[mark:]
-	m.buf = m.buf[:mark]
+	if m.buf = m.buf[:mark]; err != nil {
+		m.outputFailed(name, "cannot redirect to `"+name+"'", err)
+		return
+	}
 	switch {
 	case r.isStdout:
 		m.out.Bytes(data)
@@ -147,9 +148,20 @@ func (m *machine) printTo(how, name, verb string, mark int) {
 		}
 	}
 	if err != nil {
-		m.stopOn(err)
-		m.fatalf("%s to \"%s\" failed: %s", verb, name, vfs.Reason(err))
+		m.outputFailed(name, verb+` to "`+name+`" failed`, err)
 	}
+}
+
+// asks reports whether PROCINFO has a setting, for all redirections or for the named one.
+func (m *machine) asks(name, setting string) bool {
+	return m.globals[slotProcinfo].array != nil && (m.procinfo(setting) != nil || m.procinfo(name+m.subsep+setting) != nil)
+}
+
+func (m *machine) outputFailed(name, what string, err error) {
+	if m.stopOn(err); !m.asks(name, "NONFATAL") {
+		m.fatalf("%s: %s", what, vfs.Reason(err))
+	}
+	m.setErrno(err)
 }
 
 func (m *machine) flush(r *redirect) error {

@@ -1,5 +1,7 @@
 package awk
 
+import "github.com/vbash-dev/vbash/internal/regex"
+
 // position is a line of one of the program's sources. The zero value is nowhere.
 type position struct{ source, line int32 }
 
@@ -60,6 +62,7 @@ type node struct {
 	num     float64
 	args    []*node
 	builtin *builtin
+	regex   *regex.Regexp
 }
 
 func (n *node) assignable() bool { return n.op == opVariable || n.op == opElement || n.op == opField }
