@@ -37,10 +37,11 @@ func history(sh *shell.State, args []string) int {
 }
 
 func listHistory(sh *shell.State, args []string) int {
-	count, ok := int64(len(sh.History)), true
+	count := int64(len(sh.History))
 	if len(args) > 1 {
 		return sh.Complain("too many arguments")
 	} else if len(args) == 1 {
+		var ok bool
 		if count, ok = shell.ParseInteger(args[0]); !ok {
 			return sh.Complain("%s: numeric argument required", args[0])
 		}

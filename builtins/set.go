@@ -25,11 +25,12 @@ func set(sh *shell.State, args []string) int {
 			break
 		}
 		for _, letter := range []byte(cluster[1:]) {
-			option, ok := shell.FindLetter(letter)
+			option, _ := shell.FindLetter(letter)
 			if letter == 'o' && (len(args) == 0 || args[0] == "" || args[0][0] == '-' || args[0][0] == '+') {
 				listOptions(sh, shell.SetOptions, true, cluster[0] == '+')
 				continue
 			} else if letter == 'o' {
+				var ok bool
 				if option, ok = shell.FindOption(shell.SetOptions, args[0]); !ok {
 					return badSetOption(sh, args[0])
 				}

@@ -22,7 +22,7 @@ func runProcess(sh *shell.State, body func()) int {
 
 func runToExit(sh *shell.State, body func()) int {
 	signal := guard(sh, body)
-	if !sh.Trapping(shell.ExitTrap) || signal == system.SigKill || sh.RunCtx.Err() != nil {
+	if !sh.Trapping(shell.ExitTrap) || signal == int(system.SigKill) || sh.RunCtx.Err() != nil {
 		return sh.Status
 	}
 	status := sh.Status
@@ -39,7 +39,7 @@ func runToExit(sh *shell.State, body func()) int {
 
 // guard runs body and stops whatever unwinds it. It returns the signal that
 // killed the shell, if one did.
-func guard(sh *shell.State, body func()) (signal system.Signal) {
+func guard(sh *shell.State, body func()) (signal int) {
 	defer func() {
 		sh.Unwinding = 0
 		switch r := recover().(type) {
@@ -58,9 +58,9 @@ func guard(sh *shell.State, body func()) (signal system.Signal) {
 
 // causeOfDeath returns the signal and status of an aborted process. If it was the
 // run that stopped, the parent's next check finds that too.
-func causeOfDeath(cause error) (system.Signal, int) {
+func causeOfDeath(cause error) (signal, status int) {
 	if signal, ok := errors.AsType[system.Signal](cause); ok {
-		return signal, 128 + int(signal)
+		return int(signal), 128 + int(signal)
 	}
 	return 0, 128 + int(system.SigKill)
 }
