@@ -34,10 +34,13 @@ func (e *fifoEnd) await() <-chan struct{} {
 	return e.arrived
 }
 
-type fifoFile struct{ handle }
+type fifoFile struct {
+	handle
+	opener context.Context // ends the waits of Read and Write, which take no context
+}
 
 func openFifo(ctx context.Context, h handle) (File, error) {
-	f := &fifoFile{h}
+	f := &fifoFile{h, ctx}
 	if peer := f.attach(1); peer != nil {
 		select {
 		case <-peer:
@@ -85,8 +88,8 @@ func (f *fifoFile) usable(op string, need Flag) error {
 	return f.check(op, need)
 }
 
-func (f *fifoFile) Read(p []byte) (int, error)  { return f.ReadContext(context.Background(), p) }
-func (f *fifoFile) Write(p []byte) (int, error) { return f.WriteContext(context.Background(), p) }
+func (f *fifoFile) Read(p []byte) (int, error)  { return f.ReadContext(f.opener, p) }
+func (f *fifoFile) Write(p []byte) (int, error) { return f.WriteContext(f.opener, p) }
 
 func (f *fifoFile) ReadContext(ctx context.Context, p []byte) (int, error) {
 	if err := f.usable("read", Read); err != nil {
@@ -104,6 +107,14 @@ func (f *fifoFile) WriteContext(ctx context.Context, p []byte) (int, error) {
 		err = pathError("write", f.name, ErrBrokenPipe)
 	}
 	return n, err
+}
+
+// ReadUntil reads no further than delim.
+func (f *fifoFile) ReadUntil(ctx context.Context, p []byte, delim byte) (int, error) {
+	if err := f.usable("read", Read); err != nil {
+		return 0, err
+	}
+	return f.shared.fifo.pipe.ReadUntil(ctx, p, delim)
 }
 
 // Ready reports whether a read would return at once.

@@ -28,7 +28,7 @@ func FuzzParse(f *testing.F) {
 		"for ((;;)) { case $x in (a|@(b)) ;& *) ;;& esac; }; select y; do :; done",
 		"f() { cat <<-E <<'F'\n\t$(a) `b`\n\tE\nF\n} >x; coproc N { time -p g; }",
 		`echo "${a[$i]:-${b//x/"y"}}" $((1+$(c))) $'\n' ~/x{1..3} <(d) ${#e} ${!f@} $[1]`,
-		"l x; ll\n", "a=(", "$(($(", "function",
+		"l x; ll\n", "cat <<E\n$(l ])\nE\n", "a=(", "$(($(", "function",
 	} {
 		f.Add(seed)
 	}

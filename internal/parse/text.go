@@ -18,9 +18,10 @@ func fromText(m *budget.Meter, text string, o Options, md mode) *ast.Word {
 // lenient parses a range that bash reads only on reaching it, so that a syntax
 // error in it becomes a word that fails then.
 func (p *Parser) lenient(start, end int, md mode) (w *ast.Word) {
-	pos, limit, depth := p.pos, p.end, p.depth
+	pos, limit, depth, options, substituting := p.pos, p.end, p.depth, p.Options, p.substituting
 	var err *Error
 	defer func() {
+		p.Options, p.substituting = options, substituting
 		if p.pos, p.end, p.depth = pos, limit, depth; err != nil {
 			w = &ast.Word{Raw: p.src[start:end], Parts: []ast.Part{&ast.Bad{Message: err.Message}}}
 		}

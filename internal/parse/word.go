@@ -280,7 +280,15 @@ func (p *Parser) substitution() ast.List {
 	}
 	p.enter()
 	p.substituting++
+	aliases := p.Options.Aliases
+	p.Options.Aliases = nil
 	body := p.statements(true)
+	if p.Options.Aliases = aliases; aliases != nil {
+		// An alias changes the text, and so would move the offsets that the callers hold.
+		inner := New(p.m, p.src[start:p.pos], p.lineAt(start))
+		inner.Options, inner.depth = p.Options, p.depth
+		body = inner.statements(true)
+	}
 	p.substituting--
 	p.leave()
 	if p.substitutions == nil {
