@@ -77,6 +77,7 @@ func (b *Budget) Wait() { b.wg.Wait() }
 func (b *Budget) End() {
 	b.LiftDeadline()
 	b.cancel(context.Canceled)
+	b.unwatch()
 }
 
 // Usage is what a run has spent.
@@ -127,6 +128,7 @@ func (b *Budget) reserve(n int64) bool {
 	}
 	if now > b.peak.Load() {
 		b.peak.Store(now)
+		b.watch(now)
 	}
 	return true
 }

@@ -41,6 +41,7 @@ func (m *Meter) Bind(ctx context.Context) {
 	if b == nil {
 		b = newBudget(Limits{})
 		b.cancel = func(error) {}
+		b.heap.unlisted.Store(true)
 	}
 	m.ctx, m.done, m.b, m.counting = ctx, ctx.Done(), b, b.Limits.Steps != None
 }
@@ -150,7 +151,7 @@ const churnBatch = 64 << 10
 
 func (m *Meter) reportChurn(n int64) {
 	m.Check()
-	if n < 0 || n > maxAllocation || !m.b.heap.admit(m.churn, n, m.b.Limits.Memory, m.b.held.Load()) {
+	if n < 0 || n > maxAllocation || !m.b.admit(m.churn, n) {
 		m.Exceed(Memory, m.b.Limits.Memory)
 	}
 	m.churn = 0
