@@ -79,8 +79,9 @@ func runFor(sh *shell.State, s *ast.Stmt, c *ast.For) {
 		sh.Status = 1
 		return
 	}
+	mark := sh.Meter.Held()
 	words := expand.Fields(sh, c.Words)
-	if c.Select {
+	if sh.Keep(mark, words...); c.Select {
 		runSelect(sh, s, c, words)
 		return
 	}
@@ -227,7 +228,9 @@ func runCase(sh *shell.State, s *ast.Stmt, c *ast.Case) {
 	if !announce(sh, s) {
 		return
 	}
+	mark := sh.Meter.Held()
 	subject, status, falling := expand.String(sh, c.Subject), 0, false
+	sh.Keep(mark, subject)
 	for i := range c.Items {
 		item := &c.Items[i]
 		if !falling && !matchesAny(sh, item.Patterns, subject) {

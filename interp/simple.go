@@ -19,6 +19,7 @@ func runSimple(sh *shell.State, s *ast.Stmt, c *ast.Simple) int {
 	if sh.Options.Has(shell.Keyword) {
 		c = withKeywordAssigns(c)
 	}
+	mark := sh.Meter.Held()
 	var args []string
 	var compounds map[int]*ast.Assign
 	if len(c.Words) > 0 {
@@ -27,7 +28,7 @@ func runSimple(sh *shell.State, s *ast.Stmt, c *ast.Simple) int {
 	if len(args) == 0 {
 		return runAssignments(sh, s, c)
 	}
-	inv := invocation{args: args, compounds: compounds, last: last}
+	inv := invocation{args: args, compounds: compounds, last: last, mark: mark}
 	var status int
 	if c.Assigns == nil && s.Redirs == nil {
 		inv.trace(sh)
@@ -110,7 +111,8 @@ func (r *redirector) applyAndUndo(redirs []*ast.Redirect) bool {
 type invocation struct {
 	args      []string
 	compounds map[int]*ast.Assign
-	last      bool // the process ends with this command
+	last      bool  // the process ends with this command
+	mark      int64 // what was charged before args
 }
 
 func (inv *invocation) trace(sh *shell.State) {
@@ -159,7 +161,7 @@ func (inv *invocation) runWith(sh *shell.State, assigns []*ast.Assign, redirs []
 func (inv *invocation) run(sh *shell.State) int {
 	name := inv.args[0]
 	if f := sh.Function(name); f != nil && !sh.Unwatched && (!sh.Options.Has(shell.Posix) || !builtins.IsSpecial(name)) {
-		if sh.Intercept != nil {
+		if sh.KeepArgs(inv.mark, inv.args); sh.Intercept != nil {
 			args := inv.args
 			return intercept(sh, "function", args, func() int { return call(sh, f, args) })
 		}

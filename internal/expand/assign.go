@@ -5,6 +5,7 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/arith"
 	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/shell"
 )
 
@@ -103,6 +104,8 @@ type Item struct {
 	Keyed, Append bool
 }
 
+const itemSize = 40
+
 // Items expands the words of an array's value.
 func Items(sh *shell.State, words []ast.Item, associative bool) []Item {
 	items := make([]Item, 0, len(words))
@@ -115,7 +118,7 @@ func Items(sh *shell.State, words []ast.Item, associative bool) []Item {
 			items = append(items, Item{Value: String(sh, w.Word)})
 		default:
 			fields = AppendFields(sh, fields[:0], w.Word)
-			sh.Meter.Alloc(48 * len(fields))
+			items = budget.Grow(&sh.Meter, items, len(fields), itemSize)
 			for _, text := range fields {
 				items = append(items, Item{Value: text})
 			}
@@ -139,6 +142,7 @@ func StoreItems(sh *shell.State, name string, items []Item, appending bool) bool
 		return true
 	}
 	next := v.List().Last() + 1
+	v.List().Reserve(len(items))
 	for _, item := range items {
 		if sh.Meter.Check(); item.Keyed {
 			index := absolute(sh.Target(name), Evaluate(sh, item.Key))
@@ -189,7 +193,7 @@ func SetList(sh *shell.State, name string, values []string) bool {
 		sh.Complain("%s: not an indexed array", name)
 		return false
 	}
-	sh.Meter.Alloc(48 * len(values))
+	sh.Meter.Alloc(itemSize * len(values))
 	items := make([]Item, len(values))
 	for i, text := range values {
 		items[i].Value = text

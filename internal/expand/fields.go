@@ -5,12 +5,16 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/glob"
 	"github.com/vbash-dev/vbash/internal/parse"
 	"github.com/vbash-dev/vbash/internal/shell"
 )
 
-const fieldCost = 32
+const (
+	stringSize = 16
+	fieldCost  = 32
+)
 
 // Fields expands words in full.
 func Fields(sh *shell.State, words []*ast.Word) []string {
@@ -48,6 +52,9 @@ func appendWord(sh *shell.State, fields []string, w *ast.Word) []string {
 	case ok:
 		push(sh, shell.Expanded, text)
 	default:
+		if list, ok := wholeList(sh, w); ok {
+			return append(budget.Grow(&sh.Meter, fields, len(list), stringSize), list...)
+		}
 		pushParts(sh, w.Parts, splitting)
 	}
 	s := splitter{sh: sh, fields: fields, end: len(sh.Scratch)}
@@ -57,6 +64,23 @@ func appendWord(sh *shell.State, fields []string, w *ast.Word) []string {
 	s.endField(false)
 	drop(sh, start)
 	return s.fields
+}
+
+// wholeList returns the fields of a word that is only "$@" or "${name[@]}".
+func wholeList(sh *shell.State, w *ast.Word) ([]string, bool) {
+	part, inQuotes := lone(w)
+	p, ok := part.(*ast.Param)
+	switch {
+	case !ok || !inQuotes || p.All != '@' || p.Op != "" || p.Indirect:
+		return nil, false
+	case p.Name == "@":
+		return sh.Args, true
+	}
+	v := sh.Var(p.Name)
+	if !v.IsArray() {
+		return nil, false
+	}
+	return v.Values(), true
 }
 
 // isOneField reports whether splitting and matching files would leave a short text as it is.

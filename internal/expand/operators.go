@@ -1,6 +1,7 @@
 package expand
 
 import (
+	"encoding/binary"
 	"strconv"
 	"strings"
 	"unicode"
@@ -71,7 +72,8 @@ func (val *value) each(sh *shell.State, f func(string) string) {
 // Length returns the number of characters in text.
 func Length(sh *shell.State, text string) int {
 	if sh.UTF8 {
-		return utf8.RuneCountInString(text)
+		n := asciiRun(text)
+		return n + utf8.RuneCountInString(text[n:])
 	}
 	return len(text)
 }
@@ -79,8 +81,11 @@ func Length(sh *shell.State, text string) int {
 // advance returns the size in bytes of the first n characters of text.
 func advance(sh *shell.State, text string, n int64) int {
 	n = min(n, int64(len(text)))
-	i := 0
-	for ; sh.UTF8 && n > 0 && i < len(text); n-- {
+	if !sh.UTF8 {
+		return int(n)
+	}
+	i := asciiRun(text[:n])
+	for n -= int64(i); n > 0 && i < len(text); n-- {
 		if text[i] < utf8.RuneSelf {
 			i++
 		} else {
@@ -88,7 +93,16 @@ func advance(sh *shell.State, text string, n int64) int {
 			i += size
 		}
 	}
-	return min(i+int(n), len(text))
+	return i
+}
+
+// asciiRun returns the length of a start of text that is ASCII, in steps of a block.
+func asciiRun(text string) (n int) {
+	word := func(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
+	for s := text; len(s) >= 32 && (word(s)|word(s[8:])|word(s[16:])|word(s[24:]))&0x8080808080808080 == 0; s = s[32:] {
+		n += 32
+	}
+	return n
 }
 
 func slice(sh *shell.State, p *ast.Param, val value) value {

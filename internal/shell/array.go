@@ -63,6 +63,13 @@ func (a *Array) From(first int64) []string {
 	return values
 }
 
+// Reserve makes room for n more elements, in an array that may be changed.
+func (a *Array) Reserve(n int) {
+	if a.sparse == nil {
+		a.dense = slices.Grow(a.dense, n)
+	}
+}
+
 func (a *Array) spread() {
 	if a.sparse == nil {
 		a.sparse, a.last = make(map[int64]string, len(a.dense)), a.Last()

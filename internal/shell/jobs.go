@@ -3,8 +3,10 @@ package shell
 import (
 	"runtime"
 	"slices"
+	"time"
 
 	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/budget"
 )
 
 // Job is a command that runs beside the shell.
@@ -59,15 +61,10 @@ func (sh *State) Start(child *State, stmt *ast.Stmt, f func() int) *Job {
 		}
 	}
 	b, ended, shellProc := sh.Meter.Budget(), t.ended, sh.Proc
-	// Let short jobs finish, so that starting many quickly is not taken for a runaway.
-	for i := 0; i < 4 && b.Jobs() > b.Limits.Jobs/4; i++ {
-		runtime.Gosched()
-	}
-	sh.async.Add(1)
+	pace(b)
 	started := b.Go(func() {
 		job.Status = f()
 		job.order = sh.endings.Add(1)
-		sh.async.Add(-1)
 		close(job.Done)
 		shellProc.Signal(sigChild)
 		select {
@@ -76,7 +73,6 @@ func (sh *State) Start(child *State, stmt *ast.Stmt, f func() int) *Job {
 		}
 	})
 	if !started {
-		sh.async.Add(-1)
 		child.Close()
 		sh.Meter.Check()
 	}
@@ -85,6 +81,20 @@ func (sh *State) Start(child *State, stmt *ast.Stmt, f func() int) *Job {
 }
 
 const sigChild = 17
+
+// forkTime is about how long bash takes to start a job.
+const forkTime = time.Millisecond
+
+// pace slows a shell that has many jobs down to bash's speed, so that short ones
+// finish, and starting many quickly is not taken for a runaway.
+func pace(b *budget.Budget) {
+	for i := 0; i < 4 && b.Jobs() > b.Limits.Jobs/8; i++ {
+		runtime.Gosched()
+	}
+	if b.Jobs() > b.Limits.Jobs/4 {
+		time.Sleep(forkTime)
+	}
+}
 
 // Jobs returns the jobs to list, oldest first.
 func (sh *State) Jobs() []*Job {
@@ -102,6 +112,7 @@ func (sh *State) HideJobs() { sh.jobs.inherited = nil }
 
 // Forget drops jobs from the list. The statuses of those that ended stay known.
 func (sh *State) Forget(drop func(*Job) bool) {
+	sh.sweepPins()
 	t := &sh.jobs
 	if t.statuses == nil || len(t.statuses) > 2*maxRemembered {
 		t.statuses = map[int]int{}

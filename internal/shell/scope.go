@@ -141,11 +141,11 @@ func (sh *State) own(name string, v *Var) *Var {
 	}
 	c := *v
 	c.owner, c.payer, c.spare, c.charged = sh.owner, sh.id, nil, 0
-	if sh.charge(&c, varCost); v.IsArray() {
-		sh.charge(&c, v.charged-varCost)
-	}
 	if v.payer == sh.id {
-		sh.pin(v.charged)
+		sh.pin(v.owner, v.charged)
+	}
+	if sh.charge(&c, varCost); v.IsArray() || v.payer == sh.id {
+		sh.charge(&c, v.charged-varCost)
 	}
 	if v.list != nil {
 		c.list = v.list.clone()
@@ -161,7 +161,7 @@ func (sh *State) discard(v *Var) {
 	case v.owner == sh.owner:
 		sh.mem.Free(v.charged)
 	case v.payer == sh.id:
-		sh.pin(v.charged)
+		sh.pin(v.owner, v.charged)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/budget"
@@ -121,12 +122,11 @@ type State struct {
 	traps  trapTable
 
 	parent   *State
-	owner    uint64       // marks the variables and tables that may be changed in place
-	id       uint64       // marks the variables that are charged to mem
-	escaped  atomic.Bool  // a job may still read what this shell saw
-	pinned   int          // bytes of old values that only running jobs can reach
-	argsCost int          // what SetArgs charged for Args
-	async    atomic.Int32 // jobs still running
+	owner    uint64      // marks the variables and tables that may be changed in place
+	id       uint64      // marks the variables that are charged to mem
+	escaped  atomic.Bool // a job may still read what this shell saw
+	pins     pins
+	argsCost int // what SetArgs charged for Args
 	endings  atomic.Int64
 }
 
@@ -230,6 +230,27 @@ func (sh *State) Hold(n int) {
 	}
 }
 
+// Keep charges words that a command holds while it runs others, which may replace
+// the variables that they came from. It frees the temporaries made since mark.
+func (sh *State) Keep(mark int64, words ...string) {
+	sh.Meter.FreeTo(mark)
+	sh.Meter.Alloc(textCost(words))
+}
+
+// KeepArgs is Keep for a function's arguments. Those that its caller only passes on
+// are charged already.
+func (sh *State) KeepArgs(mark int64, args []string) {
+	cost, passed := textCost(args), sh.Args[:min(len(sh.Args), 16)]
+	for _, arg := range args {
+		same := func(s string) bool { return len(s) == len(arg) && unsafe.StringData(s) == unsafe.StringData(arg) }
+		if len(arg) > 256 && slices.ContainsFunc(passed, same) {
+			cost -= len(arg)
+		}
+	}
+	sh.Meter.FreeTo(mark)
+	sh.Meter.Alloc(cost)
+}
+
 // SubshellCost is what a subshell is charged for itself.
 const SubshellCost = 2048
 
@@ -237,7 +258,7 @@ const SubshellCost = 2048
 // a waiting shell can be forked from several goroutines.
 func (sh *State) Fork(ctx context.Context) *State {
 	child := &State{inherited: sh.inherited, parent: sh, owner: owners.Add(1)}
-	child.id = child.owner
+	child.id, child.pins.origin = child.owner, sh
 	child.Subshell++
 	child.PipeStatus = slices.Clone(sh.PipeStatus)
 	child.DirList, child.History = slices.Clip(sh.DirList), slices.Clip(sh.History)
@@ -256,6 +277,7 @@ func (sh *State) Fork(ctx context.Context) *State {
 func (sh *State) ForkJob() *State {
 	child := sh.Fork(sh.Proc.group.ctx)
 	child.parent = nil
+	child.becomeReader()
 	sh.Freeze()
 	return child
 }
@@ -291,7 +313,7 @@ func (sh *State) Close() {
 		s.Release()
 	}
 	sh.Meter.Release()
-	sh.mem.Release()
+	sh.retire()
 	sh.EndProcess(sh.Proc)
 }
 

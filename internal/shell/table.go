@@ -20,7 +20,7 @@ func (t *table[V]) edit(sh *State) map[string]V {
 		cost := entryCost * len(t.entries)
 		sh.mem.Alloc(cost)
 		if t.payer == sh.id {
-			sh.pin(cost)
+			sh.pin(t.owner, cost)
 		}
 		t.copyUncharged(sh)
 		t.payer = sh.id
@@ -35,15 +35,6 @@ func (t *table[V]) copyUncharged(sh *State) {
 }
 
 func (t *table[V]) names() []string { return slices.Sorted(maps.Keys(t.entries)) }
-
-// pin keeps n charged bytes, which the shell no longer reaches, for as long as one
-// of its jobs might.
-func (sh *State) pin(n int) {
-	if sh.pinned += n; sh.async.Load() == 0 {
-		sh.mem.Free(sh.pinned)
-		sh.pinned = 0
-	}
-}
 
 // Function returns a function, or nil.
 func (sh *State) Function(name string) *Function { return sh.functions.entries[name] }

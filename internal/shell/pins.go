@@ -1,0 +1,100 @@
+package shell
+
+import (
+	"slices"
+	"sync"
+)
+
+// pins keeps memory charged for as long as a job may read it: the values that the
+// shell has replaced since it started the job, and all of it if the shell ends first.
+//
+// Owners and ids come from one counter, so a subshell sees a value if its id lies
+// between the value's owner and the shell's owner when the value was replaced.
+type pins struct {
+	origin *State // the shell that this one was forked from
+
+	mu      sync.Mutex
+	readers []uint64 // the ids of the jobs, and of ended subshells that left jobs; sorted
+	listed  bool     // this shell is among origin's readers
+	closed  bool
+
+	// Only the shell's own goroutine uses these.
+	list         []pin
+	bytes, swept int // in list now, and after the last sweep
+}
+
+type pin struct {
+	from, to uint64
+	bytes    int
+}
+
+// isRead needs the lock.
+func (p *pins) isRead(old pin) bool {
+	i, _ := slices.BinarySearch(p.readers, old.from)
+	return i < len(p.readers) && p.readers[i] < old.to
+}
+
+// pin frees n charged bytes of the given owner, which the shell no longer reaches,
+// once none of its jobs can.
+func (sh *State) pin(owner uint64, n int) {
+	p := &sh.pins
+	p.list, p.bytes = append(p.list, pin{owner, sh.owner, n}), p.bytes+n
+	if len(p.list) == 1 || p.bytes > p.swept+max(p.swept/16, 256<<10) {
+		sh.sweepPins()
+	}
+}
+
+func (sh *State) sweepPins() {
+	p := &sh.pins
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.list = slices.DeleteFunc(p.list, func(old pin) bool {
+		if p.isRead(old) {
+			return false
+		}
+		sh.mem.Free(old.bytes)
+		p.bytes -= old.bytes
+		return true
+	})
+	p.swept = p.bytes
+}
+
+// becomeReader lists the shell among those that may read its origin's values.
+func (sh *State) becomeReader() {
+	if sh.pins.listed || sh.pins.origin == nil {
+		return
+	}
+	sh.pins.listed = true
+	p := &sh.pins.origin.pins
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	i, _ := slices.BinarySearch(p.readers, sh.id)
+	p.readers = slices.Insert(p.readers, i, sh.id)
+}
+
+// retire frees the memory of a shell that has ended, or leaves that to its last job.
+func (sh *State) retire() {
+	p := &sh.pins
+	p.mu.Lock()
+	p.closed = true
+	unread := len(p.readers) == 0
+	if !unread {
+		sh.becomeReader()
+	}
+	p.mu.Unlock()
+	for ; unread; sh = sh.pins.origin {
+		sh.mem.Release()
+		unread = sh.pins.listed && sh.pins.origin.pins.dropReader(sh.id)
+	}
+}
+
+// dropReader reports whether the reader was the last of a shell that has ended.
+func (p *pins) dropReader(id uint64) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	i, found := slices.BinarySearch(p.readers, id)
+	if found {
+		p.readers = slices.Delete(p.readers, i, i+1)
+	}
+	return found && p.closed && len(p.readers) == 0
+}
