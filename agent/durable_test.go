@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"log"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -19,6 +20,7 @@ import (
 	"github.com/vbash-dev/vbash/agent"
 	"github.com/vbash-dev/vbash/agent/knockplugin"
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/internal/agenttest"
 	"github.com/vbash-dev/vbash/knock"
 )
 
@@ -234,6 +236,23 @@ func TestAReplacedWorkerCanNeitherActNorCommit(t *testing.T) {
 		h.ask("wc -l <f", "1")
 		equal(t, []int{int(effects.Load()), len(h.events(agent.EventEffect)), len(h.events(agent.EventToolResult))}, 1, 1, 2)
 	})
+}
+
+func TestARunOutlastsTheLossOfItsConnections(t *testing.T) {
+	t.Parallel()
+	reached, resume := make(chan bool, 10), make(chan bool)
+	h := start(t, agent.Config{DatabaseURL: agenttest.Postgres(t), Lease: 2 * time.Second, Logger: slog.New(slog.DiscardHandler)}, func(r *request) reply {
+		if r.Turn() == 1 {
+			reached <- true
+			<-resume
+		}
+		return script(bash("echo x >>f"), bash("wc -l <f"), reply{Text: r.Last().Content})(r)
+	})
+	run := h.send("Go")
+	<-reached
+	h.sql("SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()")
+	close(resume)
+	h.with(agent.NewIdle).want(run, agent.StatusCompleted, "1\n")
 }
 
 func TestCloseHandsAStepOn(t *testing.T) {

@@ -15,8 +15,8 @@ type requester = func(*call) (api.Request, error)
 
 // path fills a route's "*" with the operand.
 func (c *call) path(route string) string {
-	if strings.Contains(route, "*") {
-		route = strings.Replace(route, "*", api.Path(c.in.Args[0])[1:], 1)
+	if before, after, found := strings.Cut(route, "/*"); found {
+		route = before + api.Path(c.in.Args[0]) + after
 	}
 	return "/" + route
 }

@@ -37,7 +37,7 @@ func runCommand(flags *flag.FlagSet) runner {
 			show = printJSON
 		}
 		return s.withAgent(ctx, func(a *agent.Agent) (err error) {
-			run := agent.Run{Conversation: *conversation}
+			var run agent.Run
 			if len(operands) > 0 {
 				run, err = a.Send(ctx, agent.Message{Conversation: *conversation, Text: text})
 			} else {
