@@ -5,13 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/vbash-dev/vbash/commands/js/internal/engine"
-	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/system"
+	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // childOptions is what lib/child_process.js asks for.
@@ -32,12 +31,11 @@ func (h *host) spawn(a engine.Args) (any, error) {
 	if o.Stdio[0] != "inherit" {
 		child.Stdin = bytes.NewReader(a.Bytes(1))
 	}
-	var pipes [2]capture
+	pipes := [2]*tool.Capture{h.NewCapture(), h.NewCapture()}
 	for i, stream := range []*io.Writer{&child.Stdout, &child.Stderr} {
-		pipes[i].meter.Bind(h.Ctx)
-		defer pipes[i].release()
+		defer pipes[i].Release()
 		if o.Stdio[i+1] == "pipe" {
-			*stream = &pipes[i]
+			*stream = pipes[i]
 		} else if o.Stdio[i+1] == "ignore" {
 			*stream = io.Discard
 		}
@@ -55,7 +53,7 @@ func (h *host) spawn(a engine.Args) (any, error) {
 	if err != nil {
 		return nil, errors.New(errno(err))
 	}
-	h.captured = [2][]byte{pipes[0].release(), pipes[1].release()}
+	h.captured = [2][]byte{pipes[0].Bytes(), pipes[1].Bytes()}
 	if late.Load() && status != 0 {
 		status = -1
 	}
@@ -66,29 +64,4 @@ func (h *host) takeCaptured(a engine.Args) (any, error) {
 	data := h.captured[a.Int(0)&1]
 	h.captured[a.Int(0)&1] = nil
 	return data, nil
-}
-
-// capture collects what a child writes, from any of its goroutines.
-type capture struct {
-	mu     sync.Mutex
-	meter  budget.Meter
-	data   []byte
-	closed bool
-}
-
-func (c *capture) Write(p []byte) (int, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !c.closed { // a job that the child left behind may write later
-		c.data = append(budget.Grow(&c.meter, c.data, len(p), 1), p...)
-	}
-	return len(p), nil
-}
-
-func (c *capture) release() []byte {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.closed = true
-	c.meter.Release()
-	return c.data
 }
