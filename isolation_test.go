@@ -224,7 +224,7 @@ func TestLimitsCannotBeSwallowed(t *testing.T) {
 		{"Jobs", vbash.Limits{Jobs: 10}, "while :; do sleep 100 & done"},
 		{"Script", vbash.Limits{Script: 1000}, `eval "$(printf '%2000s')"`},
 		{"Steps", vbash.Limits{Steps: 100}, "while :; do :; done"},
-		{"Timeout", vbash.Limits{Timeout: 200 * time.Millisecond}, "sleep 100"},
+		{"Timeout", vbash.Limits{Timeout: 700 * time.Millisecond}, "sleep 100"},
 	} {
 		sandbox := must(vbash.New(vbash.Config{Limits: c.limits}))
 		shell := sandbox.NewShell()
