@@ -130,7 +130,7 @@ func (d *differ) compareTexts(a, b *entry, data [2][]byte) int {
 	case d.Has("q"):
 	case status == different || d.style == "D" || d.style == "y" && !d.Has("suppress-common-lines"):
 		d.printHeader(a, b)
-		d.printer.print(c)
+		d.printer.printChanges(c)
 	}
 	for _, name := range unended {
 		d.Errorf("%s: No newline at end of file\n", name)

@@ -52,7 +52,7 @@ func newPalette(text string) (p palette) {
 	return p
 }
 
-func (p *printer) print(c comparison) {
+func (p *printer) printChanges(c comparison) {
 	p.comparison, p.searched, p.function = c, 0, nil
 	each := p.normal
 	switch p.d.style {

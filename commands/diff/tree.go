@@ -86,7 +86,8 @@ func (d *differ) compareEntries(a, b *entry) int {
 	} else if b.absent {
 		b.info = vfs.Info{Mode: a.info.Mode, ModTime: time.Unix(0, 0)}
 	}
-	nested, status := a.parent != nil, same
+	nested := a.parent != nil
+	var status int
 	switch x, y := a.info, b.info; {
 	case x.IsDir() && y.IsDir() && nested && !d.Has("r"):
 		d.Out.Printf("Common subdirectories: %s and %s\n", a.name, b.name)

@@ -166,8 +166,8 @@ func (s *charset) appendUnit(dst []byte, r rune) []byte {
 
 // standIns pairs characters that do not decompose with what glibc writes for them.
 const standIns = ` «<< »>> ©(C) ®(R) µu ·. ¸, ÆAE æae ÐD ðd ×x ØO øo ÞTH þth ßss ẞSS ĐD đd ĦH ħh ıi ŁL łl ŊN ŋn ŒOE œoe ŦT ŧt ƒf` +
-	` ‐- ‑- ‒- –- —-- ―-- −- ‘' ’' ‚, ‛' “" ”" „,, ‟" †+ •o ‹< ›> ⁄/ ′' €EUR £GBP ¥JPY ¢c ₹INR ™(TM) ←<- →-> ↔<-> ⇐<= ⇒=> ≤<= ≥>= ≠!=` +
-	" ÷/ ±+/- ¡! ­- ˆ^ ˜~ ─- │| ┌+ ┐+ └+ ┘+ ├+ ┤+ ┬+ ┴+ ┼+ \u200b \u2060 \ufeff "
+	` ‐- ‑- ‒- –- —-- ―- −- ‘' ’' ‚, ‛' “" ”" „,, ‟" †+ •o ‹< ›> ⁄/ €EUR £GBP ¥JPY ¢c ₹INR ™(TM) ←<- →-> ↔<-> ⇐<= ⇒=> ≤<= ≥>= ≠!=` +
+	" ÷/ ±+- ¦| ¬! ´' ₩KRW ₪ILS ₱PHP ₴UAH ₺TL ₽RUB ¡! \u00ad- ˆ^ ˜~ ─- │| ┌+ ┐+ └+ ┘+ ├+ ┤+ ┬+ ┴+ ┼+ \u200b \u2060 \ufeff "
 
 // transliterate returns ASCII that looks like r, or a question mark.
 func transliterate(r rune) string {

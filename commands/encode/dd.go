@@ -26,7 +26,7 @@ var ddSpec = &tool.Spec{
   oflag=LIST           append, seek_bytes
   status=LEVEL         none, noxfer or progress
 N may end in c, w, b, K, KB, M and so on, and may be a product, as in 2x512. A count that ends in B is of bytes.
-What concerns only disks and caches (sparse, fsync, direct and so on) has no effect.
+A block is always filled, as with iflag=fullblock. What concerns only disks and caches (sparse, fsync, direct and so on) has no effect.
 Not supported: conv=ascii, ebcdic and ibm; the flags directory and nofollow.`,
 	Run: runDd,
 }

@@ -20,7 +20,7 @@ var iconvSpec = &tool.Spec{
 		{Spec: "--verbose", Help: "name each file on standard error"},
 		{Spec: "-V, --version", Help: "show the version and exit"},
 	},
-	Notes:   "Not supported: multibyte encodings other than Unicode's, such as Shift_JIS and GBK.",
+	Notes:   "//TRANSLIT knows accented letters and common signs; for rarer ones it writes ?.\nNot supported: multibyte encodings other than Unicode's, such as Shift_JIS and GBK.",
 	Version: "iconv (GNU libc) 2.36",
 	BadUsage: func(c *tool.Call, err error) int {
 		c.Errorf("%s\nTry `iconv --help' or `iconv --usage' for more information.", err)

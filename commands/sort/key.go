@@ -236,6 +236,11 @@ func (k *key) textDigest(text []byte) (uint64, int) {
 	if k.plain() && len(text) > textStep {
 		return binary.BigEndian.Uint64(text)&^0xff | textStep<<1 | inexact, textStep
 	}
+	if k.plain() {
+		var padded [8]byte
+		copy(padded[:], text)
+		return binary.BigEndian.Uint64(padded[:]) | uint64(len(text))<<1, len(text)
+	}
 	var digest uint64
 	rest := text
 	for n := range textStep {

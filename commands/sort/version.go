@@ -44,6 +44,13 @@ func withoutExtensions(name []byte) []byte {
 
 // compareParts compares runs of non-digits and runs of digits in turn.
 func compareParts(a, b []byte) int {
+	same := 0 // bytes that both start with, short of a number that may go on
+	for i := 0; i < len(a) && i < len(b) && a[i] == b[i]; i++ {
+		if !isDigit(a[i]) {
+			same = i + 1
+		}
+	}
+	a, b = a[same:], b[same:]
 	for len(a) > 0 || len(b) > 0 {
 		for {
 			x, y := weight(a), weight(b)

@@ -103,12 +103,17 @@ func (d *decorator) write(text []byte, ended bool) {
 		}
 	}
 	if d.all || d.tabs {
-		for _, b := range text {
-			d.show(b)
+		plain := 0
+		for i, b := range text {
+			if b-' ' >= 95 {
+				d.out.Bytes(text[plain:i])
+				d.show(b)
+				plain = i + 1
+			}
 		}
-	} else {
-		d.out.Bytes(text)
+		text = text[plain:]
 	}
+	d.out.Bytes(text)
 	d.midLine = !ended
 	if !ended {
 		return

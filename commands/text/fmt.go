@@ -190,11 +190,15 @@ func (f *filler) addWords(line fmtLine) {
 }
 
 func newWord(text []byte) word {
-	last, core := text[len(text)-1], bytes.TrimRight(text, `)]'"`)
-	return word{
+	first, last := text[0], text[len(text)-1]
+	w := word{
 		length: len(text),
-		opens:  strings.IndexByte("(['`\"", text[0]) >= 0,
+		opens:  first == '(' || first == '[' || first == '\'' || first == '`' || first == '"',
 		punct:  last > ' ' && last < 127 && !isDigit(last) && upper(last)-'A' >= 26,
-		period: len(core) > 0 && strings.IndexByte(".?!", core[len(core)-1]) >= 0,
 	}
+	if w.punct {
+		core := bytes.TrimRight(text, `)]'"`)
+		w.period = len(core) > 0 && strings.IndexByte(".?!", core[len(core)-1]) >= 0
+	}
+	return w
 }

@@ -127,7 +127,7 @@ func (f *follower) printNew(t *tailed) {
 	r := f.c.NewReader(t.from)
 	defer r.Close()
 	if r.Peek() != nil && f.current != t {
-		f.titles.print(t.name)
+		f.titles.announce(t.name)
 		f.current = t
 	}
 	f.c.Out.Copy(r)

@@ -156,7 +156,7 @@ func newBanners(c *tool.Call) banners {
 	return banners{out: c.Out, show: last == "v" || last == "" && len(c.Operands) > 1}
 }
 
-func (b *banners) print(name string) {
+func (b *banners) announce(name string) {
 	if !b.show {
 		return
 	}
@@ -193,7 +193,7 @@ func runHead(c *tool.Call) int {
 			status = cannotOpen(c, name, err)
 			continue
 		}
-		titles.print(name)
+		titles.announce(name)
 		if e.sign == '-' {
 			e.holdBack(c, r, c.Out.Bytes, discard)
 		} else {

@@ -113,7 +113,7 @@ func (p *paragraph) lengthCost(next, length int) int64 {
 		return 0
 	}
 	cost := squared(p.goal-length) * 100
-	if w := p.words[next]; w.next < len(p.words) {
+	if w := &p.words[next]; w.next < len(p.words) {
 		cost += squared(length-w.lineLength) * 50
 	}
 	return cost
@@ -123,7 +123,7 @@ func (p *paragraph) lengthCost(next, length int) int64 {
 func (p *paragraph) breakCost(i int) int64 {
 	cost := squared(70)
 	if i > 0 {
-		switch before := p.words[i-1]; {
+		switch before := &p.words[i-1]; {
 		case before.final:
 			cost -= squared(50)
 		case before.period:
@@ -134,7 +134,7 @@ func (p *paragraph) breakCost(i int) int64 {
 			cost += squared(200) / int64(before.length+2)
 		}
 	}
-	if w := p.words[i]; w.opens {
+	if w := &p.words[i]; w.opens {
 		cost -= squared(40)
 	} else if w.final {
 		cost += squared(150) / int64(w.length+2)

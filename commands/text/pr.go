@@ -41,7 +41,8 @@ var prSpec = &tool.Spec{
 		{Spec: "-c, --show-control-chars", Help: tool.Unsupported},
 		{Spec: "-v, --show-nonprinting", Help: tool.Unsupported},
 	},
-	Run: runPr,
+	Notes: "Blanks may differ from GNU pr's around form feeds, a last line with no newline, and -n with -J, -s or -i.",
+	Run:   runPr,
 }
 
 // paginator is pr's layout.

@@ -107,7 +107,7 @@ func runTail(c *tool.Call) int {
 			status = cannotOpen(c, name, err)
 			continue
 		}
-		titles.print(name)
+		titles.announce(name)
 		err := printTail(c, e, t.from)
 		if err != nil {
 			status = errorReading(c, name, err)

@@ -187,27 +187,28 @@ func (s *wordScanner) scan(data []byte) {
 		}
 	}
 	for len(data) > 0 {
-		if !s.widths {
-			data = s.scanPlain(data)
-		}
+		data = s.scanPlain(data)
 		for stop := max(len(data)-8, 0); len(data) > stop; {
 			data = data[s.step(data):]
 		}
 	}
 }
 
-// scanPlain takes eight bytes at a time while all are printable ASCII or white space.
+// scanPlain takes eight bytes at a time while all are printable ASCII or, unless widths count, white space.
 func (s *wordScanner) scanPlain(data []byte) []byte {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	var previous uint64
 	if s.inWord {
 		previous = 0x80
 	}
-	words, size := 0, len(data)
+	words, size, controls := 0, len(data), uint64(highs)
+	if s.widths {
+		controls = 0
+	}
 	for ; len(data) >= 8; data = data[8:] {
 		x := binary.LittleEndian.Uint64(data)
 		// Adding 128-n to a byte below 128 sets its high bit if it is at least n.
-		plain := (x + (128-' ')*ones) | (x+(128-'\t')*ones)&^(x+(128-'\r'-1)*ones)
+		plain := (x + (128-' ')*ones) | controls&(x+(128-'\t')*ones)&^(x+(128-'\r'-1)*ones)
 		if (x|(x+ones)|^plain)&highs != 0 {
 			break
 		}
@@ -217,6 +218,7 @@ func (s *wordScanner) scanPlain(data []byte) []byte {
 	}
 	s.words += int64(words)
 	s.chars += int64(size - len(data))
+	s.column += int64(size - len(data))
 	s.inWord = previous != 0
 	return data
 }

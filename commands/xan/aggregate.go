@@ -1,6 +1,7 @@
 package xan
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -239,15 +240,12 @@ func printTallies(j *job, labels []string, tallies map[string]int) {
 	if limit == 0 || j.Has("A") {
 		limit = len(tallies)
 	}
-	for n, value := range moonblade.Commonest(j.Meter, tallies) {
-		switch {
-		case n >= limit:
-			rest += tallies[value]
-		case value == "":
-			j.out.row(labels, []string{"<empty>", strconv.Itoa(tallies[value])})
-		default:
-			j.out.row(labels, []string{value, strconv.Itoa(tallies[value])})
-		}
+	for _, n := range tallies {
+		rest += n
+	}
+	for _, value := range moonblade.Commonest(j.Meter, tallies, limit) {
+		j.out.row(labels, []string{cmp.Or(value, "<empty>"), strconv.Itoa(tallies[value])})
+		rest -= tallies[value]
 	}
 	if rest > 0 && !j.Has("N") {
 		j.out.row(labels, []string{"<rest>", strconv.Itoa(rest)})

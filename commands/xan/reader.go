@@ -61,7 +61,7 @@ func (j *job) openCSV(name string, named bool) *reader {
 		r.fill()
 	}
 	r.checkEncoding()
-	if rest, ok := strings.CutPrefix(r.text, "sep="); ok && len(rest) > 1 && (rest[1] == '\r' || rest[1] == '\n') {
+	if rest, ok := strings.CutPrefix(r.text, "sep="); ok && len(rest) > 1 && strings.Contains(",;\t|", rest[:1]) && strings.Contains("\r\n", rest[1:2]) {
 		r.delimiter, r.text = rest[0], rest[1:] // as Excel writes
 	} else {
 		r.delimiter = delimiterOf(name, guessDelimiter(r.text, named))

@@ -3,7 +3,6 @@ package xan
 import (
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -85,15 +84,4 @@ func (w *writer) copy(in *reader, rows [][]string) {
 	for _, row := range rows {
 		w.row(row)
 	}
-}
-
-// heldOutput keeps the output for -o until the input has been read without fault.
-type heldOutput struct {
-	meter *budget.Meter
-	data  []byte
-}
-
-func (h *heldOutput) Write(p []byte) (int, error) {
-	h.data = append(budget.Grow(h.meter, h.data, len(p), 1), p...)
-	return len(p), nil
 }

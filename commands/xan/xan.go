@@ -126,11 +126,12 @@ func (j *job) run(s *subcommand) (status int) {
 		s.run(j)
 		return 0
 	}
-	var held heldOutput
-	held.meter, j.out = j.Meter, newWriter(j.NewWriter(&held), delimiterOf(name, ','))
+	held := j.NewCapture() // until the input has been read without fault
+	defer held.Release()
+	j.out = newWriter(j.NewWriter(held), delimiterOf(name, ','))
 	s.run(j)
 	j.out.Close()
-	if err := j.Overwrite(name, held.data); err != nil {
+	if err := j.Overwrite(name, held.Bytes()); err != nil {
 		return j.FileError(name, err)
 	}
 	return 0

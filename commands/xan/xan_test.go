@@ -82,7 +82,7 @@ func TestCellsSurvive(t *testing.T) {
 
 // FuzzInput checks that whatever is read is written so that it reads back the same.
 func FuzzInput(f *testing.F) {
-	for _, text := range []string{"a,b\n1,\"x\"\"\ny\"\r\n,\n", "\ufeffa;b\r1;2", "sep=|\na|b\n", "\"a\"b\n \n\"\"\n"} {
+	for _, text := range []string{"a,b\n1,\"x\"\"\ny\"\r\n,\n", "\ufeffa;b\r1;2", "sep=|\na|b\n", "sep=0", "\"a\"b\n \n\"\"\n"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -138,8 +138,7 @@ func (s *Summary) best(e *Env, labels []Value, k, sign int) []Value {
 
 func (t aggregationTable) addTallies() {
 	commonest := func(e *Env, s *Summary, k int) []Value {
-		texts := Commonest(e.Meter, s.tallies)
-		return e.texts(texts[:min(max(k, 0), len(texts))]).list()
+		return e.texts(Commonest(e.Meter, s.tallies, k)).list()
 	}
 	t.simple("cardinality,approx_cardinality", needTallies, func(s *Summary) Value { return count(len(s.tallies)) })
 	t.add("mode", "s", needTallies, func(e *Env, s *Summary, _ []Value) Value { return optional(commonest(e, s, 1), 0, Value{}) })

@@ -222,23 +222,33 @@ func typeList(types uint8) string {
 	return strings.Join(names, "|")
 }
 
-// Commonest returns the keys of tallies, the highest count first and ties in lexical order.
-func Commonest(m *budget.Meter, tallies map[string]int) []string {
+// Commonest returns up to k keys of tallies, the highest count first and ties in lexical order.
+func Commonest(m *budget.Meter, tallies map[string]int, k int) []string {
 	type tally struct {
 		text string
 		n    int
 	}
-	m.Churn(len(tallies) * 40)
-	all := make([]tally, 0, len(tallies))
-	for text, n := range tallies {
-		all = append(all, tally{text, n})
-	}
-	slices.SortFunc(all, func(a, b tally) int {
+	order := func(a, b tally) int {
 		if m.Check(); a.n != b.n {
 			return b.n - a.n
 		}
 		return strings.Compare(a.text, b.text)
-	})
+	}
+	k = min(max(k, 0), len(tallies))
+	m.Churn(k * 64)
+	all, pruned := make([]tally, 0, 2*k+1), false
+	prune := func() {
+		slices.SortFunc(all, order)
+		all, pruned = all[:min(k, len(all))], true
+	}
+	for text, n := range tallies {
+		if t := (tally{text, n}); !pruned || k > 0 && order(t, all[k-1]) < 0 {
+			if all = append(all, t); len(all) == cap(all) {
+				prune()
+			}
+		}
+	}
+	prune()
 	texts := make([]string, len(all))
 	for i, t := range all {
 		texts[i] = t.text

@@ -119,6 +119,14 @@ func (v Value) list() []Value {
 
 // Number returns the number in a cell, and whether there is one. Spaces around it do not matter.
 func Number(text string) (Value, bool) {
+	var n int64
+	i := 0
+	for ; i < len(text) && i < 18 && text[i]-'0' < 10; i++ {
+		n = n*10 + int64(text[i]-'0')
+	}
+	if i == len(text) && i > 0 { // most are this simple
+		return integer(n), true
+	}
 	text = strings.Trim(text, " ")
 	digits := strings.TrimLeft(text, "+-")
 	if digits == "" || digits[0]-'0' > 9 && digits[0] != '.' || strings.ContainsAny(digits, "xX_") {
