@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/cache"
 	"github.com/vbash-dev/vbash/internal/opts"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
@@ -110,7 +110,7 @@ func (l *loader) feed(p *parser, sources []opts.Flag) {
 func loadProgram(c *tool.Call, d dialect, sources []opts.Flag) *program {
 	name, cacheable := cacheKey{d, sources[0].Value}, len(sources) == 1 && sources[0].Name == "e"
 	if cacheable {
-		if prog := programs.get(name); prog != nil {
+		if prog := programs.Get(name); prog != nil {
 			c.Meter.Alloc(prog.size)
 			return prog
 		}
@@ -127,8 +127,8 @@ func loadProgram(c *tool.Call, d dialect, sources []opts.Flag) *program {
 		}
 		c.Exit(1)
 	}
-	if cacheable && !prog.readFiles {
-		programs.put(name, prog)
+	if cacheable && !prog.readFiles && prog.size <= cachedSize {
+		programs.Put(name, prog, prog.size+1024)
 	}
 	return prog
 }
@@ -138,31 +138,8 @@ type cacheKey struct {
 	text string
 }
 
-// programCache holds the programs that were given as arguments, up to a total size.
-type programCache struct {
-	mu       sync.Mutex
-	programs map[cacheKey]*program
-	size     int
-}
+// cachedSize bounds one program of the cache.
+const cachedSize = 512 << 10
 
-const maxCacheBytes = 8 << 20
-
-var programs programCache
-
-func (c *programCache) get(name cacheKey) *program {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.programs[name]
-}
-
-func (c *programCache) put(name cacheKey, prog *program) {
-	if prog.size > maxCacheBytes/16 {
-		return
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.size += prog.size + 1024; c.programs == nil || c.size > maxCacheBytes {
-		c.programs, c.size = map[cacheKey]*program{}, prog.size
-	}
-	c.programs[name] = prog
-}
+// programs holds the programs that were given as arguments.
+var programs = cache.Cache[cacheKey, program]{Entries: 4096, Bytes: 4 << 20}

@@ -9,9 +9,9 @@ package jqeval
 import (
 	"errors"
 	"strings"
-	"sync"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/cache"
 	"github.com/vbash-dev/vbash/internal/ordjson"
 	"github.com/vbash-dev/vbash/internal/system"
 )
@@ -78,19 +78,16 @@ func Explain(m *budget.Meter, err error) string {
 	return ": " + err.Error()
 }
 
-// The bounds of the cache of compiled programs.
+// A larger program is not cached.
 const (
-	cachedPrograms = 256
-	cachedSource   = 4 << 10
-	cachedNodes    = 2 << 10
+	cachedSource = 4 << 10
+	cachedNodes  = 2 << 10
 )
 
 type cacheKey struct{ source, globals string }
 
-var cache struct {
-	sync.RWMutex
-	programs map[cacheKey]*Program
-}
+// programs goes by count, since each is small.
+var programs = cache.Cache[cacheKey, Program]{Entries: 256}
 
 // Compile compiles source for a host's globals and library. The error is a *CompileError.
 func Compile(host *Host, source string) (*Program, error) {
@@ -99,9 +96,7 @@ func Compile(host *Host, source string) (*Program, error) {
 		names.WriteString(ordjson.String(global.Key).String())
 	}
 	key := cacheKey{source, names.String()}
-	cache.RLock()
-	program := cache.programs[key]
-	cache.RUnlock()
+	program := programs.Get(key)
 	if program != nil {
 		return program, nil
 	}
@@ -112,18 +107,9 @@ func Compile(host *Host, source string) (*Program, error) {
 		return nil, &CompileError{c.problems}
 	}
 	if c.modules == nil && len(source)+len(key.globals) <= cachedSource && c.nodes <= cachedNodes {
-		remember(cacheKey{source, key.globals}, program)
+		programs.Put(cacheKey{source, key.globals}, program, 0)
 	}
 	return program, nil
-}
-
-func remember(key cacheKey, program *Program) {
-	cache.Lock()
-	defer cache.Unlock()
-	if cache.programs == nil || len(cache.programs) >= cachedPrograms {
-		cache.programs = map[cacheKey]*Program{}
-	}
-	cache.programs[key] = program
 }
 
 // Runner runs one program on one goroutine.

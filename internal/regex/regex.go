@@ -104,7 +104,7 @@ type Regexp struct {
 // Compile parses a pattern, or takes it from a bounded cache. The error is an *Error.
 func Compile(pattern string, syntax Syntax, flags Flags) (*Regexp, error) {
 	key := cacheKey{pattern, syntax, flags}
-	if re := cache.get(key); re != nil {
+	if re := recall(key); re != nil {
 		return re, nil
 	}
 	if d := newDictionary(pattern, syntax, flags); d != nil {
@@ -115,7 +115,7 @@ func Compile(pattern string, syntax Syntax, flags Flags) (*Regexp, error) {
 		return nil, err
 	}
 	re.findLiterals()
-	cache.put(key, re)
+	remember(key, re)
 	return re, nil
 }
 
