@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/regex"
 )
 
@@ -136,7 +137,7 @@ func (m *machine) putWithGroups(with string, x *matcher) {
 		case len(with) == 1:
 			m.put("\x00") // gawk escapes the end of its C string
 			return
-		case !isDigit(with[1]):
+		case !chars.IsDigit(with[1]):
 			m.put(with[1:2])
 		default:
 			if i := 2 * int(with[1]-'0'); i < len(m.groups) && m.groups[i] >= 0 {

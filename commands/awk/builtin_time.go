@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/timefmt"
 )
 
@@ -126,7 +127,7 @@ func scanIntegers(s string, into []int) int {
 	for i := range into {
 		s = trimSpace(s)
 		end := 0
-		for end < len(s) && (isDigit(s[end]) || end == 0 && (s[0] == '-' || s[0] == '+')) {
+		for end < len(s) && (chars.IsDigit(s[end]) || end == 0 && (s[0] == '-' || s[0] == '+')) {
 			end++
 		}
 		n, err := strconv.ParseInt(s[:end], 10, 32)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/printf"
 )
 
@@ -72,9 +73,9 @@ func (p *parser) advance() {
 		p.line++
 	case c == '"':
 		p.lexString()
-	case isDigit(c) || c == '.' && len(rest) > 1 && isDigit(rest[1]):
+	case chars.IsDigit(c) || c == '.' && len(rest) > 1 && chars.IsDigit(rest[1]):
 		p.lexNumber(rest)
-	case isNameStart(c):
+	case chars.IsNameStart(c):
 		p.lexWord(rest)
 	default:
 		p.lexSymbol(rest)
@@ -113,17 +114,14 @@ func continuation(text string) int {
 	return 0
 }
 
-func isDigit(c byte) bool     { return c >= '0' && c <= '9' }
-func isNameStart(c byte) bool { return c == '_' || c|0x20 >= 'a' && c|0x20 <= 'z' }
-
 // nameLength measures the name that text starts with, and any namespace before it.
 func nameLength(text string) int {
 	n, qualified := 0, false
 	for n < len(text) {
 		switch {
-		case isNameStart(text[n]), n > 0 && isDigit(text[n]):
+		case chars.IsNameStart(text[n]), n > 0 && chars.IsDigit(text[n]):
 			n++
-		case n > 0 && !qualified && strings.HasPrefix(text[n:], "::") && n+2 < len(text) && isNameStart(text[n+2]):
+		case n > 0 && !qualified && strings.HasPrefix(text[n:], "::") && n+2 < len(text) && chars.IsNameStart(text[n+2]):
 			n, qualified = n+2, true
 		default:
 			return n

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unsafe"
+
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // kind is the type of a value, or what a cell holds instead of one.
@@ -155,7 +157,7 @@ func scanNumber(s string) (x float64, size int) {
 	var mantissa int64
 	digits, point := 0, -1
 	for ; i < len(s); i++ {
-		if isDigit(s[i]) {
+		if chars.IsDigit(s[i]) {
 			mantissa, digits = mantissa*10+int64(s[i]-'0'), digits+1
 		} else if s[i] == '.' && point < 0 {
 			point = digits
@@ -186,7 +188,7 @@ func exponentLength(s string) int {
 		start = 2
 	}
 	end := start
-	for end < len(s) && isDigit(s[end]) {
+	for end < len(s) && chars.IsDigit(s[end]) {
 		end++
 	}
 	if end == start {

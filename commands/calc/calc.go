@@ -7,6 +7,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/calc/internal/bc"
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -15,12 +16,10 @@ func Commands() []commands.Command {
 	return tool.Commands(seqSpec, exprSpec, printfSpec, echoSpec, numfmtSpec, factorSpec, bc.Spec)
 }
 
-func isDigit(b byte) bool { return b >= '0' && b <= '9' }
-
 // leadingDigits counts the decimal digits that text starts with.
 func leadingDigits(text string) int {
 	n := 0
-	for n < len(text) && isDigit(text[n]) {
+	for n < len(text) && chars.IsDigit(text[n]) {
 		n++
 	}
 	return n

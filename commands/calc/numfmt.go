@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/printf"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
@@ -99,10 +100,10 @@ func (f *numberFormat) headerLines() (lines int) {
 func (f *numberFormat) unit(option string) int64 {
 	text := f.Value(option, "1")
 	count := text
-	if text != "" && !isDigit(text[len(text)-1]) {
+	if text != "" && !chars.IsDigit(text[len(text)-1]) {
 		count += "B" // which makes K 1000 and Ki 1024
 	}
-	if text != "" && !isDigit(text[0]) {
+	if text != "" && !chars.IsDigit(text[0]) {
 		count = "1" + count
 	}
 	n, err := tool.ParseCount(count, unitLetters)

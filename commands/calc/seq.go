@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/printf"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
@@ -31,7 +32,7 @@ func endOptionsAtNegative(args []string) []string {
 		switch {
 		case len(arg) < 2 || arg[0] != '-' || arg == "--":
 			return args
-		case isDigit(arg[1]) || arg[1] == '.':
+		case chars.IsDigit(arg[1]) || arg[1] == '.':
 			return slices.Concat(args[:i], []string{"--"}, args[i:])
 		case arg[1] == '-':
 			if strings.HasPrefix("--format", arg) || strings.HasPrefix("--separator", arg) {

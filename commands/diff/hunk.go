@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/linediff"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
@@ -56,8 +57,8 @@ func unchangedLines(lines []hunkLine) []hunkLine {
 const maxLineNumber = 1 << 30
 
 func cutNumber(text string) (n int, rest string, ok bool) {
-	rest = strings.TrimLeft(text, "0123456789")
-	n, err := strconv.Atoi(text[:len(text)-len(rest)])
+	digits, rest := chars.CutDigits(text)
+	n, err := strconv.Atoi(digits)
 	return n, rest, err == nil && n <= maxLineNumber
 }
 

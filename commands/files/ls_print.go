@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/filemode"
 	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/timefmt"
@@ -301,7 +302,7 @@ func (l *lister) quote(name, special string) string {
 	}
 	var b strings.Builder
 	for name != "" {
-		ok, size := fileutil.Printable(name, l.utf8)
+		ok, size := chars.Printable(name, l.utf8)
 		if ok {
 			b.WriteString(name[:size])
 		} else {

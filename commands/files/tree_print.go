@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/filemode"
 	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/timefmt"
@@ -114,7 +115,7 @@ func (p *treePrinter) printLine(n *node, name, indent, branch string) {
 func (p *treePrinter) quote(name string) string {
 	var b strings.Builder
 	for rest := name; rest != ""; {
-		ok, size := fileutil.Printable(rest, p.utf8)
+		ok, size := chars.Printable(rest, p.utf8)
 		switch char := rest[:size]; {
 		case p.c.Has("N") || ok && p.utf8:
 			b.WriteString(char)

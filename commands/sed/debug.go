@@ -3,6 +3,7 @@ package sed
 import (
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/regex"
 )
 
@@ -150,7 +151,7 @@ func (e *editor) traceSubstitution(s *substitution) {
 			all = p.all
 			e.trace("\\%c", max(all, 'E'))
 		}
-		e.traceIf(p.first != 0, `\`+string(rune(lowerByte(p.first))))
+		e.traceIf(p.first != 0, `\`+string(rune(chars.Lower(p.first))))
 		e.call.Out.Bytes(p.text)
 		e.traceIf(p.group == 0, "&")
 		if p.group > 0 {

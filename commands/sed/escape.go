@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/regex"
 )
 
@@ -87,7 +88,7 @@ func (p *parser) escapedByte(text string) (value byte, size int) {
 			return '\\', 1
 		}
 		if text[1] != '\\' {
-			return upperByte(text[1]) ^ 0x40, 2
+			return chars.Upper(text[1]) ^ 0x40, 2
 		}
 		if !strings.HasPrefix(text, `c\\`) {
 			p.fail(`recursive escaping after \c not allowed`)
@@ -100,7 +101,7 @@ func (p *parser) escapedByte(text string) (value byte, size int) {
 // numberedByte reads the digits after a letter. With none, the letter stands for itself.
 func numberedByte(text string, base, most int) (value byte, size int) {
 	for size = 1; size <= most && size < len(text); size++ {
-		digit := strings.IndexByte("0123456789ABCDEF"[:base], upperByte(text[size]))
+		digit := strings.IndexByte("0123456789ABCDEF"[:base], chars.Upper(text[size]))
 		if digit < 0 {
 			break
 		}
@@ -188,18 +189,4 @@ func (s *settings) charSize(text []byte) int {
 	}
 	_, size := utf8.DecodeRune(text)
 	return size
-}
-
-func upperByte(c byte) byte {
-	if 'a' <= c && c <= 'z' {
-		return c - 'a' + 'A'
-	}
-	return c
-}
-
-func lowerByte(c byte) byte {
-	if 'A' <= c && c <= 'Z' {
-		return c - 'A' + 'a'
-	}
-	return c
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -156,7 +157,7 @@ func (e *editor) die(format string, args ...any) {
 
 // leadingNumber is atoi(3).
 func leadingNumber(text string) int {
-	text = strings.TrimLeft(text, " \t+")
-	n, _ := strconv.Atoi(text[:len(text)-len(strings.TrimLeft(text, "0123456789"))]) // 0 if there is none
+	digits, _ := chars.CutDigits(strings.TrimLeft(text, " \t+"))
+	n, _ := strconv.Atoi(digits) // 0 if there is none
 	return n
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/regex"
 )
 
@@ -75,7 +76,7 @@ func (p *parser) replacement(s *substitution, text string) {
 			}
 		case (c == 'u' || c == 'l') && !p.posix:
 			end(-1)
-			current.first = upperByte(c)
+			current.first = chars.Upper(c)
 		default:
 			if value, size := p.escapedByte(text[i:]); size > 0 {
 				c, i = value, i+size-1
@@ -252,9 +253,9 @@ func (e *editor) convert(out, text []byte, first, rest byte) []byte {
 		size := e.charSize(text)
 		switch r, _ := utf8.DecodeRune(text); {
 		case size == 1 && to == 'U':
-			out = append(out, upperByte(text[0]))
+			out = append(out, chars.Upper(text[0]))
 		case size == 1:
-			out = append(out, lowerByte(text[0]))
+			out = append(out, chars.Lower(text[0]))
 		case to == 'U':
 			out = utf8.AppendRune(out, unicode.ToUpper(r))
 		default:

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // order is the ordering that the options ask for.
@@ -36,16 +37,7 @@ type key struct {
 	fold, reverse bool
 }
 
-func isBlank(b byte) bool  { return b == ' ' || b == '\t' || b == '\n' }
-func isDigit(b byte) bool  { return b-'0' < 10 }
-func isLetter(b byte) bool { return (b|0x20)-'a' < 26 }
-
-func upper(b byte) byte {
-	if b-'a' < 26 {
-		return b - 'a' + 'A'
-	}
-	return b
-}
+func isBlank(b byte) bool { return b == ' ' || b == '\t' || b == '\n' }
 
 func skipBlanks(line []byte, i int) int {
 	for i < len(line) && isBlank(line[i]) {
@@ -141,7 +133,7 @@ func (o *order) compareKeys(k *key, a, b []byte) int {
 func (k *key) ignores(b byte) bool {
 	switch k.keep {
 	case 'd':
-		return !isLetter(b) && !isDigit(b) && !isBlank(b)
+		return !chars.IsLetter(b) && !chars.IsDigit(b) && !isBlank(b)
 	case 'i':
 		return b < ' ' || b > '~'
 	}
@@ -155,7 +147,7 @@ func (k *key) next(text []byte) (int, []byte) {
 			continue
 		}
 		if k.fold {
-			b = upper(b)
+			b = chars.Upper(b)
 		}
 		return int(b), text[i+1:]
 	}

@@ -7,6 +7,8 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // decimal is the number that starts a key under -n or -h, with any number of digits.
@@ -17,7 +19,7 @@ type decimal struct {
 }
 
 func digitsEnd(text []byte, i int) int {
-	for i < len(text) && isDigit(text[i]) {
+	for i < len(text) && chars.IsDigit(text[i]) {
 		i++
 	}
 	return i
@@ -45,7 +47,7 @@ func parseDecimal(k *key, text []byte) decimal {
 	if k.kind == 'h' && end < len(text) {
 		suffix := text[end]
 		if k.fold || suffix == 'k' {
-			suffix = upper(suffix)
+			suffix = chars.Upper(suffix)
 		}
 		d.unit = strings.IndexByte("KMGTPEZY", suffix) + 1
 	}
@@ -97,7 +99,7 @@ func floatPrefix(text []byte) string {
 		return string(text[:i]) + "inf"
 	case bytes.EqualFold(word, []byte("nan")):
 		return "nan"
-	case len(word) == 3 && word[0] == '0' && upper(word[1]) == 'X':
+	case len(word) == 3 && word[0] == '0' && chars.Upper(word[1]) == 'X':
 		if end, scaled := floatEnd(text, i+2, 'P'); scaled {
 			return string(text[:end])
 		} else if end > 0 {
@@ -112,7 +114,7 @@ func floatPrefix(text []byte) string {
 func floatEnd(text []byte, i int, exponent byte) (int, bool) {
 	digits, dotted := 0, false
 	for ; i < len(text); i++ {
-		if isDigit(text[i]) || exponent == 'P' && upper(text[i])-'A' < 6 {
+		if chars.IsDigit(text[i]) || exponent == 'P' && chars.Upper(text[i])-'A' < 6 {
 			digits++
 		} else if text[i] == '.' && !dotted {
 			dotted = true
@@ -123,7 +125,7 @@ func floatEnd(text []byte, i int, exponent byte) (int, bool) {
 	if digits == 0 {
 		return 0, false
 	}
-	if i+1 < len(text) && upper(text[i]) == exponent {
+	if i+1 < len(text) && chars.Upper(text[i]) == exponent {
 		start := i + 1
 		if text[start] == '-' || text[start] == '+' {
 			start++
@@ -182,7 +184,7 @@ func month(text []byte) int {
 	const names = "JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC"
 	text = text[skipBlanks(text, 0):]
 	for i := 0; i < len(names) && len(text) >= 3; i += 3 {
-		if upper(text[0]) == names[i] && upper(text[1]) == names[i+1] && upper(text[2]) == names[i+2] {
+		if chars.Upper(text[0]) == names[i] && chars.Upper(text[1]) == names[i+1] && chars.Upper(text[2]) == names[i+2] {
 			return i/3 + 1
 		}
 	}

@@ -3,6 +3,8 @@ package sort
 import (
 	"bytes"
 	"cmp"
+
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // compareVersions follows "Version sort ordering" in the coreutils manual.
@@ -32,10 +34,10 @@ func versionRank(name []byte) int {
 func withoutExtensions(name []byte) []byte {
 	for {
 		i := len(name)
-		for i > 0 && (isLetter(name[i-1]) || isDigit(name[i-1]) || name[i-1] == '~') {
+		for i > 0 && (chars.IsLetter(name[i-1]) || chars.IsDigit(name[i-1]) || name[i-1] == '~') {
 			i--
 		}
-		if i < 1 || i == len(name) || name[i-1] != '.' || isDigit(name[i]) {
+		if i < 1 || i == len(name) || name[i-1] != '.' || chars.IsDigit(name[i]) {
 			return name
 		}
 		name = name[:i-1]
@@ -46,7 +48,7 @@ func withoutExtensions(name []byte) []byte {
 func compareParts(a, b []byte) int {
 	same := 0 // bytes that both start with, short of a number that may go on
 	for i := 0; i < len(a) && i < len(b) && a[i] == b[i]; i++ {
-		if !isDigit(a[i]) {
+		if !chars.IsDigit(a[i]) {
 			same = i + 1
 		}
 	}
@@ -75,11 +77,11 @@ func compareParts(a, b []byte) int {
 // weight ranks the next byte of a run of non-digits: tilde, the run's end, letters, the rest.
 func weight(text []byte) int {
 	switch {
-	case len(text) == 0 || isDigit(text[0]):
+	case len(text) == 0 || chars.IsDigit(text[0]):
 		return 0
 	case text[0] == '~':
 		return -1
-	case isLetter(text[0]):
+	case chars.IsLetter(text[0]):
 		return int(text[0])
 	}
 	return int(text[0]) + 256

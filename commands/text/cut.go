@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -147,8 +148,7 @@ func parseSpan(c *tool.Call, list string) (span, string) {
 
 // parsePosition reads leading digits, and returns -1 if there are none.
 func parsePosition(c *tool.Call, text string) (int, string) {
-	rest := strings.TrimLeft(text, "0123456789")
-	digits := text[:len(text)-len(rest)]
+	digits, rest := chars.CutDigits(text)
 	if digits == "" {
 		return -1, rest
 	}

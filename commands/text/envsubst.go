@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -77,7 +78,7 @@ func reference(text []byte) ([]byte, int) {
 		return nil, 0
 	}
 	end := start
-	for end < len(text) && (text[end] == '_' || upper(text[end])-'A' < 26 || end > start && isDigit(text[end])) {
+	for end < len(text) && (text[end] == '_' || chars.Upper(text[end])-'A' < 26 || end > start && chars.IsDigit(text[end])) {
 		end++
 	}
 	switch {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -194,7 +195,7 @@ func newWord(text []byte) word {
 	w := word{
 		length: len(text),
 		opens:  first == '(' || first == '[' || first == '\'' || first == '`' || first == '"',
-		punct:  last > ' ' && last < 127 && !isDigit(last) && upper(last)-'A' >= 26,
+		punct:  last > ' ' && last < 127 && !chars.IsDigit(last) && chars.Upper(last)-'A' >= 26,
 	}
 	if w.punct {
 		core := bytes.TrimRight(text, `)]'"`)

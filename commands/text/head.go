@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -28,7 +29,7 @@ const suffixNote = "NUM may end in b (512), kB (1000), K (1024), MB, M, GB, G an
 
 // rewriteHead turns a first argument such as -5 or -2cv into today's options.
 func rewriteHead(args []string) []string {
-	if len(args) == 0 || len(args[0]) < 2 || args[0][0] != '-' || !isDigit(args[0][1]) {
+	if len(args) == 0 || len(args[0]) < 2 || args[0][0] != '-' || !chars.IsDigit(args[0][1]) {
 		return args
 	}
 	letters := strings.TrimLeft(args[0][1:], "0123456789")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -39,7 +40,7 @@ func runLook(c *tool.Call) int {
 	}
 	key := func(dst, line []byte, most int) []byte {
 		for i := 0; i < len(line) && len(dst) < most && line[i] != '\n'; i++ {
-			if b := line[i]; !alphanumeric || isBlank(b) || isDigit(b) || upper(b)-'A' < 26 {
+			if b := line[i]; !alphanumeric || isBlank(b) || chars.IsDigit(b) || chars.Upper(b)-'A' < 26 {
 				if fold && b-'A' < 26 {
 					b += 'a' - 'A'
 				}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/timefmt"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
@@ -123,7 +124,7 @@ func newPaginator(c *tool.Call) *paginator {
 		p.rows = max(p.rows/2, 1)
 	}
 	if text, ok := c.Lookup("n"); ok {
-		if p.numberSeparator = '\t'; text != "" && !isDigit(text[0]) {
+		if p.numberSeparator = '\t'; text != "" && !chars.IsDigit(text[0]) {
 			p.numberSeparator, text = text[0], text[1:]
 		}
 		p.digits = p.optionalWidth("n", text, 5)
@@ -151,7 +152,7 @@ func (p *paginator) optionalWidth(option, text string, fallback int) int {
 func (p *paginator) choosePages() {
 	c := p.c
 	pages := c.Value("pages", "1")
-	if i := slices.IndexFunc(c.Operands, func(s string) bool { return len(s) > 1 && s[0] == '+' && isDigit(s[1]) }); i >= 0 {
+	if i := slices.IndexFunc(c.Operands, func(s string) bool { return len(s) > 1 && s[0] == '+' && chars.IsDigit(s[1]) }); i >= 0 {
 		pages, c.Operands = c.Operands[i][1:], slices.Delete(c.Operands, i, i+1)
 	}
 	first, last, limited := strings.Cut(pages, ":")

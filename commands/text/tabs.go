@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -42,7 +43,7 @@ func rewriteNumber(args []string, valued, option string) []string {
 	for i := 0; i < len(out) && out[i] != "--"; i++ {
 		switch arg := out[i]; {
 		case len(arg) < 2 || arg[0] != '-' || arg[1] == '-':
-		case isDigit(arg[1]):
+		case chars.IsDigit(arg[1]):
 			out[i] = option + arg[1:]
 		case strings.IndexAny(arg, valued) == len(arg)-1:
 			i++

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -63,19 +64,10 @@ func isBlank(b byte) bool { return b == ' ' || b == '\t' }
 // isSeparator reports whether b separates fields. A newline can, under -z.
 func isSeparator(b byte) bool { return b == ' ' || b == '\t' || b == '\n' }
 
-func isDigit(b byte) bool { return b-'0' < 10 }
-
-func upper(b byte) byte {
-	if b-'a' < 26 {
-		return b - 'a' + 'A'
-	}
-	return b
-}
-
 // compareFolded orders two strings of bytes, ignoring the case of ASCII letters.
 func compareFolded(a, b []byte) int {
 	for i := range min(len(a), len(b)) {
-		if d := int(upper(a[i])) - int(upper(b[i])); d != 0 {
+		if d := int(chars.Upper(a[i])) - int(chars.Upper(b[i])); d != 0 {
 			return d
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -247,7 +248,7 @@ func (s *wordScanner) step(data []byte) int {
 		s.column, s.inWord = s.column+8-s.column%8, false
 	case r == '\v':
 		s.inWord = false
-	case r >= ' ' && r < 127 || tool.IsPrintable(r):
+	case r >= ' ' && r < 127 || chars.IsPrintable(r):
 		s.column += int64(tool.RuneWidth(r))
 		letter := r != '\u2060' && !unicode.IsSpace(r)
 		if letter && !s.inWord {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // Hole stands, in the text given to Parse, for a number that Eval is given later.
@@ -270,7 +271,7 @@ func (p *parser) step() int64 {
 
 func (p *parser) unary() *node {
 	if by := p.step(); by != 0 {
-		if rest := strings.TrimLeft(p.text[p.pos+2:], " \t\n"); rest != "" && isNameStart(rest[0]) {
+		if rest := strings.TrimLeft(p.text[p.pos+2:], " \t\n"); rest != "" && chars.IsNameStart(rest[0]) {
 			p.pos += 2
 			p.peek()
 			return p.build(node{op: opPre, value: by, x: p.variable()})
@@ -303,7 +304,7 @@ func (p *parser) operand() *node {
 		return p.build(node{op: opHole, value: int64(p.holes - 1)})
 	case !startsOperand(c):
 		p.fail("syntax error: operand expected")
-	case !isNameStart(byte(c)):
+	case !chars.IsNameStart(byte(c)):
 		return p.number()
 	}
 	n := p.variable()
@@ -360,8 +361,6 @@ func SubscriptLen(s string) int {
 	return 0
 }
 
-func isNameStart(c byte) bool { return c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' }
-
-func isNamePart(c byte) bool { return isNameStart(c) || '0' <= c && c <= '9' }
+func isNamePart(c byte) bool { return chars.IsNameStart(c) || '0' <= c && c <= '9' }
 
 func startsOperand(c int) bool { return c != end && isNamePart(byte(c)) }

@@ -5,25 +5,17 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/width"
-)
 
-// Printable reports whether the character that starts s can be shown, and its size.
-func Printable(s string, utf8Locale bool) (ok bool, size int) {
-	if s[0] < utf8.RuneSelf || !utf8Locale {
-		return s[0] >= ' ' && s[0] <= '~', 1
-	}
-	r, size := utf8.DecodeRuneInString(s)
-	return size > 1 && (unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co)), size
-}
+	"github.com/vbash-dev/vbash/internal/chars"
+)
 
 // Escape writes s with C's backslash escapes, and a backslash before each byte in also.
 func Escape(s, also string, utf8Locale bool) string {
 	var b strings.Builder
 	for s != "" {
-		ok, size := Printable(s, utf8Locale)
+		ok, size := chars.Printable(s, utf8Locale)
 		switch i := strings.IndexByte("\a\b\t\n\v\f\r\\", s[0]); {
 		case i >= 0:
 			b.WriteString(`\` + `abtnvfr\`[i:i+1])
@@ -79,8 +71,8 @@ func dotRank(name string) int {
 func withoutExtensions(name string) string {
 	for {
 		dot := strings.LastIndexByte(name, '.')
-		if dot < 1 || dot == len(name)-1 || isDigit(name[dot+1]) || strings.ContainsFunc(name[dot+1:], func(r rune) bool {
-			return r > '~' || r != '~' && !isDigit(byte(r)) && !isLetter(byte(r))
+		if dot < 1 || dot == len(name)-1 || chars.IsDigit(name[dot+1]) || strings.ContainsFunc(name[dot+1:], func(r rune) bool {
+			return r > '~' || r != '~' && !chars.IsDigit(byte(r)) && !chars.IsLetter(byte(r))
 		}) {
 			return name
 		}
@@ -110,11 +102,11 @@ func compareRuns(a, b string) int {
 // rank orders the first byte of a run of text; it is 0 where the run ends.
 func rank(s string) int {
 	switch {
-	case s == "" || isDigit(s[0]):
+	case s == "" || chars.IsDigit(s[0]):
 		return 0
 	case s[0] == '~':
 		return -1
-	case isLetter(s[0]):
+	case chars.IsLetter(s[0]):
 		return int(s[0])
 	}
 	return int(s[0]) + 256
@@ -125,7 +117,3 @@ func leadingNumber(s string) (digits, rest string) {
 	rest = strings.TrimLeft(s, "0123456789")
 	return s[:len(s)-len(rest)], rest
 }
-
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }
-
-func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -19,8 +20,7 @@ var (
 
 // ParseSize reads a size such as 10, 4K, 2MB or GiB.
 func ParseSize(text string) (int64, error) {
-	suffix := strings.TrimLeft(text, "0123456789")
-	digits := text[:len(text)-len(suffix)]
+	digits, suffix := chars.CutDigits(text)
 	base, power := int64(1024), 0
 	if suffix != "" {
 		power = 1 + strings.IndexByte("KMGTPEZY", suffix[0]&^0x20)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/ordjson"
 )
 
@@ -185,8 +186,7 @@ func (s *dateScanner) name(n *int, count int, nameOf func(int) string) bool {
 }
 
 func (s *dateScanner) digits() string {
-	rest := strings.TrimLeft(s.rest, "0123456789")
-	digits := s.rest[:len(s.rest)-len(rest)]
+	digits, rest := chars.CutDigits(s.rest)
 	s.rest = rest
 	return digits
 }

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // Env is what bash's printf needs of the shell.
@@ -319,7 +320,7 @@ func (p *builtin) verify(env *Env, arg string, used int, outOfRange bool) {
 		return
 	}
 	kind := "number"
-	if len(arg) > 1 && arg[0] == '0' && isDigit(arg[1]) {
+	if len(arg) > 1 && arg[0] == '0' && chars.IsDigit(arg[1]) {
 		kind = "octal number"
 	} else if strings.HasPrefix(arg, "0x") {
 		kind = "hex number"

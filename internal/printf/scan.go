@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"math/bits"
 	"strings"
+
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // ParseInt is C's strtoimax with base 0. It returns how many bytes it used, and
@@ -46,7 +48,7 @@ func scanSign(text string) (neg bool, next int) {
 
 func digitValue(b byte) int {
 	switch {
-	case isDigit(b):
+	case chars.IsDigit(b):
 		return int(b - '0')
 	case b|0x20 >= 'a' && b|0x20 <= 'f':
 		return int(b|0x20-'a') + 10
@@ -102,7 +104,7 @@ func ParseLong(text string) (x Long, used int, outOfRange bool) {
 func scanSpecial(text string) (kind uint8, n int) {
 	has := func(word string) bool { return len(text) >= len(word) && strings.EqualFold(text[:len(word)], word) }
 	switch {
-	case text == "" || isDigit(text[0]):
+	case text == "" || chars.IsDigit(text[0]):
 	case has("infinity"):
 		return infinite, 8
 	case has("inf"):

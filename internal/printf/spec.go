@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // Spec is one directive, such as %-08.3f. Its methods append a formatted value.
@@ -48,7 +49,7 @@ func (s *Spec) ParseFlags(text string) string {
 // too large for a C int becomes the largest that is not.
 func Digits(text string) (n int, rest string) {
 	var v int64
-	for ; text != "" && isDigit(text[0]); text = text[1:] {
+	for ; text != "" && chars.IsDigit(text[0]); text = text[1:] {
 		v = min(v*10+int64(text[0]-'0'), math.MaxInt32)
 	}
 	return int(v), text
@@ -228,5 +229,3 @@ func upper(text []byte) {
 		}
 	}
 }
-
-func isDigit(b byte) bool { return b >= '0' && b <= '9' }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 const (
@@ -101,7 +102,7 @@ func (x *machine) lookUp(word []byte) (int32, bool) {
 	if d.fold {
 		x.lower = append(x.lower[:0], word...)
 		for i, c := range word {
-			if isLetter(c) {
+			if chars.IsLetter(c) {
 				x.lower[i] = c | caseBit
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // perlEscape reads what follows a backslash outside a class.
@@ -103,7 +105,7 @@ func (p *parser) escapedSet(start int) *set {
 	asciiOnly := p.mode&Unicode == 0
 	var named class
 	switch lower := c | 0x20; {
-	case !isLetter(c):
+	case !chars.IsLetter(c):
 		return nil
 	case lower == 'd':
 		named, _ = unicodeClass("digit")
@@ -181,7 +183,7 @@ func (p *parser) escapedChar(start int) rune {
 		return p.braced(start, 16)
 	case p.syntax == Perl && strings.ContainsRune("FLlNUu", r):
 		p.fail(`PCRE2 does not support \F, \L, \l, \N{name}, \U, or \u`)
-	case p.syntax == Perl && r < utf8.RuneSelf && isLetter(byte(r)):
+	case p.syntax == Perl && r < utf8.RuneSelf && chars.IsLetter(byte(r)):
 		p.fault(start, faultEscape)
 	}
 	return r

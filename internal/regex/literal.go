@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // literals is what is known of the strings that a node matches.
@@ -117,7 +119,7 @@ func (s *set) lowerLetter() string {
 	if s.low != (bitmap{1: lower<<32 | lower}) || bits.OnesCount64(lower) != 1 || len(s.ranges)+len(s.tests) > 0 || s.fold || s.negate {
 		return ""
 	}
-	if c := byte(96 + bits.TrailingZeros64(lower)); isLetter(c) {
+	if c := byte(96 + bits.TrailingZeros64(lower)); chars.IsLetter(c) {
 		return string(rune(c))
 	}
 	return ""
@@ -126,7 +128,7 @@ func (s *set) lowerLetter() string {
 func lowerASCII(text []byte) string {
 	var lower strings.Builder
 	for _, c := range text {
-		if isLetter(c) {
+		if chars.IsLetter(c) {
 			c |= caseBit
 		}
 		lower.WriteByte(c)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // needle is a string to search for.
@@ -67,7 +68,7 @@ func (n needle) tuned(b []byte) needle {
 	}
 	least := n.choose(16, func(c byte) int {
 		count := bytes.Count(b[:sample], []byte{c})
-		if n.fold && isLetter(c) {
+		if n.fold && chars.IsLetter(c) {
 			count += bytes.Count(b[:sample], []byte{c &^ caseBit})
 		}
 		return count
@@ -81,7 +82,7 @@ func (n *needle) startsAt(b []byte) bool {
 		return string(b[:len(n.text)]) == n.text
 	}
 	for i, c := range b[:len(n.text)] {
-		if c != n.text[i] && (c|caseBit != n.text[i] || !isLetter(c)) {
+		if c != n.text[i] && (c|caseBit != n.text[i] || !chars.IsLetter(c)) {
 			return false
 		}
 	}

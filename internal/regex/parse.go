@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // The caps keep a compilation within tens of milliseconds and megabytes.
@@ -230,7 +232,7 @@ func (p *parser) char(r rune) *node {
 
 // bothCases returns the set of r's cases, or nil if it has only one.
 func (p *parser) bothCases(r rune) *set {
-	letter := r < utf8.RuneSelf && isLetter(byte(r))
+	letter := r < utf8.RuneSelf && chars.IsLetter(byte(r))
 	if letter && p.folded[r|0x20-'a'] != nil {
 		return p.folded[r|0x20-'a']
 	}

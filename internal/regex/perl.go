@@ -1,6 +1,10 @@
 package regex
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/chars"
+)
 
 // The modes that only an option in the pattern can set.
 const (
@@ -253,7 +257,7 @@ func (p *parser) perlGroup(start int) *node {
 	case p.at("?"):
 		p.pos++
 		return p.extension(start)
-	case p.syntax != Rust && p.at("*") && p.pos+1 < len(p.src) && isLetter(p.src[p.pos+1]):
+	case p.syntax != Rust && p.at("*") && p.pos+1 < len(p.src) && chars.IsLetter(p.src[p.pos+1]):
 		return p.verb()
 	case p.mode&noCapture != 0:
 		return p.alternate(p.body(start, false))
@@ -283,10 +287,10 @@ func (p *parser) perlCapture(start int, name string) *node {
 func (p *parser) name(end string) string {
 	start := p.pos
 	name, closed := p.until(end)
-	if p.syntax == Perl && name != "" && isDigit(name[0]) {
+	if p.syntax == Perl && name != "" && chars.IsDigit(name[0]) {
 		p.fail("subpattern name must start with a non-digit")
 	}
-	if !closed || name == "" || isDigit(name[0]) || strings.ContainsFunc(name, func(r rune) bool { return !isUnicodeWord(r) }) {
+	if !closed || name == "" || chars.IsDigit(name[0]) || strings.ContainsFunc(name, func(r rune) bool { return !isUnicodeWord(r) }) {
 		p.faultNamed(start, faultName, "<"+name+">")
 	}
 	return name
@@ -319,7 +323,7 @@ func (p *parser) extension(start int) *node {
 	case p.take("R)"):
 		return p.refer(nCall, 0, "")
 	}
-	if rest := strings.TrimLeft(p.src[p.pos:min(len(p.src), p.pos+2)], "+-"); rest != "" && isDigit(rest[0]) {
+	if rest := strings.TrimLeft(p.src[p.pos:min(len(p.src), p.pos+2)], "+-"); rest != "" && chars.IsDigit(rest[0]) {
 		return p.target(nCall, ")")
 	}
 	return p.options(start)

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // stray is added to a byte that is no UTF-8 character, to tell it from any rune.
@@ -166,7 +168,7 @@ func localeClass(name string) (class, bool) {
 	case "punct":
 		return class{"!/:@[`{~", func(r rune) bool { return isGraph(r) && !isAlnum(r) }}, true
 	case "print":
-		return class{" ~", isPrint}, true
+		return class{" ~", chars.IsPrintable}, true
 	case "graph":
 		return class{"!~", isGraph}, true
 	case "cntrl":
@@ -221,13 +223,9 @@ func isSpace(r rune) bool {
 
 func isControl(r rune) bool { return unicode.IsControl(r) || r == 0x2028 || r == 0x2029 }
 
-func isPrint(r rune) bool { return unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co) }
+func isGraph(r rune) bool { return chars.IsPrintable(r) && !isSpace(r) }
 
-func isGraph(r rune) bool { return isPrint(r) && !isSpace(r) }
-
-func isASCIIWord(c byte) bool { return c == '_' || isDigit(c) || isLetter(c) }
-func isDigit(c byte) bool     { return '0' <= c && c <= '9' }
-func isLetter(c byte) bool    { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isASCIIWord(c byte) bool { return c == '_' || chars.IsDigit(c) || chars.IsLetter(c) }
 
 // property returns the set of a \p{name}, or nil.
 func property(name string) *set {

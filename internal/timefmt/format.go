@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // Format is GNU strftime, with the flags _ - 0 + ^ #, widths, %N, %q and %:z. It
@@ -83,7 +84,7 @@ func parseDirective(s string) (directive, int) {
 			d.pad = s[i]
 		}
 	}
-	for ; i < len(s) && isDigit(s[i]); i++ {
+	for ; i < len(s) && chars.IsDigit(s[i]); i++ {
 		d.width = int(min(int64(max(d.width, 0))*10+int64(s[i]-'0'), math.MaxInt32))
 	}
 	if i < len(s) && (s[i] == 'E' || s[i] == 'O') {
@@ -230,7 +231,7 @@ func (f *formatter) text(d directive, s string) {
 	start := len(f.buf)
 	f.buf = append(f.buf, s...)
 	for i := start; (d.upper || d.swapCase) && i < len(f.buf); i++ {
-		if isLetter(f.buf[i]) {
+		if chars.IsLetter(f.buf[i]) {
 			f.buf[i] &^= 0x20
 		}
 	}

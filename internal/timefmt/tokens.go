@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 type kind uint8
@@ -66,14 +68,14 @@ func (p *parser) scan() token {
 			return token{}
 		}
 		switch b := p.text[0]; {
-		case isDigit(b):
+		case chars.IsDigit(b):
 			return p.scanNumber(token{kind: unsigned})
 		case b == '+' || b == '-':
-			if p.text = strings.TrimLeft(p.text[1:], blanks); p.text != "" && isDigit(p.text[0]) {
+			if p.text = strings.TrimLeft(p.text[1:], blanks); p.text != "" && chars.IsDigit(p.text[0]) {
 				return p.scanNumber(token{kind: signed, negative: b == '-'})
 			}
-		case isLetter(b):
-			return p.lookup(strings.ToUpper(p.take(func(b byte) bool { return isLetter(b) || b == '.' })))
+		case chars.IsLetter(b):
+			return p.lookup(strings.ToUpper(p.take(func(b byte) bool { return chars.IsLetter(b) || b == '.' })))
 		case b == '(':
 			p.skipComment()
 		default:
@@ -108,15 +110,15 @@ func (p *parser) skipComment() {
 }
 
 func (p *parser) scanNumber(t token) token {
-	digits := p.take(isDigit)
+	digits := p.take(chars.IsDigit)
 	value, err := strconv.ParseInt(digits, 10, 58)
 	if err != nil {
 		return token{kind: invalid}
 	}
 	t.value, t.digits = value, len(digits)
-	if len(p.text) > 1 && (p.text[0] == '.' || p.text[0] == ',') && isDigit(p.text[1]) {
+	if len(p.text) > 1 && (p.text[0] == '.' || p.text[0] == ',') && chars.IsDigit(p.text[1]) {
 		p.text = p.text[1:]
-		fraction := p.take(isDigit)
+		fraction := p.take(chars.IsDigit)
 		t.nanos, _ = strconv.ParseInt((fraction[:min(len(fraction), 9)] + "00000000")[:9], 10, 64)
 		t.kind += unsignedDecimal - unsigned
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // zoneinfo is the IANA time zone database (public domain) as the Go distribution
@@ -67,7 +69,7 @@ func posixZone(rule string) *time.Location {
 // zoneName returns the abbreviation that starts a POSIX rule.
 func zoneName(rule string) string {
 	end := 0
-	for end < len(rule) && isLetter(rule[end]) {
+	for end < len(rule) && chars.IsLetter(rule[end]) {
 		end++
 	}
 	if end < 3 {
@@ -75,7 +77,3 @@ func zoneName(rule string) string {
 	}
 	return rule[:end]
 }
-
-func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
-
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 // The ways in which ParseCount fails.
@@ -23,8 +25,7 @@ const CountSuffixes = "bkKmMGTPEZY"
 // larger ones, with ErrCountRange.
 func ParseCount(text, suffixes string) (int64, error) {
 	text = strings.TrimPrefix(strings.TrimLeft(text, " \t\n"), "+")
-	suffix := strings.TrimLeft(text, "0123456789")
-	digits := text[:len(text)-len(suffix)]
+	digits, suffix := chars.CutDigits(text)
 	if digits == "" {
 		if suffix == "" || !strings.Contains(suffixes, suffix[:1]) {
 			return 0, ErrCountSyntax

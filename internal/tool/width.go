@@ -6,11 +6,6 @@ import (
 	"golang.org/x/text/width"
 )
 
-// IsPrintable is iswprint(3).
-func IsPrintable(r rune) bool {
-	return unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co)
-}
-
 // RuneWidth is how many columns of a terminal a printable character takes.
 func RuneWidth(r rune) int {
 	switch {
