@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/linediff"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
@@ -117,7 +118,7 @@ func (s columns) cell(line []byte, indent int) int {
 				s.out.Byte(line[0])
 			}
 		default:
-			if wanted += tool.RuneWidth(r); wanted <= s.half {
+			if wanted += chars.RuneWidth(r); wanted <= s.half {
 				used = wanted
 				s.out.Bytes(line[:size])
 			}

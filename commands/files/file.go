@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/filetype"
 	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/tool"
@@ -58,7 +59,7 @@ func identify(c *tool.Call) (status int) {
 	}
 	width := 0
 	for _, name := range names {
-		width = max(width, fileutil.Width(name))
+		width = max(width, chars.Width(name))
 	}
 	for _, name := range names {
 		if !c.Has("b") {
@@ -94,7 +95,7 @@ func printLabel(c *tool.Call, name string, width int) {
 		c.Out.Byte(0)
 	}
 	if c.Out.String(c.Value("F", ":") + " "); !c.Has("N") {
-		c.Out.Repeat(' ', width-fileutil.Width(name))
+		c.Out.Repeat(' ', width-chars.Width(name))
 	}
 }
 

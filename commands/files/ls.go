@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/glob"
 	"github.com/vbash-dev/vbash/internal/tool"
@@ -226,7 +227,7 @@ func (l *lister) compare(a, b entry) int {
 	case "extension":
 		return strings.Compare(extension(a.name), extension(b.name))
 	case "width":
-		return cmp.Compare(fileutil.Width(l.quote(a.name, "")), fileutil.Width(l.quote(b.name, "")))
+		return cmp.Compare(chars.Width(l.quote(a.name, "")), chars.Width(l.quote(b.name, "")))
 	}
 	return 0
 }

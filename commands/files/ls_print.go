@@ -197,7 +197,7 @@ func (l *lister) mark(mode fs.FileMode) string {
 // length returns how many columns printEntry fills in a short format.
 func (l *lister) length(e entry, widths *columnWidths) int {
 	l.c.Meter.Check()
-	n := fileutil.Width(l.displayName(e)) + len(l.mark(e.Mode))
+	n := chars.Width(l.displayName(e)) + len(l.mark(e.Mode))
 	for _, column := range []int{colInode, colBlocks} {
 		if text := l.cell(e, column); text != "" {
 			n += max(len(text), widths[column]) + 1

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -99,7 +100,7 @@ func (p *page) write(text string) {
 func (p *page) put(text string) {
 	if p.m.Check(); text != "" {
 		p.out.String(text)
-		p.column, p.last = p.column+tool.TextWidth(text), text[len(text)-1]
+		p.column, p.last = p.column+chars.TextWidth(text), text[len(text)-1]
 		p.column = max(p.column, 1)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -114,7 +115,7 @@ func validText(c *tool.Call, data []byte) string {
 func fillColumns(c *tool.Call, lines []string, width int) {
 	cell := 0
 	for _, line := range lines {
-		cell = max(cell, tool.TextWidth(line))
+		cell = max(cell, chars.TextWidth(line))
 	}
 	cell = (cell + 8) &^ 7
 	across := max(width/cell, 1)
@@ -127,7 +128,7 @@ func fillColumns(c *tool.Call, lines []string, width int) {
 		}
 		for i := first; i < end; i += step {
 			if c.Out.String(lines[i]); i+step < end {
-				c.Out.Repeat('\t', cell/8-tool.TextWidth(lines[i])/8)
+				c.Out.Repeat('\t', cell/8-chars.TextWidth(lines[i])/8)
 			}
 		}
 		c.Out.Byte('\n')

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/internal/chars"
 )
 
 func (p *paginator) printHeader(date, title string, page int) {
@@ -12,7 +12,7 @@ func (p *paginator) printHeader(date, title string, page int) {
 		return
 	}
 	out, label := p.c.Out, "Page "+strconv.Itoa(page)
-	spare := p.width - tool.TextWidth(date) - tool.TextWidth(title) - len(label)
+	spare := p.width - chars.TextWidth(date) - chars.TextWidth(title) - len(label)
 	out.Repeat(' ', p.margin)
 	out.String("\n\n")
 	out.Repeat(' ', p.margin)

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -141,11 +142,11 @@ func (t *table) arrange() {
 
 // measure sets the widths, and narrows the columns that allow it until the table fits.
 func (t *table) measure(width int) {
-	excess := tool.TextWidth(t.gap)*(len(t.columns)-1) - width
+	excess := chars.TextWidth(t.gap)*(len(t.columns)-1) - width
 	for _, col := range t.columns {
 		for _, row := range t.rows {
 			t.c.Meter.Check()
-			col.width = max(col.width, tool.TextWidth(col.cell(row)))
+			col.width = max(col.width, chars.TextWidth(col.cell(row)))
 		}
 		excess += col.width
 	}
@@ -153,7 +154,7 @@ func (t *table) measure(width int) {
 		before = excess
 		for _, col := range t.columns {
 			t.c.Meter.Check()
-			if excess > 0 && (col.cut || col.wrap) && col.width > max(tool.TextWidth(col.name), 1) {
+			if excess > 0 && (col.cut || col.wrap) && col.width > max(chars.TextWidth(col.name), 1) {
 				col.width--
 				excess--
 			}
@@ -168,14 +169,14 @@ func (t *table) printRow(row []string) (more bool) {
 		t.c.Meter.Check()
 		text, rest := col.cell(row), ""
 		if col.cut || col.wrap {
-			text, rest = tool.CutWidth(text, col.width)
+			text, rest = chars.CutWidth(text, col.width)
 		}
 		if col.field < len(row) {
 			if row[col.field] = ""; col.wrap && rest != "" {
 				row[col.field], more = rest, true
 			}
 		}
-		padding, last := col.width-tool.TextWidth(text), i == len(t.columns)-1
+		padding, last := col.width-chars.TextWidth(text), i == len(t.columns)-1
 		if col.right && (text != "" || !last) {
 			out.Repeat(' ', padding)
 			padding = 0

@@ -249,7 +249,7 @@ func (s *wordScanner) step(data []byte) int {
 	case r == '\v':
 		s.inWord = false
 	case r >= ' ' && r < 127 || chars.IsPrintable(r):
-		s.column += int64(tool.RuneWidth(r))
+		s.column += int64(chars.RuneWidth(r))
 		letter := r != '\u2060' && !unicode.IsSpace(r)
 		if letter && !s.inWord {
 			s.words++

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/xan/internal/moonblade"
+	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -29,7 +30,7 @@ func (g *grid) add(row []string, show func(string) string) {
 		g.j.Meter.Room(4 * len(cell))
 		row[i] = show(cell)
 		g.j.Meter.Churn(len(row[i]))
-		g.widths[i] = max(g.widths[i], tool.TextWidth(row[i]))
+		g.widths[i] = max(g.widths[i], chars.TextWidth(row[i]))
 	}
 	g.rows = push(g.j, g.rows, row)
 }
@@ -37,7 +38,7 @@ func (g *grid) add(row []string, show func(string) string) {
 func (g *grid) print(row []string, start, between, end string) {
 	out := g.j.out
 	for i, cell := range row {
-		padding := g.widths[i] - tool.TextWidth(cell)
+		padding := g.widths[i] - chars.TextWidth(cell)
 		if out.String(start); g.right[i] {
 			out.Repeat(' ', padding)
 			padding = 0
@@ -191,7 +192,7 @@ func runFlatten(j *job) {
 	in := j.input()
 	s, width, asCSV := in.chosen("s"), 0, j.Has("csv")
 	for _, name := range s.of(in.headers) {
-		width = max(width, tool.TextWidth(name))
+		width = max(width, chars.TextWidth(name))
 	}
 	if asCSV {
 		j.out.names([]string{"row", "field", "value"})
@@ -210,7 +211,7 @@ func runFlatten(j *job) {
 				j.out.row([]string{strconv.Itoa(in.index), in.headers[i], cell})
 			default:
 				j.out.String(in.headers[i])
-				j.out.Repeat(' ', width+1-tool.TextWidth(in.headers[i]))
+				j.out.Repeat(' ', width+1-chars.TextWidth(in.headers[i]))
 				j.out.Line(showCell(cell))
 			}
 		}

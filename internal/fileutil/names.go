@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/width"
 
 	"github.com/vbash-dev/vbash/internal/chars"
 )
@@ -31,23 +28,6 @@ func Escape(s, also string, utf8Locale bool) string {
 		s = s[size:]
 	}
 	return b.String()
-}
-
-// Width returns how many columns s takes up on a terminal.
-func Width(s string) int {
-	n := 0
-	for _, r := range s {
-		switch {
-		case r >= ' ' && r <= '~':
-			n++
-		case unicode.In(r, unicode.Cc, unicode.Mn, unicode.Me, unicode.Cf):
-		case width.LookupRune(r).Kind() == width.EastAsianWide, width.LookupRune(r).Kind() == width.EastAsianFullwidth:
-			n += 2
-		default:
-			n++
-		}
-	}
-	return n
 }
 
 // CompareVersions orders file names as ls -v does.
