@@ -54,14 +54,6 @@ func Analyze(ctx context.Context, script string) (Analysis, error) {
 func underBudget(ctx context.Context, limits Limits, work func(m *budget.Meter) error) (err error) {
 	ctx, b := budget.Start(ctx, limits)
 	defer b.End()
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case budget.Abort:
-			err = r.Cause
-		default:
-			panic(r)
-		}
-	}()
+	defer budget.Catch(&err)
 	return work(budget.NewMeter(ctx))
 }

@@ -10,6 +10,17 @@ import (
 // each process. Code that recovers other panics must let this one through.
 type Abort struct{ Cause error }
 
+// Catch, when deferred, turns an Abort into *err. Other panics go on.
+func Catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case Abort:
+		*err = r.Cause
+	default:
+		panic(r)
+	}
+}
+
 // Meter is one goroutine's handle on the budget. Its methods panic with Abort
 // instead of returning errors, so no engine can swallow a limit.
 type Meter struct {

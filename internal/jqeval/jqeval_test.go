@@ -34,15 +34,7 @@ const sampleInput = `{"a":{"a":null,"b":[2,1]},"b":[1,{"a":"x"},[3]]}`
 func outputs(source string, limits budget.Limits) (result string, err error) {
 	ctx, b := budget.Start(context.Background(), limits)
 	defer b.End()
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case budget.Abort:
-			err = r.Cause
-		default:
-			panic(r)
-		}
-	}()
+	defer budget.Catch(&err)
 	host := &Host{Meter: budget.NewMeter(ctx), System: bareWorld{}, Inputs: bareWorld{}, Stderr: func(string) {}}
 	program, err := Compile(host, source)
 	if err != nil {

@@ -164,15 +164,7 @@ func incomplete(script string) (more bool) {
 
 // metered calls f under the default limits, and returns the one that stopped it.
 func metered(f func(*budget.Meter)) (err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case budget.Abort:
-			err = r.Cause
-		default:
-			panic(r)
-		}
-	}()
+	defer budget.Catch(&err)
 	f(budget.NewMeter(context.Background()))
 	return nil
 }

@@ -26,15 +26,7 @@ func (c *Call) NewCapture() *Capture {
 func (c *Capture) Write(p []byte) (n int, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case budget.Abort:
-			err = r.Cause
-		default:
-			panic(r)
-		}
-	}()
+	defer budget.Catch(&err)
 	if !c.done { // a job that the child left behind may still write
 		c.data = append(budget.Grow(&c.meter, c.data, len(p), 1), p...)
 	}
