@@ -189,7 +189,7 @@ func (p *printer) directive(text string) (rest string) {
 		writeEscaped(p.Call, p.next(), func(text string) int { return p.escape(text, true) })
 	case strings.HasPrefix(text, "q"):
 		if len(p.args) > 0 {
-			p.Out.String(quoteWord(p.next()))
+			p.Out.String(tool.QuoteWord(p.next()))
 		}
 	default:
 		spec, rest := p.parseSpec(text)
@@ -198,14 +198,6 @@ func (p *printer) directive(text string) (rest string) {
 		return rest
 	}
 	return text[1:]
-}
-
-// quoteWord differs from the quoting of a file name only in that a colon is plain.
-func quoteWord(word string) string {
-	if plain := strings.ReplaceAll(word, ":", "_"); tool.QuoteIfNeeded(plain) == plain {
-		return word
-	}
-	return tool.Quote(word)
 }
 
 func (p *printer) parseSpec(text string) (s printf.Spec, rest string) {

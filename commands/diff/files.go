@@ -203,17 +203,9 @@ func (d *differ) typedOptions() string {
 		if n := len(operands); n > 0 && operands[n-1] == arg {
 			operands = operands[:n-1]
 		} else {
-			options = append(options, " "+quoteWord(arg))
+			options = append(options, " "+tool.QuoteWord(arg))
 		}
 	}
 	slices.Reverse(options)
 	return strings.Join(options, "")
-}
-
-// quoteWord quotes for the shell if need be. Unlike in coreutils, a colon needs none.
-func quoteWord(word string) string {
-	if plain := strings.ReplaceAll(word, ":", "_"); tool.QuoteIfNeeded(plain) == plain {
-		return word
-	}
-	return tool.Quote(word)
 }

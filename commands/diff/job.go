@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/linediff"
+	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -91,7 +92,7 @@ func (j *job) candidates() []string {
 	names = slices.DeleteFunc(slices.Compact(names), func(name string) bool {
 		escapes := strings.HasPrefix(name, "/") || slices.Contains(strings.Split(name, "/"), "..")
 		if escapes && j.Dir != "/" {
-			j.say("Ignoring potentially dangerous file name %s\n", quoteWord(name))
+			j.say("Ignoring potentially dangerous file name %s\n", tool.QuoteWord(name))
 			return true
 		}
 		return name == ""
@@ -172,7 +173,7 @@ func (j *job) load() bool {
 	}
 	switch {
 	case j.format == binaryFormat:
-		j.say("File %s: git binary diffs are not supported.\n", quoteWord(j.target))
+		j.say("File %s: git binary diffs are not supported.\n", tool.QuoteWord(j.target))
 		j.skipping = true
 	case !j.exists:
 		j.mode = 0o666 &^ j.Umask
@@ -181,7 +182,7 @@ func (j *job) load() bool {
 		j.check("Can't read symbolic link", j.source, err)
 		j.data = []byte(target)
 	case !j.info.IsRegular():
-		j.say("File %s is not a regular file -- refusing to patch\n", quoteWord(j.source))
+		j.say("File %s is not a regular file -- refusing to patch\n", tool.QuoteWord(j.source))
 		j.skipping = true
 	default:
 		j.checkWritable()
@@ -197,10 +198,10 @@ func (j *job) checkWritable() {
 	switch behavior := j.Value("read-only", "warn"); {
 	case j.mode&0o200 != 0 || j.Has("o") || behavior == "ignore":
 	case behavior == "fail":
-		j.say("File %s is read-only; refusing to patch\n", quoteWord(j.source))
+		j.say("File %s is read-only; refusing to patch\n", tool.QuoteWord(j.source))
 		j.skipping = true
 	default:
-		j.say("File %s is read-only; trying to patch anyway\n", quoteWord(j.source))
+		j.say("File %s is read-only; trying to patch anyway\n", tool.QuoteWord(j.source))
 	}
 }
 
@@ -225,7 +226,7 @@ func (j *job) checkDirection() {
 	if j.reversed {
 		when = ", when reversed,"
 	}
-	if j.turnAround(fmt.Sprintf("The next patch%s would %s the file %s,\nwhich %s!", when, action, quoteWord(j.source), state)) {
+	if j.turnAround(fmt.Sprintf("The next patch%s would %s the file %s,\nwhich %s!", when, action, tool.QuoteWord(j.source), state)) {
 		j.reversed = !j.reversed
 	}
 }
@@ -265,7 +266,7 @@ func (j *job) introduce() {
 	case name != j.source:
 		note = " (" + cmp.Or(j.moved, "read") + " from " + j.source + ")"
 	}
-	j.remark("%s %s %s%s\n", verb, noun, quoteWord(name), note)
+	j.remark("%s %s %s%s\n", verb, noun, tool.QuoteWord(name), note)
 	if j.verbose {
 		j.say("Using Plan A...\n")
 	}
@@ -362,7 +363,7 @@ func (j *job) reportFailures(save bool) {
 	}
 	j.say("%d out of %d hunk%s %s", j.failed, j.hunks, plural(j.hunks), outcome)
 	if name := j.Value("r", j.Value("o", j.target)+".rej"); save && name != "-" && !j.dryRun {
-		j.say(" -- saving rejects to file %s", quoteWord(name))
+		j.say(" -- saving rejects to file %s", tool.QuoteWord(name))
 		j.saveRejects(name)
 	}
 	j.say("\n")

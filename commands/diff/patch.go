@@ -137,7 +137,7 @@ func (p *patcher) fatal(format string, args ...any) {
 // check ends the command if an operation on a file failed.
 func (p *patcher) check(what, name string, err error) {
 	if err != nil {
-		p.fatal("%s %s : %s", what, quoteWord(name), vfs.Reason(err))
+		p.fatal("%s %s : %s", what, tool.QuoteWord(name), vfs.Reason(err))
 	}
 }
 
@@ -148,7 +148,7 @@ func (p *patcher) number(option string, fallback int, what string) int {
 	}
 	n, err := strconv.Atoi(text)
 	if err != nil {
-		p.fatal("%s %s is not a number", what, quoteWord(text))
+		p.fatal("%s %s is not a number", what, tool.QuoteWord(text))
 	} else if n < 0 {
 		p.fatal("%s %s is negative", what, text)
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -14,7 +15,7 @@ import (
 func (j *job) save(text []byte) {
 	remove := len(text) == 0 && (j.to().presence == isMissing || j.Has("E"))
 	if j.to().presence == isMissing && !remove {
-		j.remark("Not deleting file %s as content differs from patch\n", quoteWord(j.target))
+		j.remark("Not deleting file %s as content differs from patch\n", tool.QuoteWord(j.target))
 		j.inexact, j.status = true, different
 	}
 	switch output, redirected := j.Lookup("o"); {
@@ -34,7 +35,7 @@ func (j *job) save(text []byte) {
 		j.backUp()
 	}
 	if remove && j.verbose {
-		j.say("Removing file %s\n", quoteWord(j.target))
+		j.say("Removing file %s\n", tool.QuoteWord(j.target))
 	}
 	if remove {
 		j.remove(j.target)
@@ -114,9 +115,9 @@ func (j *job) setTime() {
 	switch {
 	case j.Last("T", "Z") == "" || to.IsZero():
 	case !j.Has("f") && j.exists && !from.IsZero() && !from.Equal(j.info.ModTime):
-		j.say("Not setting time of file %s (time mismatch)\n", quoteWord(j.target))
+		j.say("Not setting time of file %s (time mismatch)\n", tool.QuoteWord(j.target))
 	case !j.Has("f") && j.inexact:
-		j.say("Not setting time of file %s (contents mismatch)\n", quoteWord(j.target))
+		j.say("Not setting time of file %s (contents mismatch)\n", tool.QuoteWord(j.target))
 	default:
 		err := vfs.SetAttrs(j.Ctx, j.FS, j.Path(j.target), vfs.Attrs{ModTime: &to, AccessTime: &to})
 		j.check("Failed to set the timestamps of file", j.target, err)

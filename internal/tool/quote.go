@@ -51,6 +51,14 @@ func QuoteIfNeeded(name string) string {
 	return Quote(name)
 }
 
+// QuoteWord is QuoteIfNeeded for a word of the shell, in which a colon is plain.
+func QuoteWord(word string) string {
+	if plain := strings.ReplaceAll(word, ":", "_"); QuoteIfNeeded(plain) == plain {
+		return word
+	}
+	return Quote(word)
+}
+
 // QuoteText quotes an argument that is no file name, in the curly quotes that
 // coreutils uses in a UTF-8 locale.
 func QuoteText(text string) string {
