@@ -12,7 +12,6 @@ import (
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/filemode"
-	"github.com/vbash-dev/vbash/internal/glob"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -125,9 +124,4 @@ func restore(c *tool.Call, name string, mode fs.FileMode, modified time.Time) er
 func remove(c *tool.Call, name string) error {
 	c.Meter.Check()
 	return c.FS.Remove(c.Ctx, c.Path(name))
-}
-
-func compileGlob(c *tool.Call, pattern string, flags glob.Flags) *glob.Pattern {
-	c.Meter.Alloc(budget.Mul(len(pattern)+1, glob.NodeCost))
-	return glob.Compile(pattern, flags)
 }

@@ -44,9 +44,9 @@ func (t *tarRun) newMatcher(text string, anchored, wildcards bool) matcher {
 	if !wildcards {
 		text = string(glob.AppendQuoted(nil, text))
 	}
-	m := matcher{pattern: compileGlob(t.c, text, t.current.flags), anchored: anchored}
+	m := matcher{pattern: fileutil.CompileGlob(t.c, text, t.current.flags), anchored: anchored}
 	if !t.current.flat {
-		m.below = compileGlob(t.c, text+"/", t.current.flags)
+		m.below = fileutil.CompileGlob(t.c, text+"/", t.current.flags)
 	}
 	return m
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/glob"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
@@ -155,7 +156,7 @@ func (u *unzipper) readPatterns() {
 		}
 	}
 	for i, text := range c.Operands[1:] {
-		if next := (&choice{text: text, pattern: compileGlob(c, text, flags)}); i+1 < firstExcluded {
+		if next := (&choice{text: text, pattern: fileutil.CompileGlob(c, text, flags)}); i+1 < firstExcluded {
 			u.include = append(u.include, next)
 		} else {
 			u.exclude = append(u.exclude, next)

@@ -153,7 +153,7 @@ func (z *zipper) choose() {
 
 // chooseMembers takes a name that is no file as a pattern for the archive's members.
 func (z *zipper) chooseMembers(text string) (matched bool) {
-	pattern := compileGlob(z.c, memberName(text), 0)
+	pattern := fileutil.CompileGlob(z.c, memberName(text), 0)
 	for _, f := range z.old.File {
 		if z.c.Meter.Check(); !pattern.Match(z.c.Meter, f.Name) {
 			continue

@@ -129,7 +129,7 @@ func (z *zipper) patterns(value string) (list []*glob.Pattern) {
 		texts = z.lines(file)
 	}
 	for _, text := range texts {
-		list = append(list, compileGlob(z.c, memberName(text), 0))
+		list = append(list, fileutil.CompileGlob(z.c, memberName(text), 0))
 	}
 	return list
 }

@@ -91,7 +91,7 @@ func runBase(c *tool.Call) int {
 	if c.Has("d") {
 		valid = newDecoder(c, e).copy(r)
 	} else {
-		e.copy(c, r, clamp(width))
+		e.copy(c, r, tool.Clamp(width))
 	}
 	switch {
 	case r.Err() != nil:

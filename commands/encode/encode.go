@@ -4,8 +4,6 @@
 package encode
 
 import (
-	"math"
-
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/tool"
@@ -24,9 +22,6 @@ func Commands() []commands.Command {
 }
 
 const filesUsage = "[OPTION]... [FILE]..."
-
-// clamp turns a count into an int that small sums cannot overflow.
-func clamp(n int64) int { return int(min(n, math.MaxInt/4)) }
 
 // add appends data to buf, charging for any growth.
 func add(c *tool.Call, buf, data []byte) []byte {

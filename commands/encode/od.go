@@ -165,7 +165,7 @@ func (d *octalDump) chooseWidth() int {
 		unit = max(unit, f.size)
 	}
 	if d.c.Has("w") {
-		if width = clamp(odNumber(d.c, "w", 32)); width == 0 || width%unit != 0 {
+		if width = tool.Clamp(odNumber(d.c, "w", 32)); width == 0 || width%unit != 0 {
 			d.c.Errorf("warning: invalid width %d; using %d instead", width, unit)
 			width = unit
 		}
@@ -290,7 +290,7 @@ func appendShortest(dst []byte, x float64, bits, precision int) []byte {
 }
 
 func (d *octalDump) printStrings(in *joinedInputs, offset int64) {
-	least := clamp(odNumber(d.c, "S", 3))
+	least := tool.Clamp(odNumber(d.c, "S", 3))
 	var text []byte
 	for b := [1]byte{}; in.read(b[:]) == 1; offset++ {
 		if isPrint(b[0]) {

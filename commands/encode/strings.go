@@ -71,7 +71,7 @@ func newStringFinder(c *tool.Call) *stringFinder {
 	f := &stringFinder{c: c, ends: c.Value("s", "\n")}
 	text := c.Value("NUM", c.Value("n", "4"))
 	least, used, _ := printf.ParseInt(text)
-	if f.least = clamp(least); used < len(text) {
+	if f.least = tool.Clamp(least); used < len(text) {
 		c.Fatalf(1, "invalid integer argument %s", text)
 	} else if least < 1 {
 		c.Fatalf(1, "invalid minimum string length %d", least)

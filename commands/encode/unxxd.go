@@ -80,5 +80,5 @@ func (d *hexDump) moveTo(output io.Writer, have, want int64) {
 	if want < have {
 		d.c.Fatalf(5, "Sorry, cannot seek backwards.")
 	}
-	d.out.Repeat(0, clamp(want-have))
+	d.out.Repeat(0, tool.Clamp(want-have))
 }

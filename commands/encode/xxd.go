@@ -110,7 +110,7 @@ func newHexDump(c *tool.Call) *hexDump {
 	} else if d.style == "e" && group&(group-1) != 0 {
 		c.Fatalf(1, "number of octets per group must be a power of 2 with -e.")
 	}
-	d.cols, d.group = clamp(cols), clamp(group)
+	d.cols, d.group = tool.Clamp(cols), tool.Clamp(group)
 	return d
 }
 

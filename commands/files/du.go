@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/glob"
 	"github.com/vbash-dev/vbash/internal/timefmt"
@@ -168,14 +167,14 @@ func (m *measurer) setOption(name, value string) {
 			m.time = chooseAmong(c, "--time", value, "atime access use", "ctime status")
 		}
 	case "exclude":
-		m.exclude = append(m.exclude, compileGlob(c, value, 0))
+		m.exclude = append(m.exclude, fileutil.CompileGlob(c, value, 0))
 	case "X":
 		data, err := c.ReadFile(value)
 		if err != nil {
 			c.Exit(c.UsageError("%s: %s", tool.QuoteIfNeeded(value), vfs.Reason(err)))
 		}
 		for line := range strings.Lines(string(data)) {
-			m.exclude = append(m.exclude, compileGlob(c, strings.TrimRight(line, " \t\r\n"), 0))
+			m.exclude = append(m.exclude, fileutil.CompileGlob(c, strings.TrimRight(line, " \t\r\n"), 0))
 		}
 	}
 }
@@ -186,11 +185,6 @@ func typedAs(c *tool.Call, long, short string) string {
 		return long
 	}
 	return short
-}
-
-func compileGlob(c *tool.Call, pattern string, flags glob.Flags) *glob.Pattern {
-	c.Meter.Alloc(budget.Mul(len(pattern)+1, glob.NodeCost))
-	return glob.Compile(pattern, flags)
 }
 
 func (m *measurer) operands() (names []string) {
@@ -295,5 +289,5 @@ func (m *measurer) print(a amount, name string) {
 		c.Out.String(timefmt.Format(c.Meter, m.layout, a.latest.In(fileutil.Now(c).Location())))
 	}
 	c.Out.String(name)
-	c.Out.Byte(terminator(c.Has("0")))
+	c.Out.Byte(tool.LineEnd(c.Has("0")))
 }

@@ -44,14 +44,6 @@ func eachOperand(c *tool.Call, do func(name string) int) int {
 	return status
 }
 
-// terminator returns what ends each output line of a command with --zero.
-func terminator(zero bool) byte {
-	if zero {
-		return 0
-	}
-	return '\n'
-}
-
 func setMode(c *tool.Call, name string, mode fs.FileMode) error {
 	mode = filemode.Perm(mode)
 	return vfs.SetAttrs(c.Ctx, c.FS, c.Path(name), vfs.Attrs{Mode: &mode})

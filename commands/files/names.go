@@ -45,7 +45,7 @@ var dirnameSpec = &tool.Spec{
 }
 
 func printEach(c *tool.Call, change func(string) string) int {
-	eol := terminator(c.Has("z"))
+	eol := tool.LineEnd(c.Has("z"))
 	return eachOperand(c, func(name string) int {
 		c.Out.String(change(name))
 		c.Out.Byte(eol)
@@ -99,7 +99,7 @@ func readlink(c *tool.Call) int {
 		}
 		c.Out.String(target)
 		if !bare {
-			c.Out.Byte(terminator(c.Has("z")))
+			c.Out.Byte(tool.LineEnd(c.Has("z")))
 		}
 		return 0
 	})
@@ -137,7 +137,7 @@ func realpath(c *tool.Call) int {
 			resolved = fileutil.Relative(from, resolved)
 		}
 		c.Out.String(resolved)
-		c.Out.Byte(terminator(c.Has("z")))
+		c.Out.Byte(tool.LineEnd(c.Has("z")))
 		return 0
 	})
 }

@@ -154,7 +154,7 @@ func (r *treeReader) patterns(text string) (list []treePattern) {
 	}
 	for alternative := range strings.SplitSeq(text, "|") {
 		alternative, dirOnly := strings.CutSuffix(alternative, "/")
-		list = append(list, treePattern{Pattern: compileGlob(r.c, alternative, flags), dirOnly: dirOnly})
+		list = append(list, treePattern{Pattern: fileutil.CompileGlob(r.c, alternative, flags), dirOnly: dirOnly})
 	}
 	return list
 }
@@ -177,7 +177,7 @@ func (r *treeReader) readRules(dir string) {
 			rule.base = fileutil.Join(dir, "")
 		}
 		line = strings.NewReplacer("**/", "*(*/)", "/**", "/*(*/)*", "(", `\(`).Replace(strings.TrimPrefix(line, "/"))
-		rule.Pattern = compileGlob(r.c, line, glob.Pathname|glob.Ext)
+		rule.Pattern = fileutil.CompileGlob(r.c, line, glob.Pathname|glob.Ext)
 		r.rules = append(r.rules, rule)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/opts"
 	"github.com/vbash-dev/vbash/internal/regex"
 	"github.com/vbash-dev/vbash/internal/tool"
@@ -266,7 +267,7 @@ func (s *settings) fileOption(c *tool.Call, f opts.Flag) bool {
 			}
 		}
 	case "exclude-dir":
-		s.dirRules.add(c, trimSlashes(f.Value), false)
+		s.dirRules.add(c, fileutil.TrimSlashes(f.Value), false)
 	default:
 		return false
 	}

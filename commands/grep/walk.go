@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/glob"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
@@ -19,8 +20,7 @@ type nameRule struct {
 }
 
 func (r *nameRules) add(c *tool.Call, pattern string, include bool) {
-	c.Meter.Alloc((len(pattern) + 1) * glob.NodeCost)
-	*r = append(*r, nameRule{glob.Compile(pattern, 0), include})
+	*r = append(*r, nameRule{fileutil.CompileGlob(c, pattern, 0), include})
 }
 
 // excludes lets the last rule that matches the name, or its part after any slash,
@@ -34,13 +34,6 @@ func (r nameRules) excludes(c *tool.Call, name string) bool {
 		}
 	}
 	return len(r) > 0 && r[0].include
-}
-
-func trimSlashes(name string) string {
-	if trimmed := strings.TrimRight(name, "/"); trimmed != "" || name == "" {
-		return trimmed
-	}
-	return "/"
 }
 
 func isDevice(info vfs.Info) bool {

@@ -33,7 +33,7 @@ var printenvSpec = &tool.Spec{
 func printLines(c *tool.Call, lines ...string) {
 	for _, line := range lines {
 		c.Out.String(line)
-		c.Out.Byte(lineEnd(c.Has("0")))
+		c.Out.Byte(tool.LineEnd(c.Has("0")))
 	}
 }
 

@@ -149,15 +149,8 @@ func id(c *tool.Call) int {
 		default:
 			c.Out.Int(int64(id))
 		}
-		c.Out.Byte(lineEnd(c.Has("z")))
+		c.Out.Byte(tool.LineEnd(c.Has("z")))
 	})
-}
-
-func lineEnd(zero bool) byte {
-	if zero {
-		return 0
-	}
-	return '\n'
 }
 
 func eachUser(c *tool.Call, show func(id int, name string)) (status int) {

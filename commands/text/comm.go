@@ -90,7 +90,7 @@ func runComm(c *tool.Call) int {
 	}
 	delimiter = cmp.Or(delimiter, "\x00")
 	c.WantOperands(2, 2)
-	eol, order := lineEnd(c), newOrderCheck(c)
+	eol, order := tool.LineEnd(c.Has("z")), newOrderCheck(c)
 	first := &commInput{r: c.MustOpen(c.Operands[0])}
 	first.advance(c, eol, &order)
 	second := &commInput{r: first.r, side: 1}

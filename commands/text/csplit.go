@@ -143,7 +143,7 @@ func (p *cutPoint) parseRegexp(c *tool.Call) {
 
 func (p *cutPoint) parseLine(c *tool.Call, last int) {
 	n, err := tool.ParseCount(p.text, "")
-	switch p.number = clamp(n); {
+	switch p.number = tool.Clamp(n); {
 	case err != nil:
 		c.Fatalf(1, "%s: invalid pattern", tool.QuoteText(p.text))
 	case n == 0:
@@ -167,7 +167,7 @@ func parseRepeats(c *tool.Call, text string) int {
 	if err != nil {
 		c.Fatalf(1, "%s}: integer required between '{' and '}'", tool.QuoteText(inner))
 	}
-	return clamp(n)
+	return tool.Clamp(n)
 }
 
 func (s *contextSplitter) lines() int { return len(s.starts) - 1 }

@@ -78,7 +78,7 @@ func newCutter(c *tool.Call) *cutter {
 	if problem != "" {
 		c.Exit(c.UsageError("%s", problem))
 	}
-	k := &cutter{out: c.Out, spans: parseSpans(c, lists[0]), delimiter: delimiter[0], eol: lineEnd(c), onlyDelimited: c.Has("s")}
+	k := &cutter{out: c.Out, spans: parseSpans(c, lists[0]), delimiter: delimiter[0], eol: tool.LineEnd(c.Has("z")), onlyDelimited: c.Has("s")}
 	if c.Has("complement") {
 		k.spans = complement(k.spans)
 	}

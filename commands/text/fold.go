@@ -23,7 +23,7 @@ type folder struct {
 }
 
 func runFold(c *tool.Call) int {
-	f := folder{clamp(c.Count(c.Value("w", "80"), "", 1, "invalid number of columns")), c.Has("b"), c.Has("s")}
+	f := folder{tool.Clamp(c.Count(c.Value("w", "80"), "", 1, "invalid number of columns")), c.Has("b"), c.Has("s")}
 	return c.EachInput(func(r *tool.Reader, _ string) {
 		var held []byte // the part of a line that the next chunk goes on with
 		for chunk := r.Chunk(); chunk != nil; chunk = r.Chunk() {

@@ -59,7 +59,7 @@ type extent struct {
 }
 
 func parseExtent(c *tool.Call) extent {
-	e := extent{n: 10, eol: lineEnd(c)}
+	e := extent{n: 10, eol: tool.LineEnd(c.Has("z"))}
 	for _, f := range c.Flags {
 		if f.Name != "c" && f.Name != "n" {
 			continue

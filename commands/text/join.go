@@ -261,7 +261,7 @@ func (j *joiner) printField(field []byte, separated bool) {
 func newJoiner(c *tool.Call) *joiner {
 	j := &joiner{
 		c: c, order: newOrderCheck(c), fold: c.Has("i"), missing: c.Value("e", ""),
-		byBlanks: true, separator: ' ', eol: lineEnd(c),
+		byBlanks: true, separator: ' ', eol: tool.LineEnd(c.Has("z")),
 		in: [2]joinInput{{key: -1}, {key: -1, side: 1}},
 	}
 	for _, f := range c.Flags {
@@ -304,7 +304,7 @@ func (j *joiner) fieldIndex(text string) int {
 	if n == 0 || err != nil && !errors.Is(err, tool.ErrCountRange) {
 		j.c.Fatalf(1, "invalid field number: %s", tool.QuoteText(text))
 	}
-	return clamp(n) - 1
+	return tool.Clamp(n) - 1
 }
 
 func (j *joiner) setKey(in *joinInput, text string) {

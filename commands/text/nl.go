@@ -69,7 +69,7 @@ func runNl(c *tool.Call) int {
 func newNumberer(c *tool.Call) *numberer {
 	n := &numberer{
 		c: c, format: c.Value("n", "rn"), separator: c.Value("s", "\t"),
-		width: clamp(signedCount(c, c.Value("w", "6"), 1, "invalid line number field width")),
+		width: tool.Clamp(signedCount(c, c.Value("w", "6"), 1, "invalid line number field width")),
 		first: signedCount(c, c.Value("v", "1"), -1<<63, "invalid starting line number"),
 		step:  signedCount(c, c.Value("i", "1"), -1<<63, "invalid line number increment"),
 	}

@@ -17,7 +17,7 @@ var pasteSpec = &tool.Spec{
 }
 
 func runPaste(c *tool.Call) int {
-	delimiters, eol := pasteDelimiters(c), lineEnd(c)
+	delimiters, eol := pasteDelimiters(c), tool.LineEnd(c.Has("z"))
 	if !c.Has("s") {
 		return pasteColumns(c, delimiters, eol)
 	}

@@ -33,7 +33,7 @@ func newPieceWriter(c *tool.Call, pieces int64) *pieceWriter {
 		c.Exit(c.UsageError("invalid suffix %s, contains directory separator", tool.QuoteText(extra)))
 	}
 	from := p.chooseAlphabet()
-	length, needed := clamp(c.Count(c.Value("a", "0"), "", 0, "invalid suffix length")), 0
+	length, needed := tool.Clamp(c.Count(c.Value("a", "0"), "", 0, "invalid suffix length")), 0
 	p.widens = length == 0 && pieces == 0 && from == ""
 	if pieces > 0 {
 		if start, err := strconv.ParseInt(from, 10, 32); err == nil && start < pieces {

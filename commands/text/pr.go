@@ -156,8 +156,8 @@ func (p *paginator) choosePages() {
 		pages, c.Operands = c.Operands[i][1:], slices.Delete(c.Operands, i, i+1)
 	}
 	first, last, limited := strings.Cut(pages, ":")
-	if p.firstPage, p.lastPage = clamp(c.Count(first, "", 1, "invalid page range")), math.MaxInt; limited {
-		p.lastPage = clamp(c.Count(last, "", int64(p.firstPage), "invalid page range"))
+	if p.firstPage, p.lastPage = tool.Clamp(c.Count(first, "", 1, "invalid page range")), math.MaxInt; limited {
+		p.lastPage = tool.Clamp(c.Count(last, "", int64(p.firstPage), "invalid page range"))
 	}
 }
 

@@ -33,7 +33,7 @@ type deck struct {
 }
 
 func runShuf(c *tool.Call) int {
-	wanted, eol := uint64(math.MaxUint64), lineEnd(c)
+	wanted, eol := uint64(math.MaxUint64), tool.LineEnd(c.Has("z"))
 	for _, text := range c.Values("n") {
 		n, err := tool.ParseCount(text, "")
 		if err != nil && n == 0 {

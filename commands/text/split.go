@@ -50,7 +50,7 @@ func runSplit(c *tool.Call) int {
 	case "b":
 		cut = splitEvery(c.Count(text, sizeSuffixes, 1, "invalid number of bytes"), firstBytes)
 	case "C":
-		cut = splitLineBytes(clamp(c.Count(text, sizeSuffixes, 1, "invalid number of bytes")), eol)
+		cut = splitLineBytes(tool.Clamp(c.Count(text, sizeSuffixes, 1, "invalid number of bytes")), eol)
 	default:
 		chunks := parseChunks(c, text, eol)
 		cut, pieces = chunks.split, chunks.total

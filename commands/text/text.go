@@ -4,7 +4,6 @@ package text
 
 import (
 	"bytes"
-	"math"
 
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/internal/budget"
@@ -25,17 +24,6 @@ func Commands() []commands.Command {
 const filesUsage = "[OPTION]... [FILE]..."
 
 var zeroTerminated = tool.Option{Spec: "-z, --zero-terminated", Help: "lines end with NUL, not newline"}
-
-// lineEnd returns the byte that ends a line, for a command that has -z.
-func lineEnd(c *tool.Call) byte {
-	if c.Has("z") {
-		return 0
-	}
-	return '\n'
-}
-
-// clamp turns a count into an int that small sums cannot overflow.
-func clamp(n int64) int { return int(min(n, math.MaxInt/4)) }
 
 // cutLine splits the first line, without its end, off a block of lines.
 func cutLine(block []byte, eol byte) (line, rest []byte) {

@@ -84,13 +84,13 @@ func runUniq(c *tool.Call) int {
 
 func newUniquer(c *tool.Call) *uniquer {
 	u := &uniquer{
-		out: c.Out, eol: lineEnd(c), width: math.MaxInt, fold: c.Has("i"), counts: c.Has("c"),
+		out: c.Out, eol: tool.LineEnd(c.Has("z")), width: math.MaxInt, fold: c.Has("i"), counts: c.Has("c"),
 		singles: c.Last("d", "D") == "", repeats: !c.Has("u"), all: c.Last("D", "group") != "",
 	}
 	var files []string
 	for _, operand := range c.Operands {
 		if n, err := tool.ParseCount(operand, ""); err == nil && strings.HasPrefix(operand, "+") {
-			u.chars = clamp(n)
+			u.chars = tool.Clamp(n)
 		} else {
 			files = append(files, operand)
 		}
@@ -127,7 +127,7 @@ func uniqCount(c *tool.Call, text, what string) int {
 	if err != nil && !errors.Is(err, tool.ErrCountRange) {
 		c.Fatalf(1, "%s: invalid number of %s", text, what)
 	}
-	return clamp(n)
+	return tool.Clamp(n)
 }
 
 // key returns the part of a line that is compared.

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/glob"
+	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // Escape writes s with C's backslash escapes, and a backslash before each byte in also.
@@ -96,4 +99,10 @@ func leadingNumber(s string) (digits, rest string) {
 	s = strings.TrimLeft(s, "0")
 	rest = strings.TrimLeft(s, "0123456789")
 	return s[:len(s)-len(rest)], rest
+}
+
+// CompileGlob compiles a pattern for names. It stays charged until the command ends.
+func CompileGlob(c *tool.Call, pattern string, flags glob.Flags) *glob.Pattern {
+	c.Meter.Alloc(budget.Mul(len(pattern)+1, glob.NodeCost))
+	return glob.Compile(pattern, flags)
 }

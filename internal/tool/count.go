@@ -67,3 +67,6 @@ func countMultiplier(suffix, allowed string) (base uint64, power int, ok bool) {
 	}
 	return 0, 0, false
 }
+
+// Clamp turns a count into an int that small sums cannot overflow.
+func Clamp(n int64) int { return int(min(n, math.MaxInt/4)) }

@@ -195,6 +195,14 @@ func (r *Reader) All() []byte {
 	return all
 }
 
+// LineEnd returns the byte that ends a line: NUL for an option such as --zero.
+func LineEnd(zero bool) byte {
+	if zero {
+		return 0
+	}
+	return '\n'
+}
+
 // Chomp returns line without its delimiter.
 func Chomp(line []byte, delim byte) []byte {
 	if n := len(line); n > 0 && line[n-1] == delim {
