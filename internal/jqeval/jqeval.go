@@ -87,7 +87,7 @@ const (
 type cacheKey struct{ source, globals string }
 
 // programs goes by count, since each is small.
-var programs = cache.Cache[cacheKey, Program]{Entries: 256}
+var programs = cache.Cache[cacheKey, Program]{Entries: 128}
 
 // Compile compiles source for a host's globals and library. The error is a *CompileError.
 func Compile(host *Host, source string) (*Program, error) {
