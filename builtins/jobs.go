@@ -38,7 +38,7 @@ func jobs(sh *shell.State, args []string) (status int) {
 	} else if opts.has('x') {
 		return runWithPids(sh, specs)
 	}
-	all := listedJobs(sh)
+	all := slices.DeleteFunc(listedJobs(sh), sh.Reaped)
 	chosen := all
 	if len(specs) > 0 {
 		chosen = nil

@@ -46,13 +46,7 @@ type Process struct {
 // Path makes name absolute for use with FS. It does not clean it, since "link/.."
 // and a trailing slash have meaning. The empty name stays empty, and does not exist.
 func (p *Process) Path(name string) string {
-	switch {
-	case name == "" || name[0] == '/':
-		return name
-	case p.Dir == "/":
-		return "/" + name
-	}
-	return p.Dir + "/" + name
+	return system.Path(p.Dir, name)
 }
 
 // Getenv returns an environment variable, or "" if it is not set.

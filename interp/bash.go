@@ -39,6 +39,7 @@ func inNewShell(ctx context.Context, p *commands.Process, body func(sh *shell.St
 	if v.last {
 		sh.TakeOver(v.sh)
 	}
+	sh.Proc.Exec(&v.image)
 	return commands.ExitStatus(runProcess(sh, func() {
 		sh.Descend()
 		restart(sh, v.Environ())

@@ -25,7 +25,8 @@ func runHost(sh *shell.State, cmd commands.Command, path string, args []string) 
 	child.ForgetTraps()
 	return waitFor(sh, child, func() {
 		ctx, cancel := context.WithCancel(child.Ctx)
-		g := &gate{ctx: ctx, view: view{sh: child, path: path}}
+		g := &gate{ctx: ctx, view: view{sh: child, path: path, image: shell.Image{Path: path, Args: args}}}
+		child.Proc.Exec(&g.view.image)
 		defer g.shut(cancel)
 		p := &commands.Process{
 			Args: append([]string(nil), args...), FS: gatedFS{g, child.FS}, Dir: child.Dir, Umask: child.Umask, System: g,
@@ -119,6 +120,8 @@ func (g *gate) Environ() []string {
 
 func (g *gate) Now() time.Time  { return g.view.Now() }
 func (g *gate) Random(p []byte) { g.view.Random(p) }
+
+func (g *gate) Kernel() system.Kernel { return g.view.sh.Kernel(true) }
 
 func (g *gate) Spawn(ctx context.Context, child system.Child) (int, error) {
 	return through(g, ctx, func(ctx context.Context) (int, error) {

@@ -156,7 +156,10 @@ func runStandard(sh *shell.State, cmd commands.Command, path string, args []stri
 		child.ForgetTraps()
 		return waitFor(sh, child, func() { child.Status = runStandard(child, cmd, path, args) })
 	}
-	v := &view{sh: sh, path: path, last: sh.Last, replaces: sh.Last && sh.Final != nil}
+	v := &view{sh: sh, path: path, last: sh.Last, replaces: sh.Last && sh.Final != nil, image: shell.Image{Path: path, Args: args}}
+	if sh.Last {
+		sh.Proc.Exec(&v.image)
+	}
 	sh.Last = false
 	v.process = commands.Process{
 		Args: args, Stdin: sh.Port(sh.Ctx, 0), Stdout: sh.Port(sh.Ctx, 1), Stderr: sh.Port(sh.Ctx, 2),

@@ -24,6 +24,7 @@ type view struct {
 	last     bool   // the shell's process ends with this command
 	replaces bool   // it is run as by exec, which takes the shell out of SHLVL
 	process  commands.Process
+	image    shell.Image
 }
 
 func (v *view) LookupEnv(name string) (string, bool) {
@@ -52,6 +53,8 @@ func (v *view) Environ() []string {
 
 func (v *view) Now() time.Time  { return v.sh.Now() }
 func (v *view) Random(p []byte) { v.sh.Random(p) }
+
+func (v *view) Kernel() system.Kernel { return v.sh.Kernel(v.last) }
 
 // Spawn implements system.System.
 func (v *view) Spawn(ctx context.Context, c system.Child) (status int, err error) {

@@ -46,8 +46,8 @@ type (
 		Body   List
 		Output bool
 	}
-	// Bad is an expansion that fails when it is reached.
-	Bad struct{ Message string }
+	// Bad is an expansion that fails when it is reached. Its message starts with Text.
+	Bad struct{ Text, Message string }
 	// Arith is an arithmetic expression or a subscript, and as a Part $((...)).
 	Arith struct {
 		Word *Word

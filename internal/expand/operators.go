@@ -106,6 +106,9 @@ func asciiRun(text string) (n int) {
 }
 
 func slice(sh *shell.State, p *ast.Param, val value) value {
+	if !val.set && val.all == 0 {
+		return val // bash does not evaluate the bounds
+	}
 	offset, count := arithNamed(sh, p.Offset, p.Name), int64(1<<62)
 	if p.Count != nil {
 		count = arithNamed(sh, p.Count, p.Name)

@@ -75,7 +75,7 @@ func pushParts(sh *shell.State, parts []ast.Part, cx context) (vanished bool) {
 		case *ast.Tilde:
 			push(sh, shell.Quoted, tilde(sh, p.Name))
 		case *ast.Bad:
-			sh.Failf("%s", p.Message)
+			sh.Failf("%s%s", p.Text, p.Message)
 		}
 	}
 	return vanished

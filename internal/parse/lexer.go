@@ -249,6 +249,12 @@ func (l *lexer) keyword(t *token, text string) bool {
 		t.mask, t.command = "((1))", l.condition()
 	case "]]":
 		l.unexpected(text, t.pos)
+	case "time":
+		// The grammar takes these two only in the other order, which means the same.
+		if l.skipBlanks(); strings.HasPrefix(l.rest(), "! ") {
+			l.pos++
+			t.mask = "! time"
+		}
 	case "!":
 		// The grammar refuses "! !", which cancels out.
 		if l.skipBlanks(); strings.HasPrefix(l.rest(), "! ") {

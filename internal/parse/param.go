@@ -8,6 +8,9 @@ import (
 	"github.com/vbash-dev/vbash/internal/ast"
 )
 
+// badSubstitution is the end of a message that starts with the text around the fault.
+const badSubstitution = ": bad substitution"
+
 const specialParams = "@*#?-$!"
 
 func newParam(name string) *ast.Param {
@@ -36,7 +39,7 @@ func (p *Parser) braced(md mode) ast.Part {
 	p.leave()
 	p.pos, p.end = after, limit
 	if param == nil {
-		return &ast.Bad{Message: p.src[start:after] + ": bad substitution"}
+		return &ast.Bad{Message: badSubstitution}
 	}
 	param.Braced = true
 	return param

@@ -86,6 +86,7 @@ func newWord(raw string, parts []ast.Part) *ast.Word {
 
 func (p *Parser) parts(md mode) []ast.Part {
 	var parts []ast.Part
+	first := p.pos
 	start := p.pos // of the literal text not yet added
 	groups := 0    // open parentheses of an extended pattern or a regular expression
 	flush := func(end int) {
@@ -120,6 +121,11 @@ func (p *Parser) parts(md mode) []ast.Part {
 		p.unclosed(")", start)
 	}
 	flush(p.pos)
+	for _, part := range parts {
+		if bad, ok := part.(*ast.Bad); ok && bad.Message == badSubstitution {
+			bad.Text = p.src[first:p.pos]
+		}
+	}
 	return parts
 }
 

@@ -37,6 +37,7 @@ type jobTable struct {
 	statuses  map[int]int // of the jobs that left the list, by process id
 	ended     chan struct{}
 	pruneAt   int
+	reaped    int64 // the jobs that had ended by this order are no longer shown
 }
 
 // maxRemembered bounds how many ended jobs a shell keeps.
@@ -76,6 +77,9 @@ func (sh *State) Start(child *State, stmt *ast.Stmt, f func() int) *Job {
 		child.Close()
 		sh.Meter.Check()
 	}
+	if t.inherited != nil {
+		t.reaped = 0 // it counted the parent's jobs
+	}
 	t.list, t.inherited, sh.LastJob = append(t.list, job), nil, job.Proc.Pid
 	return job
 }
@@ -104,11 +108,25 @@ func (sh *State) Jobs() []*Job {
 	return slices.Clip(sh.jobs.list)
 }
 
+// reap notes the jobs that bash would now drop in silence: under -c whenever it
+// has waited for a command, and in a script as a loop goes round.
+func (sh *State) reap() {
+	if len(sh.jobs.list) > 0 && (sh.Flags == "c" || sh.Loops > 0) {
+		sh.jobs.reaped = sh.endings.Load()
+	}
+}
+
+// Reaped reports whether jobs leaves a job out. Wait still finds it: jobs end so
+// much sooner here that a script would otherwise lose races which it wins in bash.
+func (sh *State) Reaped(j *Job) bool {
+	return j.Ended() && j.order <= sh.jobs.reaped && (sh.Flags == "c" || j.Proc.Pid != sh.LastJob)
+}
+
 // Children returns the jobs that the shell can wait for.
 func (sh *State) Children() []*Job { return slices.Clip(sh.jobs.list) }
 
 // HideJobs stops a subshell from listing its parent's jobs.
-func (sh *State) HideJobs() { sh.jobs.inherited = nil }
+func (sh *State) HideJobs() { sh.jobs.inherited, sh.jobs.reaped = nil, 0 }
 
 // Forget drops jobs from the list. The statuses of those that ended stay known.
 func (sh *State) Forget(drop func(*Job) bool) {

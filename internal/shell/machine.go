@@ -27,6 +27,7 @@ type Machine struct {
 	mu        sync.Mutex
 	processes map[int]*Process
 	lastPid   int
+	locks     []fileLock
 }
 
 // Call describes a command to Machine.Intercept.

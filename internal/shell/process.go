@@ -3,6 +3,7 @@ package shell
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/system"
@@ -18,6 +19,10 @@ type Process struct {
 	group  *group
 	users  atomic.Int32 // the shells that run as this process
 
+	parent  int
+	started time.Duration // since epoch
+	image   atomic.Pointer[Image]
+
 	trapped, ignored, pending atomic.Uint64 // bit n-1 is signal n
 	wake                      atomic.Pointer[chan struct{}]
 }
@@ -31,7 +36,8 @@ type group struct {
 const maxPid = 1 << 22
 
 func (m *Machine) newProcess(ctx context.Context, parent *Process) *Process {
-	p := &Process{group: parent.group}
+	p := &Process{group: parent.group, parent: parent.Pid}
+	p.Exec(parent.image.Load())
 	m.register(ctx, p)
 	return p
 }
@@ -39,6 +45,7 @@ func (m *Machine) newProcess(ctx context.Context, parent *Process) *Process {
 func (m *Machine) register(ctx context.Context, p *Process) {
 	p.ctx, p.cancel = context.WithCancelCause(ctx)
 	p.users.Store(1)
+	p.started = time.Since(epoch)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.processes == nil {
@@ -139,7 +146,8 @@ func (p *Process) Handles(signal system.Signal) bool {
 // Revive gives a shell that a signal killed a process again, for its EXIT trap.
 func (sh *State) Revive() {
 	old := sh.Proc
-	p := &Process{Pid: old.Pid, group: old.group}
+	p := &Process{Pid: old.Pid, group: old.group, parent: old.parent}
+	p.Exec(old.image.Load())
 	sh.register(old.group.ctx, p)
 	sh.Attach(p)
 	sh.EndProcess(old)

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/system"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -172,13 +173,7 @@ func exportedName(variable string) string {
 
 // Path makes a name absolute for use with FS.
 func (sh *State) Path(name string) string {
-	switch {
-	case name == "" || name[0] == '/':
-		return name
-	case sh.Dir == "/":
-		return "/" + name
-	}
-	return sh.Dir + "/" + name
+	return system.Path(sh.Dir, name)
 }
 
 // Stat describes a file named as the script named it.

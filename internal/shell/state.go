@@ -263,7 +263,7 @@ func (sh *State) Fork(ctx context.Context) *State {
 	child.PipeStatus = slices.Clone(sh.PipeStatus)
 	child.DirList, child.History = slices.Clip(sh.DirList), slices.Clip(sh.History)
 	child.seed = 0
-	child.jobs.inherited = sh.Jobs()
+	child.jobs.inherited, child.jobs.reaped = sh.Jobs(), sh.jobs.reaped
 	child.traps = sh.traps.forSubshell(sh.Options)
 	child.fds = slices.Clone(sh.fds)
 	for _, s := range child.fds {
@@ -297,6 +297,7 @@ func (sh *State) Resume() {
 		sh.escaped.Store(false)
 		sh.owner = owners.Add(1)
 	}
+	sh.reap()
 	sh.Meter.Check()
 }
 

@@ -4,9 +4,12 @@
 package system
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"path"
+	"strings"
 	"time"
 )
 
@@ -23,6 +26,23 @@ type System interface {
 	// Spawn runs a program to its end, as execvp(3) and wait(2) would. The error
 	// is why it could not start; nothing has been printed about it.
 	Spawn(ctx context.Context, child Child) (int, error)
+	// Kernel gives the other processes, and the locks on files.
+	Kernel() Kernel
+}
+
+// Path makes name absolute. dir has no symbolic links, so a leading ".." is its
+// parent by name, and leads there even once dir has been removed.
+func Path(dir, name string) string {
+	if name == "" || name[0] == '/' {
+		return name
+	}
+	for dir != "/" && (name == ".." || strings.HasPrefix(name, "../")) {
+		dir, name = path.Dir(dir), cmp.Or(strings.TrimLeft(name[2:], "/"), ".")
+	}
+	if dir == "/" {
+		return "/" + name
+	}
+	return dir + "/" + name
 }
 
 // Child describes a program to run.

@@ -65,6 +65,12 @@ func (w *FS) Program(info vfs.Info) (name string, ok bool) {
 // starts with. Their times are the first reading of its clock.
 func Default() *vfs.Memory { return defaultTree().Fork() }
 
+const osRelease = `PRETTY_NAME="vbash (a sandbox with the bash and GNU tools of Debian 12)"
+NAME="vbash"
+ID=vbash
+ID_LIKE=debian
+`
+
 var defaultTree = sync.OnceValue(func() *vfs.Memory {
 	ctx, m := context.Background(), vfs.NewMemory()
 	must := func(err error) {
@@ -79,6 +85,8 @@ var defaultTree = sync.OnceValue(func() *vfs.Memory {
 	must(m.Mkdir(ctx, "/tmp", fs.ModeSticky|0o777))
 	must(vfs.WriteFile(ctx, m, "/etc/passwd", []byte("user:x:1000:1000::/home/user:/bin/bash\n"), 0o644))
 	must(vfs.WriteFile(ctx, m, "/etc/group", []byte("user:x:1000:\n"), 0o644))
+	must(vfs.WriteFile(ctx, m, "/etc/hostname", []byte("localhost\n"), 0o644))
+	must(vfs.WriteFile(ctx, m, "/etc/os-release", []byte(osRelease), 0o644))
 	m.SetClock(time.Now)
 	return m
 })
