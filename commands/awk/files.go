@@ -112,7 +112,7 @@ func (m *machine) beginFile(name string) bool {
 	skip := false
 	if len(m.prog.sections[inBeginFile]) > 0 {
 		m.record.set(text(""))
-		skip = m.runSection(inBeginFile) == flowNextFile
+		skip = m.runBeginFile() == flowNextFile
 	}
 	switch {
 	case err == nil:
@@ -124,6 +124,22 @@ func (m *machine) beginFile(name string) bool {
 		m.fatalf("cannot open file `%s' for reading: %s", name, vfs.Reason(err))
 	}
 	return err == nil
+}
+
+func (m *machine) runBeginFile() (result flow) {
+	// A getline may have led here, so what its callers have in hand must stay.
+	section, frame, goStack, buffered, waiting := m.section, m.frame, m.goStack, len(m.buf), len(m.values)
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case jumped:
+			m.section, m.frame, m.goStack, m.buf, m.values = section, frame, goStack, m.buf[:buffered], m.values[:waiting]
+			result = flow(r)
+		default:
+			panic(r)
+		}
+	}()
+	return m.runSection(inBeginFile)
 }
 
 // openInput opens a file to read records from. Standard input has one reader, and no file.

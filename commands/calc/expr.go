@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/commands/calc/internal/bignum"
 	"github.com/vbash-dev/vbash/internal/regex"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
@@ -35,13 +36,14 @@ var exprLevels = [][]string{
 // exprParser evaluates as it parses. Every value is a string.
 type exprParser struct {
 	*tool.Call
+	calc  bignum.Calc
 	args  []string
 	next  int
 	depth int
 }
 
 func runExpr(c *tool.Call) int {
-	p := exprParser{Call: c, args: rawOperands(c)}
+	p := exprParser{Call: c, calc: bignum.Calc{Meter: c.Meter}, args: rawOperands(c)}
 	value := p.binary(0, true)
 	if p.next < len(p.args) {
 		p.syntaxError("unexpected argument " + tool.QuoteText(p.args[p.next]))
@@ -136,7 +138,7 @@ func (p *exprParser) apply(op, left, right string) string {
 	case ":":
 		return p.match(left, right)
 	case "+", "-", "*", "/", "%":
-		return p.arithmetic(op, p.integer(left), p.integer(right)).String()
+		return p.arithmetic(op, p.integer(left), p.integer(right))
 	}
 	order := strings.Compare(left, right)
 	if isInteger(left) && isInteger(right) {
@@ -149,35 +151,38 @@ func (p *exprParser) apply(op, left, right string) string {
 	return "0"
 }
 
-// maxExprDigits bounds the time of one operation, which nothing can interrupt. It
-// is the longest argument that Linux passes to a program.
-const maxExprDigits = 128 << 10
-
 func (p *exprParser) integer(text string) *big.Int {
 	if !isInteger(text) {
 		p.Fatalf(2, "non-integer argument")
 	}
-	if len(text) > maxExprDigits {
-		p.Fatalf(3, "integers of more than %d digits are not supported", maxExprDigits)
+	digits, negative := strings.CutPrefix(text, "-")
+	n := p.calc.Parse(digits, 10)
+	if negative {
+		n.Neg(n)
 	}
-	n, _ := new(big.Int).SetString(text, 10)
 	return n
 }
 
-func (p *exprParser) arithmetic(op string, a, b *big.Int) *big.Int {
+func (p *exprParser) arithmetic(op string, a, b *big.Int) string {
+	var n *big.Int
 	switch {
 	case op == "+":
-		return a.Add(a, b)
+		n = p.calc.New(a, b).Add(a, b)
 	case op == "-":
-		return a.Sub(a, b)
+		n = p.calc.New(a, b).Sub(a, b)
 	case op == "*":
-		return a.Mul(a, b)
+		n = p.calc.Mul(a, b)
 	case b.Sign() == 0:
 		p.Fatalf(2, "division by zero")
 	case op == "/":
-		return a.Quo(a, b)
+		n = p.calc.Quo(a, b)
+	default:
+		_, n = p.calc.QuoRem(a, b)
 	}
-	return a.Rem(a, b)
+	if n.Sign() < 0 {
+		return "-" + p.calc.Text(n)
+	}
+	return p.calc.Text(n)
 }
 
 func (p *exprParser) match(text, pattern string) string {

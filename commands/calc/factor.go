@@ -16,6 +16,7 @@ var factorSpec = &tool.Spec{
 	Name:    "factor",
 	Summary: "Print the prime factors of each NUMBER, or of those on standard input.",
 	Usage:   "[NUMBER]...",
+	Notes:   "Not supported: numbers of more than about 1,000 digits, once their factors below 1,024 are taken out.",
 	Run:     runFactor,
 }
 
@@ -160,7 +161,7 @@ func (f *factorer) factorBig(n *big.Int) {
 	case n.IsUint64():
 		f.factorWord(n.Uint64())
 	case n.BitLen() > maxPrimeBits:
-		f.Fatalf(1, "numbers with a rough part of more than %d bits are not supported", maxPrimeBits)
+		f.Fatalf(1, "numbers of more than %d bits without a small factor are not supported", maxPrimeBits)
 	case n.ProbablyPrime(1):
 		f.large = append(f.large, n)
 	default:

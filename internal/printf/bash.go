@@ -49,7 +49,8 @@ func Bash(env *Env, format string, args []string) (status int) {
 
 // pass goes through the format once, and reports whether to go on.
 func (p *builtin) pass(env *Env, format string) bool {
-	for more := true; format != ""; {
+	var more bool
+	for format != "" {
 		plain := 0
 		for plain < len(format) && format[plain] != '%' && format[plain] != '\\' {
 			plain++

@@ -25,7 +25,8 @@ var Spec = &tool.Spec{
 	Summary: "Calculate with decimals of any length, reading each FILE and then standard input.",
 	Usage:   "[OPTION]... [FILE]...",
 	Options: options,
-	Notes:   "BC_LINE_LENGTH=0 keeps long numbers on one line.\nNot supported: the warranty statement.",
+	Notes: "BC_LINE_LENGTH=0 keeps long numbers on one line.\n" +
+		"The functions of -l keep more guard digits than those of GNU bc, so at a small scale the last digit can differ.\nNot supported: the warranty statement.",
 	Version: "bc 1.07.1",
 	Run:     run,
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // The functions of -l work with guard digits and then cut their result to the
-// scale. GNU bc keeps fewer, so in rare cases its last digit is another.
+// scale. GNU bc keeps fewer, so at a small scale its last digit can be another.
 const guardDigits = 15
 
 func (m *machine) loadLibrary() {
