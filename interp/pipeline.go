@@ -49,6 +49,9 @@ func runPipeline(sh *shell.State, stmts ast.List) {
 	p := &pipeline{stages: make([]stage, len(forked)), budget: b}
 	input, status := p.fork(sh, forked, len(stmts)), 0
 	if input != nil {
+		for _, st := range p.stages {
+			st.sh.RunBeside()
+		}
 		sh.Freeze()
 		p.startUpTo(len(forked))
 		status = runInShell(sh, last, input)

@@ -34,6 +34,14 @@ func (p *pins) isRead(old pin) bool {
 	return i < len(p.readers) && p.readers[i] < old.to
 }
 
+// unshared reports whether no job can still read what the shell made as owner, so
+// that it need not copy that to change it.
+func (sh *State) unshared(owner uint64) bool {
+	sh.pins.mu.Lock()
+	defer sh.pins.mu.Unlock()
+	return !sh.pins.isRead(pin{from: owner, to: sh.owner})
+}
+
 // pin frees n charged bytes of the given owner, which the shell no longer reaches,
 // once none of its jobs can.
 func (sh *State) pin(owner uint64, n int) {
@@ -59,8 +67,8 @@ func (sh *State) sweepPins() {
 	p.swept = p.bytes
 }
 
-// becomeReader lists the shell among those that may read its origin's values.
-func (sh *State) becomeReader() {
+// RunBeside lists the shell among those that may read its origin's values while that goes on.
+func (sh *State) RunBeside() {
 	if sh.pins.listed || sh.pins.origin == nil {
 		return
 	}
@@ -79,7 +87,7 @@ func (sh *State) retire() {
 	p.closed = true
 	unread := len(p.readers) == 0
 	if !unread {
-		sh.becomeReader()
+		sh.RunBeside()
 	}
 	p.mu.Unlock()
 	for ; unread; sh = sh.pins.origin {

@@ -139,6 +139,10 @@ func (sh *State) own(name string, v *Var) *Var {
 	if v.owner == sh.owner {
 		return v
 	}
+	if v.payer == sh.id && sh.unshared(v.owner) {
+		v.owner = sh.owner
+		return v
+	}
 	c := *v
 	c.owner, c.payer, c.spare, c.charged = sh.owner, sh.id, nil, 0
 	if v.payer == sh.id {

@@ -277,7 +277,7 @@ func (sh *State) Fork(ctx context.Context) *State {
 func (sh *State) ForkJob() *State {
 	child := sh.Fork(sh.Proc.group.ctx)
 	child.parent = nil
-	child.becomeReader()
+	child.RunBeside()
 	sh.Freeze()
 	return child
 }

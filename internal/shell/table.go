@@ -16,6 +16,9 @@ const entryCost = 48
 
 // edit returns the map, for changing.
 func (t *table[V]) edit(sh *State) map[string]V {
+	if t.owner != sh.owner && t.payer == sh.id && sh.unshared(t.owner) {
+		t.owner = sh.owner
+	}
 	if t.owner != sh.owner {
 		cost := entryCost * len(t.entries)
 		sh.mem.Alloc(cost)

@@ -10,6 +10,7 @@ import (
 // Quote quotes a file name for a message as coreutils does: always, and so that
 // a shell reads it back.
 func Quote(name string) string {
+	name = abridge(name)
 	if strings.Contains(name, "'") && !strings.ContainsAny(name, "!\"$&()*;<=>?[\\^`|{}#~") && printable(name) {
 		return `"` + name + `"`
 	}
@@ -43,6 +44,7 @@ func Quote(name string) string {
 
 // QuoteIfNeeded is Quote, but leaves a plain name bare, as in "cat: a.txt: ...".
 func QuoteIfNeeded(name string) string {
+	name = abridge(name)
 	plain := name != "" && name != "{" && name != "}" && name[0] != '#' && name[0] != '~' &&
 		!strings.ContainsAny(name, " !\"$&'()*:;<=>?[\\^`|") && printable(name)
 	if plain {
@@ -62,6 +64,7 @@ func QuoteWord(word string) string {
 // QuoteText quotes an argument that is no file name, in the curly quotes that
 // coreutils uses in a UTF-8 locale.
 func QuoteText(text string) string {
+	text = abridge(text)
 	var b strings.Builder
 	b.WriteString("‘")
 	for len(text) > 0 {
@@ -92,4 +95,15 @@ func escape(raw string) string {
 		fmt.Fprintf(&b, `\%03o`, raw[i])
 	}
 	return b.String()
+}
+
+// maxQuoted is the longest argument that Linux passes to a program.
+const maxQuoted = 128 << 10
+
+// abridge keeps a message about a huge text from taking seconds, outside the budget.
+func abridge(text string) string {
+	if len(text) > maxQuoted {
+		return text[:maxQuoted-3] + "..."
+	}
+	return text
 }
