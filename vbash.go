@@ -58,7 +58,7 @@ type Config struct {
 //	Files     int64         // entries in it; 100,000
 //	Output    int64         // bytes of stdout and stderr together; 16 MiB
 //	Depth     int64         // nesting of functions, eval, substitutions and shells; 1,000
-//	Jobs      int64         // live jobs and pipeline stages; 1,024
+//	Jobs      int64         // live jobs, with four pipeline stages for each; 1,024
 //	Script    int64         // bytes in one script; 4 MiB
 //	Steps     int64         // commands and loop turns; no limit
 type Limits = budget.Limits

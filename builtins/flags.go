@@ -19,6 +19,8 @@ type flag struct {
 
 type flags []flag
 
+const flagCost = 64
+
 // parseFlags reads a builtin's options. In spec a colon follows each letter that takes
 // a value, and a leading + lets options start with one. It reports false after printing a fault.
 func parseFlags(sh *shell.State, args []string, spec string) (found flags, operands []string, ok bool) {
@@ -32,6 +34,7 @@ func parseFlags(sh *shell.State, args []string, spec string) (found flags, opera
 			return nil, nil, false
 		}
 		for i := 1; i < len(cluster); i++ {
+			sh.Meter.Alloc(flagCost)
 			f := flag{letter: cluster[i], plus: cluster[0] == '+'}
 			at := strings.IndexByte(spec, f.letter)
 			switch {

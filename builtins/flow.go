@@ -141,6 +141,7 @@ func findSource(sh *shell.State, name string) string {
 }
 
 func runSourced(sh *shell.State, file, text string, args []string) int {
+	sh.KeepArgs(sh.Meter.Held(), args)
 	frame := &shell.Frame{Name: "source", Source: file, CallLine: sh.Line, Args: args, Caller: sh.Frame}
 	sh.Frame = frame
 	defer func() { sh.Frame = frame.Caller }()

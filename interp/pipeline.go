@@ -125,7 +125,7 @@ func (p *pipeline) runFrom(i int) {
 // startUpTo gives a goroutine to each of the first n stages that has not started.
 func (p *pipeline) startUpTo(n int) {
 	for i := range n {
-		if p.claim(i) && !p.budget.Go(func() { p.runFrom(i) }) {
+		if p.claim(i) && !p.budget.Help(func() { p.runFrom(i) }) {
 			p.runFrom(i) // the run has stopped, so this only closes the subshells
 		}
 	}

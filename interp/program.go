@@ -49,6 +49,12 @@ func execute(sh *shell.State, path string, args []string) (status int, err error
 	if sh.Unwatched {
 		return 0, fs.ErrPermission
 	}
+	// The arguments may be one string many times over, and the program may join them.
+	for _, arg := range args {
+		if len(arg) > 256 {
+			sh.Meter.Alloc(len(arg))
+		}
+	}
 	if sh.Intercept == nil || isInstalled(sh, path) {
 		return load(sh, path, args, 0)
 	}

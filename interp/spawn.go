@@ -112,7 +112,7 @@ func become(sh *shell.State, c system.Child) (int, error) {
 func forwardSignals(sh *shell.State, signals <-chan int) (stop func()) {
 	sh.LeadGroup()
 	machine, leader, done := sh.Machine, sh.Proc, make(chan struct{})
-	sh.Meter.Budget().Go(func() {
+	sh.Meter.Budget().Help(func() {
 		for {
 			select {
 			case signal, ok := <-signals:

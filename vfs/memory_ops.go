@@ -31,7 +31,7 @@ func (m *Memory) stat(info *Info, name string, how follow) error {
 }
 
 // ReadDir implements [FS].
-func (m *Memory) ReadDir(_ context.Context, name string) ([]Info, error) {
+func (m *Memory) ReadDir(ctx context.Context, name string) ([]Info, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	dir, err := m.find(name, followAlways)
@@ -41,6 +41,8 @@ func (m *Memory) ReadDir(_ context.Context, name string) ([]Info, error) {
 		err = ErrNotDir
 	case !m.allows(dir.mode, mayRead):
 		err = fs.ErrPermission
+	case dir.entries.count > pageSize && ctx.Err() != nil: // a thousand jobs may have queued for the lock
+		err = context.Cause(ctx)
 	default:
 		return m.list(dir), nil
 	}

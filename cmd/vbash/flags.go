@@ -58,7 +58,7 @@ func (o *options) flags() []flag {
 		{"max-files", "N", "entries in the file system (100000)", setCount(&o.limits.Files)},
 		{"max-output", "SIZE", "output (16M)", setCount(&o.limits.Output)},
 		{"max-depth", "N", "nesting of functions, eval and shells (1000)", setCount(&o.limits.Depth)},
-		{"max-jobs", "N", "live jobs and pipeline stages (1024)", setCount(&o.limits.Jobs)},
+		{"max-jobs", "N", "live jobs (1024)", setCount(&o.limits.Jobs)},
 		{"max-script", "SIZE", "size of one script (4M)", setCount(&o.limits.Script)},
 		{"max-steps", "N", "commands and loop turns (none)", setCount(&o.limits.Steps)},
 		{"hardened", "", "start from tighter limits", setTrue(&o.hardened)},

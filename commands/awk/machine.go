@@ -237,7 +237,7 @@ func (m *machine) enterStack(size int) {
 
 // growStack charges for good, since Go is slow to give a stack back.
 func (m *machine) growStack() {
-	m.meter.Nest(m.goStack, maxGoStack)
+	m.meter.Nest(m.goStack/levelStack, maxGoStack/levelStack)
 	m.meter.Alloc(m.goStack - m.peakStack)
 	m.peakStack = m.goStack
 }

@@ -206,7 +206,7 @@ func (s *sorter) fork(items []item, shift uint, at stage) (join func()) {
 	helper := *s
 	helper.m = budget.NewMeter(s.m.Context())
 	done := make(chan struct{})
-	started := s.m.Budget().Go(func() {
+	started := s.m.Budget().Help(func() {
 		defer close(done)
 		helper.sortBuckets(items, shift, at)
 	})

@@ -107,7 +107,7 @@ func (d *database) connect(name string, readOnly bool) error {
 
 func (d *database) startWatcher() {
 	memory, closing, watched := d.engine.Slice(), make(chan struct{}), make(chan struct{})
-	if d.c.Meter.Budget().Go(func() { defer close(watched); watch(d.c.Ctx, memory, closing) }) {
+	if d.c.Meter.Budget().Help(func() { defer close(watched); watch(d.c.Ctx, memory, closing) }) {
 		d.closing, d.watched = closing, watched
 	}
 	d.c.Meter.Check()

@@ -100,7 +100,7 @@ func timeout(c *tool.Call) int {
 	child := system.Child{Args: c.Operands[1:], Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Signals: signals}
 	var status int
 	var err error
-	if !c.Meter.Budget().Go(func() { defer close(done); status, err = c.System.Spawn(c.Ctx, child) }) {
+	if !c.Meter.Budget().Help(func() { defer close(done); status, err = c.System.Spawn(c.Ctx, child) }) {
 		c.Meter.Check()
 		return ownFailure
 	}

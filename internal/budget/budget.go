@@ -16,22 +16,24 @@ type Budget struct {
 	timer  *time.Timer
 	wg     sync.WaitGroup
 
-	held, jobs  *atomic.Int64 // shared with the runs that this one follows
-	own         [2]atomic.Int64
-	peak, steps atomic.Int64
-	running     atomic.Int64 // this run's own jobs
-	heap        heapWatch
+	held, jobs, helpers *atomic.Int64 // shared with the runs that this one follows
+	own                 [3]atomic.Int64
+	peak, steps         atomic.Int64
+	running             atomic.Int64 // this run's own jobs
+	heap                heapWatch
 }
 
 func newBudget(limits Limits) *Budget {
 	b := &Budget{Limits: Resolve(limits)}
-	b.held, b.jobs = &b.own[0], &b.own[1]
+	b.held, b.jobs, b.helpers = &b.own[0], &b.own[1], &b.own[2]
 	return b
 }
 
 // Follow makes the memory and jobs that an earlier run of the same shell still
 // holds count against this one. Call it before anything is charged.
-func (b *Budget) Follow(earlier *Budget) { b.held, b.jobs = earlier.held, earlier.jobs }
+func (b *Budget) Follow(earlier *Budget) {
+	b.held, b.jobs, b.helpers = earlier.held, earlier.jobs, earlier.helpers
+}
 
 // Jobs returns the number of live jobs.
 func (b *Budget) Jobs() int64 { return b.jobs.Load() }
@@ -92,9 +94,17 @@ func (b *Budget) Usage() Usage { return Usage{b.peak.Load(), b.steps.Load()} }
 // Go runs f in a goroutine that counts as a live job and that Wait joins. At the
 // job limit it stops the run and returns false. A panic that f lets through stops
 // the run, not the host.
-func (b *Budget) Go(f func()) bool {
-	if b.jobs.Add(1) > b.Limits.Jobs {
-		b.jobs.Add(-1)
+func (b *Budget) Go(f func()) bool { return b.start(b.jobs, 1, f) }
+
+// helpersPerJob lets each of the jobs that the limit allows be a pipeline.
+const helpersPerJob = 4
+
+// Help is Go for a part of a job, such as a stage of its pipeline.
+func (b *Budget) Help(f func()) bool { return b.start(b.helpers, helpersPerJob, f) }
+
+func (b *Budget) start(live *atomic.Int64, perJob int64, f func()) bool {
+	if (live.Add(1)-1)/perJob >= b.Limits.Jobs {
+		live.Add(-1)
 		b.Stop(&LimitError{Jobs, b.Limits.Jobs})
 		return false
 	}
@@ -102,7 +112,7 @@ func (b *Budget) Go(f func()) bool {
 	b.running.Add(1)
 	go func() {
 		defer b.wg.Done()
-		defer b.jobs.Add(-1)
+		defer live.Add(-1)
 		defer b.running.Add(-1)
 		defer func() {
 			if r := recover(); r != nil {
@@ -129,6 +139,10 @@ func (b *Budget) reserve(n int64) bool {
 	if now > b.peak.Load() {
 		b.peak.Store(now)
 		b.watch(now)
+	}
+	if !b.audit(n) {
+		b.held.Add(-n)
+		return false
 	}
 	return true
 }

@@ -18,6 +18,7 @@ type heapWatch struct {
 	baseline int64        // the heap before the run grew
 	crowded  bool         // a measurement found much of the limit in use
 	filed    atomic.Int64 // what the run has added to the file system
+	turnover atomic.Int64 // all that Alloc ever took, freed or not
 	watched  atomic.Bool
 	unlisted atomic.Bool // the run has ended, or is none
 }
@@ -113,6 +114,35 @@ func (b *Budget) admit(past, next int64) bool {
 	}
 	h.live.Add(next)
 	return true
+}
+
+// leastStray is how much unaccounted growth a run is allowed whatever its limit,
+// since the host's own heap grows too.
+const leastStray = 256 << 20
+
+// audit notes n bytes that Alloc took, and reports false if far too much of what the
+// run has freed seems to be alive. A small piece of a string can keep all of it so.
+func (b *Budget) audit(n int64) bool {
+	const every = leastStray / 16
+	h, most := &b.heap, max(b.Limits.Memory, leastStray)
+	total := h.turnover.Add(n)
+	if total <= most || total/every == (total-n)/every {
+		return true
+	}
+	b.watch(total)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	stray := func() int64 {
+		accounted := b.held.Load() - n + h.filed.Load() + min(h.live.Load(), b.Limits.Memory) + b.othersMayHold(None)
+		return metric(objectsMetric) - h.baseline - accounted
+	}
+	if stray() <= most {
+		return true
+	}
+	runtime.GC()
+	fits := stray() <= most-every
+	h.crowded = h.crowded || !fits
+	return fits
 }
 
 func (h *heapWatch) own() int64 { return h.live.Load() - h.excused }

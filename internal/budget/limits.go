@@ -17,7 +17,7 @@ type Limits struct {
 	Files     int64         // entries in the in-memory file system; default 100,000
 	Output    int64         // bytes of captured output; default 16 MiB
 	Depth     int64         // nesting of functions, eval, substitutions and shells; default 1,000
-	Jobs      int64         // live jobs and pipeline stages; default 1,024
+	Jobs      int64         // live jobs, with four pipeline stages for each; default 1,024
 	Script    int64         // bytes in one script; default 4 MiB
 	Steps     int64         // commands and loop turns; default none
 }

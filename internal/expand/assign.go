@@ -1,6 +1,7 @@
 package expand
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/vbash-dev/vbash/internal/arith"
@@ -23,6 +24,8 @@ func Assign(sh *shell.State, a *ast.Assign) bool {
 			return true
 		}
 		text = strconv.FormatInt(n, 10)
+	} else if plain && !a.Append && isLong(sh.Plain(a.Name)) {
+		return reassign(sh, a)
 	} else {
 		text = String(sh, a.Value)
 	}
@@ -48,6 +51,29 @@ func Assign(sh *shell.State, a *ast.Assign) bool {
 		sh.Errorf("%s[%s]: bad array subscript", a.Name, raw)
 	}
 	return false
+}
+
+func isLong(v *shell.Var) bool {
+	_, isNumber := v.Number()
+	return !isNumber && len(v.Text()) > 256
+}
+
+// reassign gives a long string a new value. It takes s="$s..." as s+="...", which
+// does not copy s each time.
+func reassign(sh *shell.State, a *ast.Assign) bool {
+	start := len(sh.Scratch)
+	pushParts(sh, a.Value.Parts, 0)
+	segments, v := sh.Scratch[start:], sh.Plain(a.Name)
+	grows := len(segments) > 1 && v != nil && !v.Is(shell.Integer) && segments[0].Text == v.Text()
+	if grows {
+		segments = segments[1:]
+	}
+	text := concat(sh, segments)
+	if drop(sh, start); !grows {
+		return Set(sh, a.Name, text)
+	}
+	sh.AppendText(a.Name, v, text)
+	return true
 }
 
 func isArith(part ast.Part) bool {
@@ -143,6 +169,13 @@ func StoreItems(sh *shell.State, name string, items []Item, appending bool) bool
 	}
 	next := v.List().Last() + 1
 	v.List().Reserve(len(items))
+	if !v.Is(converts) && !slices.ContainsFunc(items, func(item Item) bool { return item.Keyed }) && next+int64(len(items)) >= next && next >= 0 {
+		for i := range items {
+			sh.Meter.Check()
+			sh.SetIndex(v, next+int64(i), items[i].Value)
+		}
+		return true
+	}
 	for _, item := range items {
 		if sh.Meter.Check(); item.Keyed {
 			index := absolute(sh.Target(name), Evaluate(sh, item.Key))

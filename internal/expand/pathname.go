@@ -13,18 +13,23 @@ import (
 
 // globber finds the files that match a pattern, one component at a time.
 type globber struct {
-	sh    *shell.State
-	flags glob.Flags
+	sh     *shell.State
+	flags  glob.Flags
+	listed int // what is charged for the latest directory
 }
+
+const infoSize = 160
 
 // Glob returns the names of the files that match a pattern, sorted.
 func Glob(sh *shell.State, pattern string) []string {
-	g := globber{sh, sh.GlobFlags(shell.NocaseGlob)}
+	g := globber{sh: sh, flags: sh.GlobFlags(shell.NocaseGlob)}
+	defer func() { sh.Meter.Free(g.listed) }()
 	ignore := sh.Get("GLOBIGNORE")
 	if !sh.Options.Has(shell.Dotglob) && ignore == "" {
 		g.flags |= glob.Period
 	}
 	paths := []string{""}
+	sh.Meter.Alloc(stringSize * strings.Count(pattern, "/"))
 	components := strings.Split(pattern, "/")
 	for i, component := range components {
 		last := i == len(components)-1
@@ -62,6 +67,10 @@ func (g *globber) add(paths []string, dir, name string, last bool) []string {
 func (g *globber) list(dir string) []vfs.Info {
 	g.sh.Meter.Check()
 	entries, _ := g.sh.FS.ReadDir(g.sh.Ctx, g.sh.Path(cmp.Or(dir, "."))) // what cannot be listed has no matches
+	g.sh.Meter.Check()
+	g.sh.Meter.Free(g.listed)
+	g.listed = infoSize * len(entries)
+	g.sh.Meter.Alloc(g.listed)
 	return entries
 }
 

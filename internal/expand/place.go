@@ -131,6 +131,9 @@ func Writable(sh *shell.State, name string) *shell.Var {
 	return v
 }
 
+// converts is the attributes that change what is assigned.
+const converts = shell.Integer | shell.Upper | shell.Lower | shell.Capital
+
 // converted returns text as a variable with these attributes holds it.
 func converted(sh *shell.State, v *shell.Var, old, text string) string {
 	switch {
@@ -157,7 +160,6 @@ func Store(sh *shell.State, p arith.Place, text string, appending bool) bool {
 	if v == nil {
 		return false
 	}
-	const converts = shell.Integer | shell.Upper | shell.Lower | shell.Capital
 	if appending && !p.Element && !v.Is(converts) {
 		sh.AppendText(p.Name, v, text)
 		return true

@@ -236,6 +236,10 @@ func Match(sh *shell.State, w *ast.Word, text string, flags glob.Flags) bool {
 		if _, inQuotes := lone(w); inQuotes {
 			return String(sh, w) == text
 		}
+		// Compiling a long text would take many times its size.
+		if pattern, _, ok := simple(sh, w); ok && len(pattern) > 256 && !strings.ContainsAny(pattern, `*?[(\`) {
+			return pattern == text
+		}
 	}
 	return Pattern(sh, w, flags).Match(&sh.Meter, text)
 }

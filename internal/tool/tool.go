@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/vbash-dev/vbash/commands"
@@ -119,6 +120,8 @@ func (c *Call) catchExit(f func(*Call) int) (status int) {
 	return f(c)
 }
 
+const flagCost = 256
+
 func (s *Spec) dispatch(c *Call) int {
 	args := c.Args[1:]
 	if s.Raw && (len(args) != 1 || args[0] != "--help" && args[0] != "--version") {
@@ -127,6 +130,11 @@ func (s *Spec) dispatch(c *Call) int {
 	}
 	if s.Rewrite != nil {
 		args = s.Rewrite(args)
+	}
+	for _, arg := range args {
+		if len(arg) > maxQuoted && arg[0] == '-' && arg[1] != '-' && !strings.ContainsAny(arg[:64], " \n") {
+			c.Meter.Room(budget.Mul(len(arg), flagCost)) // each letter may be an option
+		}
 	}
 	var err error
 	c.Parsed, err = s.Table().Parse(args, s.InOrder)
