@@ -271,3 +271,19 @@ func TestStoppedRunReleasesItsMemory(t *testing.T) {
 	}
 	runtime.KeepAlive(sandbox)
 }
+
+// A shell changes a value in place only when no job can read it, which the race detector checks.
+func TestJobsSeeValuesAsTheyWere(t *testing.T) {
+	prints(t, must(vbash.New(vbash.Config{})), `declare -A m; shopt -s lastpipe
+		check() { [[ ${#a[@]} == "$1" && ${#m[@]} == "$1" && ${#s} == "$1" ]] || echo "wrong at $1"; }
+		for i in {0..199}; do
+			case $((i % 5)) in
+			0) check $i & ;;
+			1) (check $i &) ;;
+			2) { check $i & } & ;;
+			3) : < <(check $i) ;;
+			4) { check $i >&2; } | v[i]=1 ;;
+			esac
+			a+=(x); m[$i]=x; s+=x; declare "n$i=1"
+		done`, "")
+}

@@ -44,8 +44,9 @@ func lineEndSpec(name, summary string) *tool.Spec {
 // lineEndJob is one run of dos2unix or one of its kin.
 type lineEndJob struct {
 	c        *tool.Call
-	from, to string // the line ends
-	format   string // the name of the output's
+	from, to string       // the line ends
+	format   string       // the name of the output's
+	stdin    *tool.Reader // once stream has looked at it
 	status   int
 }
 
@@ -100,7 +101,12 @@ func (j *lineEndJob) notef(status int, format string, args ...any) {
 // read returns a file's text in UTF-8, without its byte order mark, and the name of that mark.
 func (j *lineEndJob) read(name string) (data []byte, mark string, ok bool) {
 	info, err := j.c.Stat(name)
-	if name == "-" || err == nil && info.IsRegular() {
+	if name == "-" && j.stdin != nil {
+		data, mark = j.decode(j.stdin.All())
+		if err = j.stdin.Err(); err == nil {
+			return data, mark, true
+		}
+	} else if name == "-" || err == nil && info.IsRegular() {
 		if data, err = j.c.ReadFile(name); err == nil {
 			data, mark = j.decode(data)
 			return data, mark, true
@@ -147,6 +153,9 @@ func (j *lineEndJob) convertFile(input, output string) {
 		j.notef(0, "Skipping symbolic link %s.", output)
 		return
 	}
+	if input == "-" && j.stream() {
+		return
+	}
 	data, mark, ok := j.read(input)
 	if !ok {
 		return
@@ -170,6 +179,38 @@ func (j *lineEndJob) convertFile(input, output string) {
 		err = vfs.SetAttrs(c.Ctx, c.FS, c.Path(output), vfs.Attrs{ModTime: &before.ModTime})
 	}
 	j.announce(input, output, mark, err)
+}
+
+// stream converts standard input as it comes, and reports whether it could: a byte
+// order mark, and a CR that may be half of a CRLF, are left to the whole text.
+func (j *lineEndJob) stream() bool {
+	c := j.c
+	j.stdin = c.NewReader(c.Stdin)
+	if start := j.stdin.Peek(); start == nil || start[0] >= 0xef || j.from == "\r" || c.Has("m") {
+		return false
+	}
+	line := 1
+	for block := j.stdin.Lines('\n'); block != nil; block = j.stdin.Lines('\n') {
+		at := firstBinary(block)
+		binary := at >= 0 && c.Last("f", "s") != "f"
+		text, mark := block, c.Meter.Held()
+		if binary {
+			text = block[:at]
+		}
+		converted := j.convert(text, false)
+		spent := c.Meter.Held() - mark
+		c.Out.Bytes(converted)
+		c.Meter.Free(int(spent))
+		if line += bytes.Count(text, []byte{'\n'}); binary {
+			j.notef(0, "Binary symbol 0x%02X found at line %d", block[at], line)
+			j.notef(1, "Skipping binary file stdin")
+			break
+		}
+	}
+	if err := j.stdin.Err(); err != nil {
+		j.notef(2, "-: %s", vfs.Reason(err))
+	}
+	return true
 }
 
 func (j *lineEndJob) announce(input, output, mark string, err error) {

@@ -3,6 +3,7 @@ package budget
 import (
 	"context"
 	"math"
+	"runtime/debug"
 )
 
 // Abort is the panic value that unwinds a command when it must end now: a limit,
@@ -179,7 +180,12 @@ func Mul(a, b int) int {
 	return a * b
 }
 
-const growChunk = 4 << 20
+const (
+	growChunk = 4 << 20
+	// hugeBuffer is the size past which the buffers that one has outgrown, which are
+	// too small to be used again, would treble the process's resident memory.
+	hugeBuffer = 96 << 20
+)
 
 // Grow returns buf with room for n more elements of the given size in bytes, and
 // charges the added capacity with Alloc before it allocates.
@@ -194,6 +200,9 @@ func Grow[T any](m *Meter, buf []T, n, size int) []T {
 	}
 	want := max(len(buf)+n, cap(buf)+extra, 16)
 	m.Alloc(Mul(want-cap(buf), size))
+	if cap(buf)*size > hugeBuffer {
+		debug.FreeOSMemory()
+	}
 	grown := make([]T, len(buf), want)
 	for done := 0; done < len(buf); m.Check() { // fresh pages are slow to touch
 		done += copy(grown[done:], buf[done:min(done+growChunk/max(size, 1)+1, len(buf))])
