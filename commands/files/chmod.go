@@ -3,6 +3,7 @@ package files
 import (
 	"fmt"
 	"io/fs"
+	"math"
 	"slices"
 	"strings"
 
@@ -92,7 +93,7 @@ func reference(c *tool.Call) (vfs.Info, bool) {
 	if !ok {
 		return vfs.Info{}, false
 	}
-	needOperands(c, 1, -1)
+	c.WantOperands(1, math.MaxInt)
 	info, err := c.Stat(name)
 	if err != nil {
 		c.Exit(fileutil.Fail(c, "failed to get attributes of", name, err))
@@ -131,10 +132,10 @@ func takeMode(c *tool.Call) (text string, dashed bool) {
 		return ok
 	})
 	if len(modes) > 0 {
-		needOperands(c, 1, -1)
+		c.WantOperands(1, math.MaxInt)
 		return strings.Join(modes, ","), true
 	}
-	needOperands(c, 2, -1)
+	c.WantOperands(2, math.MaxInt)
 	text, c.Operands = c.Operands[0], c.Operands[1:]
 	return text, false
 }

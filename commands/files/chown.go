@@ -1,6 +1,7 @@
 package files
 
 import (
+	"math"
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/fileutil"
@@ -28,7 +29,7 @@ var chownSpec = &tool.Spec{
 		if info, ok := reference(c); ok {
 			return changeOwners(c, ownership{&info.UID, &info.GID}, from)
 		}
-		needOperands(c, 2, -1)
+		c.WantOperands(2, math.MaxInt)
 		to := parseOwnership(c, c.Operands[0])
 		c.Operands = c.Operands[1:]
 		return changeOwners(c, to, from)
@@ -42,7 +43,7 @@ var chgrpSpec = &tool.Spec{
 		if info, ok := reference(c); ok {
 			return changeOwners(c, ownership{gid: &info.GID}, ownership{})
 		}
-		needOperands(c, 2, -1)
+		c.WantOperands(2, math.MaxInt)
 		to := ownership{gid: ownerID(c, "group", c.Operands[0], c.Operands[0])}
 		c.Operands = c.Operands[1:]
 		return changeOwners(c, to, ownership{})

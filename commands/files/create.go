@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"math"
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/filemode"
@@ -25,7 +26,7 @@ var mkdirSpec = &tool.Spec{
 }
 
 func mkdir(c *tool.Call) int {
-	needOperands(c, 1, -1)
+	c.WantOperands(1, math.MaxInt)
 	m := dirMaker{c: c, parents: c.Has("p"), mode: 0o777 &^ c.Umask}
 	if c.Has("v") {
 		m.announce = "created directory"
@@ -106,7 +107,7 @@ var mkfifoSpec = &tool.Spec{
 	Name: "mkfifo", Summary: "Create named pipes.", Usage: "[OPTION]... NAME...",
 	Options: []tool.Option{{Spec: "-m, --mode=MODE", Help: "give them this mode, as chmod reads it"}, contextOption},
 	Run: func(c *tool.Call) int {
-		needOperands(c, 1, -1)
+		c.WantOperands(1, math.MaxInt)
 		mode := 0o666 &^ c.Umask
 		if text, ok := c.Lookup("m"); ok {
 			change, ok := filemode.Parse(text)

@@ -21,19 +21,6 @@ func Commands() []commands.Command {
 	)
 }
 
-// needOperands ends the command unless it has from least to most operands. A
-// negative most is no bound.
-func needOperands(c *tool.Call, least, most int) {
-	switch n := len(c.Operands); {
-	case n == 0 && least > 0:
-		c.Exit(c.UsageError("missing operand"))
-	case n < least:
-		c.Exit(c.UsageError("missing operand after %s", tool.QuoteText(c.Operands[n-1])))
-	case most >= 0 && n > most:
-		c.Exit(c.UsageError("extra operand %s", tool.QuoteText(c.Operands[most])))
-	}
-}
-
 // eachOperand runs do on every operand, and returns the worst status.
 func eachOperand(c *tool.Call, do func(name string) int) int {
 	status := 0

@@ -160,7 +160,7 @@ func (l *linker) fail(target, name string, err error) int {
 var linkSpec = &tool.Spec{
 	Name: "link", Summary: "Make one hard link.", Usage: "FILE NAME",
 	Run: func(c *tool.Call) int {
-		needOperands(c, 2, 2)
+		c.WantOperands(2, 2)
 		target, name := c.Operands[0], c.Operands[1]
 		if err := vfs.Link(c.Ctx, c.FS, c.Path(target), c.Path(name)); err != nil {
 			return fileutil.Fail(c, "cannot create link "+tool.Quote(name)+" to", target, err)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"math"
 	"path"
 	"strings"
 
@@ -23,9 +24,9 @@ var basenameSpec = &tool.Spec{
 	},
 	Run: func(c *tool.Call) int {
 		suffix, multiple := c.Lookup("s")
-		needOperands(c, 1, -1)
+		c.WantOperands(1, math.MaxInt)
 		if !multiple && !c.Has("a") && len(c.Operands) > 1 {
-			needOperands(c, 1, 2)
+			c.WantOperands(1, 2)
 			c.Operands, suffix = c.Operands[:1], c.Operands[1]
 		}
 		return printEach(c, func(name string) string {
@@ -39,7 +40,7 @@ var dirnameSpec = &tool.Spec{
 	Name: "dirname", Summary: "Print a path without its last part.", Usage: "[OPTION] NAME...",
 	Options: []tool.Option{zeroOption},
 	Run: func(c *tool.Call) int {
-		needOperands(c, 1, -1)
+		c.WantOperands(1, math.MaxInt)
 		return printEach(c, fileutil.Dir)
 	},
 }
@@ -77,7 +78,7 @@ func existence(option string) fileutil.Existence {
 }
 
 func readlink(c *tool.Call) int {
-	needOperands(c, 1, -1)
+	c.WantOperands(1, math.MaxInt)
 	mode, bare := c.Last("f", "e", "m"), c.Has("n")
 	if bare && len(c.Operands) > 1 {
 		c.Errorf("ignoring --no-newline with multiple arguments")
@@ -121,7 +122,7 @@ var realpathSpec = &tool.Spec{
 }
 
 func realpath(c *tool.Call) int {
-	needOperands(c, 1, -1)
+	c.WantOperands(1, math.MaxInt)
 	base := realpathOption(c, "relative-base")
 	from := cmp.Or(realpathOption(c, "relative-to"), base)
 	base = cmp.Or(base, "/")

@@ -3,6 +3,7 @@ package files
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/fileutil"
@@ -63,7 +64,7 @@ func rm(c *tool.Call) int {
 		}
 	}
 	if !r.force {
-		needOperands(c, 1, -1)
+		c.WantOperands(1, math.MaxInt)
 	}
 	r.ask = when == "yes"
 	if when == "once" && !r.askOnce() {
@@ -186,7 +187,7 @@ var rmdirSpec = &tool.Spec{
 		{Spec: "-v, --verbose", Help: "name each directory"},
 	},
 	Run: func(c *tool.Call) int {
-		needOperands(c, 1, -1)
+		c.WantOperands(1, math.MaxInt)
 		return eachOperand(c, func(name string) int { return rmdir(c, name) })
 	},
 }
@@ -220,7 +221,7 @@ func rmdir(c *tool.Call, name string) int {
 var unlinkSpec = &tool.Spec{
 	Name: "unlink", Summary: "Remove one file.", Usage: "FILE",
 	Run: func(c *tool.Call) int {
-		needOperands(c, 1, 1)
+		c.WantOperands(1, 1)
 		if err := unlink(c, c.Operands[0]); err != nil {
 			return fileutil.Fail(c, "cannot unlink", c.Operands[0], err)
 		}

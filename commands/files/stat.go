@@ -3,6 +3,7 @@ package files
 import (
 	"cmp"
 	"io/fs"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -51,7 +52,7 @@ type statPrinter struct {
 }
 
 func stat(c *tool.Call) int {
-	needOperands(c, 1, -1)
+	c.WantOperands(1, math.MaxInt)
 	return eachOperand(c, func(name string) int {
 		p := statPrinter{c: c, name: name, quoting: "literal"}
 		var err error
