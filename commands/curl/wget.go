@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/timefmt"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -237,7 +236,7 @@ func (w *wget) complain(format string, args ...any) {
 }
 
 func (w *wget) stamp() string {
-	return w.Now().In(timefmt.Zone(w.Getenv("TZ"))).Format(time.DateTime)
+	return w.Now().In(w.Zone()).Format(time.DateTime)
 }
 
 // humanSize is a size as wget abbreviates it.

@@ -170,7 +170,7 @@ func (d *differ) printHeader(a, b *entry) {
 	for i, e := range [2]*entry{a, b} {
 		text := marks[i] + d.headerName(i, e)
 		if i >= len(d.labels) {
-			text += "\t" + timefmt.Format(d.Meter, layout, e.info.ModTime.In(timefmt.Zone(d.Getenv("TZ"))))
+			text += "\t" + timefmt.Format(d.Meter, layout, e.info.ModTime.In(d.Zone()))
 		}
 		d.printer.title(d.printer.colors.header, text, "")
 	}

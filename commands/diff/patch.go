@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/linediff"
-	"github.com/vbash-dev/vbash/internal/timefmt"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -171,7 +170,7 @@ func (p *patcher) enterDirectory() {
 func (p *patcher) readPatch() []byte {
 	p.reader = patchReader{m: p.Meter, strip: p.number("p", -1, "strip count"), keepCR: p.Has("binary"), now: p.Now().In(time.UTC)}
 	if !p.Has("Z") {
-		p.reader.now = p.Now().In(timefmt.Zone(p.Getenv("TZ")))
+		p.reader.now = p.Now().In(p.Zone())
 	}
 	if only := p.Last("c", "n", "u"); only != "" {
 		p.reader.only = format(only[0])

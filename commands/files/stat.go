@@ -250,7 +250,7 @@ func (p *statPrinter) textField(verb string) {
 	case "W":
 		p.seconds(time.Unix(0, 0))
 	case "x", "y", "z":
-		p.text(timefmt.Format(c.Meter, fullISO, times[verb[0]-'x'].In(timefmt.Zone(c.Getenv("TZ")))))
+		p.text(timefmt.Format(c.Meter, fullISO, times[verb[0]-'x'].In(c.Zone())))
 	case "X", "Y", "Z":
 		p.seconds(times[verb[0]-'X'])
 	default:

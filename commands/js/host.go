@@ -19,7 +19,6 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/js/internal/engine"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/timefmt"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -38,7 +37,7 @@ type host struct {
 }
 
 func (h *host) funcs() map[string]engine.Func {
-	zone := timefmt.Zone(h.Getenv("TZ"))
+	zone := h.Zone()
 	funcs := map[string]engine.Func{
 		"program": func(engine.Args) (any, error) { return toJSON(h.program) },
 		"source":  func(engine.Args) (any, error) { return validText(h.Meter, []byte(h.program.source)), nil },

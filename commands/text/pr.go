@@ -242,7 +242,7 @@ func (p *paginator) print(name string, sources []*pageSource) {
 	if name == "-" {
 		title, when = "", c.Now()
 	}
-	date := timefmt.Format(c.Meter, c.Value("D", "%Y-%m-%d %H:%M"), when.In(timefmt.Zone(c.Getenv("TZ"))))
+	date := timefmt.Format(c.Meter, c.Value("D", "%Y-%m-%d %H:%M"), when.In(c.Zone()))
 	c.Out.Space() // so that the buffer's charge is not freed with a page's
 	for page := 1; page <= p.lastPage; page++ {
 		mark := c.Meter.Held()

@@ -12,7 +12,6 @@ import (
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/xan/internal/moonblade"
 	"github.com/vbash-dev/vbash/internal/suggest"
-	"github.com/vbash-dev/vbash/internal/timefmt"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -204,7 +203,7 @@ func (j *job) seeded() *rand.Rand {
 // env returns the environment of expressions over in's rows, and has in keep it up to date.
 func (j *job) env(in *reader) *moonblade.Env {
 	in.env = &moonblade.Env{
-		Meter: j.Meter, Headers: in.headers, Now: j.Now().In(timefmt.Zone(j.Getenv("TZ"))),
+		Meter: j.Meter, Headers: in.headers, Now: j.Now().In(j.Zone()),
 		Random: func() float64 { return j.random().Float64() }, ReadFile: j.ReadFile,
 	}
 	return in.env

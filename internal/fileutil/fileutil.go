@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/timefmt"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -130,7 +129,7 @@ func Describe(info vfs.Info) string {
 }
 
 // Now reads the sandbox's clock in the zone that TZ names.
-func Now(c *tool.Call) time.Time { return c.Now().In(timefmt.Zone(c.Getenv("TZ"))) }
+func Now(c *tool.Call) time.Time { return c.Now().In(c.Zone()) }
 
 // Stat describes a file, following a last symbolic link or not.
 func Stat(c *tool.Call, name string, follow bool) (vfs.Info, error) {

@@ -8,11 +8,13 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+	"time"
 
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/opts"
 	"github.com/vbash-dev/vbash/internal/system"
+	"github.com/vbash-dev/vbash/internal/timefmt"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -173,6 +175,9 @@ func (c *Call) Spawn(child system.Child) (int, error) {
 	c.Meter.Check()
 	return status, err
 }
+
+// Zone returns the time zone that TZ names.
+func (c *Call) Zone() *time.Location { return timefmt.Zone(c.Getenv("TZ")) }
 
 // UTF8 reports whether the locale's characters are UTF-8, and not single bytes.
 func (c *Call) UTF8() bool {
