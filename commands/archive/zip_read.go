@@ -112,6 +112,6 @@ type meteredBuffer struct {
 }
 
 func (b *meteredBuffer) Write(p []byte) (int, error) {
-	b.data = append(budget.Grow(b.meter, b.data, len(p), 1), p...)
+	b.data = budget.Append(b.meter, b.data, p)
 	return len(p), nil
 }

@@ -5,7 +5,6 @@ package encode
 
 import (
 	"github.com/vbash-dev/vbash/commands"
-	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -22,11 +21,6 @@ func Commands() []commands.Command {
 }
 
 const filesUsage = "[OPTION]... [FILE]..."
-
-// add appends data to buf, charging for any growth.
-func add(c *tool.Call, buf, data []byte) []byte {
-	return append(budget.Grow(c.Meter, buf, len(data), 1), data...)
-}
 
 // buffer returns n charged bytes.
 func buffer(c *tool.Call, n int) []byte {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -54,7 +55,7 @@ func runIconv(c *tool.Call) int {
 	emit, output := c.Out.Bytes, c.Value("o", "-")
 	var result []byte
 	if output != "-" {
-		emit = func(text []byte) { result = add(c, result, text) }
+		emit = func(text []byte) { result = budget.Append(c.Meter, result, text) }
 	}
 	status := convertInputs(c, template, emit)
 	if output != "-" && (status == 0 || len(result) > 0 && !isInput(c, output)) {

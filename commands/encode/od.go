@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/printf"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
@@ -294,7 +295,7 @@ func (d *octalDump) printStrings(in *joinedInputs, offset int64) {
 	var text []byte
 	for b := [1]byte{}; in.read(b[:]) == 1; offset++ {
 		if isPrint(b[0]) {
-			text = add(d.c, text, b[:])
+			text = budget.Append(d.c.Meter, text, b[:])
 			continue
 		}
 		if b[0] == 0 && len(text) >= least {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/printf"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
@@ -104,7 +105,7 @@ func (f *stringFinder) scan(r *tool.Reader) {
 		if offset += int64(len(run) * f.size); printing {
 			f.c.Out.Bytes(run)
 		} else if !ended {
-			text = add(f.c, text, run)
+			text = budget.Append(f.c.Meter, text, run)
 		}
 		if ended {
 			if printing {

@@ -176,7 +176,7 @@ func (h *host) read(a engine.Args) (any, error) {
 	}
 	var data []byte
 	for chunk := r.Chunk(); chunk != nil; chunk = r.Chunk() {
-		data = append(budget.Grow(h.Meter, data, len(chunk), 1), chunk...)
+		data = budget.Append(h.Meter, data, chunk)
 	}
 	h.Meter.Free(cap(data)) // the engine charges its copy
 	return data, r.Err()

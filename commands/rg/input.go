@@ -248,7 +248,7 @@ func (d *decoder) unit(b []byte) rune {
 func (s *search) readWhole(r *tool.Reader) []byte {
 	text := s.input.whole[:0]
 	for chunk := r.Chunk(); chunk != nil; chunk = r.Chunk() {
-		text = append(budget.Grow(s.call.Meter, text, len(chunk), 1), chunk...)
+		text = budget.Append(s.call.Meter, text, chunk)
 	}
 	s.input.whole = text
 	return text

@@ -279,7 +279,7 @@ func (s *search) findMatches(line []byte, offset int64, ended bool) []byte {
 }
 
 func (s *search) addReplaced(text []byte) {
-	s.replaced = append(budget.Grow(s.call.Meter, s.replaced, len(text), 1), text...)
+	s.replaced = budget.Append(s.call.Meter, s.replaced, text)
 }
 
 func (s *search) expand(text []byte, groups []int) {

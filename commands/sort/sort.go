@@ -75,7 +75,7 @@ func run(c *tool.Call) int {
 	emit := c.Out.Bytes
 	var result []byte
 	if toFile {
-		emit = func(text []byte) { result = append(budget.Grow(c.Meter, result, len(text), 1), text...) }
+		emit = func(text []byte) { result = budget.Append(c.Meter, result, text) }
 	}
 	if c.Has("m") {
 		merge(c, o, names, emit)
@@ -155,7 +155,7 @@ func readAll(c *tool.Call, names []string, eol byte) []byte {
 			data = r.All()
 		}
 		for chunk := r.Chunk(); chunk != nil; chunk = r.Chunk() {
-			data = append(budget.Grow(c.Meter, data, len(chunk), 1), chunk...)
+			data = budget.Append(c.Meter, data, chunk)
 		}
 		finish(c, r, name)
 		if len(data) > 0 && data[len(data)-1] != eol {
@@ -203,7 +203,7 @@ func check(c *tool.Call, o *order, names []string, mode string) int {
 			}
 			return 1
 		}
-		previous = append(budget.Grow(c.Meter, previous[:0], len(line), 1), line...)
+		previous = budget.Append(c.Meter, previous[:0], line)
 	}
 	finish(c, r, names[0])
 	return 0

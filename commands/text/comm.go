@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -71,7 +72,7 @@ func (in *commInput) advance(c *tool.Call, eol byte, order *orderCheck) {
 	// At the end the last two lines are compared again, since the check may
 	// have been off when they were read.
 	if line := in.r.Line(eol); line != nil {
-		in.previous, in.line = in.line, add(c, in.previous[:0], tool.Chomp(line, eol))
+		in.previous, in.line = in.line, budget.Append(c.Meter, in.previous[:0], tool.Chomp(line, eol))
 	} else if in.ended = true; in.r.Err() != nil {
 		c.Exit(c.FileError(c.Operands[in.side], in.r.Err()))
 	}

@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -28,7 +29,7 @@ func runFold(c *tool.Call) int {
 		var held []byte // the part of a line that the next chunk goes on with
 		for chunk := r.Chunk(); chunk != nil; chunk = r.Chunk() {
 			if len(held) > 0 {
-				held = add(c, held, chunk)
+				held = budget.Append(c.Meter, held, chunk)
 				chunk = held
 			}
 			for n := f.breakAt(chunk); n >= 0; n = f.breakAt(chunk) {
@@ -39,7 +40,7 @@ func runFold(c *tool.Call) int {
 					chunk = chunk[1:]
 				}
 			}
-			held = add(c, held[:0], chunk)
+			held = budget.Append(c.Meter, held[:0], chunk)
 		}
 		c.Out.Bytes(held)
 		c.Meter.Free(cap(held))

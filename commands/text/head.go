@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
@@ -129,7 +130,7 @@ func (e extent) holdBack(c *tool.Call, r *tool.Reader, early, last func([]byte))
 	var held []byte
 	for trimAt := 0; ; {
 		chunk := r.Chunk()
-		held = add(c, held, chunk)
+		held = budget.Append(c.Meter, held, chunk)
 		if chunk == nil || len(held) >= trimAt {
 			start := e.lastStart(held)
 			early(held[:start])

@@ -163,14 +163,14 @@ func (j *joiner) read(in *joinInput) {
 	last := len(in.spare) - 1
 	in.current, in.spare = in.spare[last], in.spare[:last]
 	in.lines++
-	in.current.text = add(j.c, in.current.text[:0], tool.Chomp(line, j.eol))
+	in.current.text = budget.Append(j.c.Meter, in.current.text[:0], tool.Chomp(line, j.eol))
 	j.split(in.current)
 	key := in.current.field(in.key)
 	if j.order.watches(in.side) && j.compare(in.lastKey, key) > 0 {
 		j.c.Errorf("%s:%d: is not sorted: %s", j.c.Operands[in.side], in.lines, in.current.text)
 		j.order.fail(j.c, in.side)
 	}
-	in.lastKey = add(j.c, in.lastKey[:0], key)
+	in.lastKey = budget.Append(j.c.Meter, in.lastKey[:0], key)
 }
 
 func (j *joiner) split(r *record) {

@@ -3,6 +3,7 @@ package text
 import (
 	"math"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -43,7 +44,7 @@ func (p *paragraph) add(w word, text []byte) {
 	for len(p.words) > 0 && (len(p.words) == paragraphWords || len(p.text)+len(text) > paragraphBytes) {
 		p.printPart()
 	}
-	p.words, p.text = append(p.words, w), add(p.c, p.text, text)
+	p.words, p.text = append(p.words, w), budget.Append(p.c.Meter, p.text, text)
 }
 
 // printPart prints up to a cheap break, a late one by preference.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/system"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
@@ -116,7 +117,7 @@ func (p *pieceWriter) write(data []byte) {
 	if p.file != nil {
 		p.file.Bytes(data)
 	} else {
-		p.held = add(p.c, p.held, data)
+		p.held = budget.Append(p.c.Meter, p.held, data)
 	}
 }
 

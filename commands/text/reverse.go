@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -102,7 +103,7 @@ func reverseLines(c *tool.Call, r *tool.Reader) (lines int, problem string) {
 	defer func() { c.Meter.Free(cap(buf)) }()
 	for line := r.Line('\n'); line != nil; line = r.Line('\n') {
 		text := tool.Chomp(line, '\n')
-		buf = add(c, buf[:0], line)
+		buf = budget.Append(c.Meter, buf[:0], line)
 		for i := 0; i < len(text); {
 			size := 1
 			if text[i] >= utf8.RuneSelf {

@@ -6,7 +6,6 @@ import (
 	"bytes"
 
 	"github.com/vbash-dev/vbash/commands"
-	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
@@ -31,11 +30,6 @@ func cutLine(block []byte, eol byte) (line, rest []byte) {
 		return block[:i], block[i+1:]
 	}
 	return block, nil
-}
-
-// add appends data to buf, charging for any growth.
-func add(c *tool.Call, buf, data []byte) []byte {
-	return append(budget.Grow(c.Meter, buf, len(data), 1), data...)
 }
 
 // padNumber writes n right-aligned in width columns.

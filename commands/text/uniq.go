@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/tool"
 )
 
@@ -67,7 +68,7 @@ func runUniq(c *tool.Call) int {
 			} else {
 				u.print()
 			}
-			u.line = add(c, u.line[:0], line)
+			u.line = budget.Append(c.Meter, u.line[:0], line)
 			key = u.key(u.line)
 			u.length++
 		}

@@ -209,3 +209,6 @@ func Grow[T any](m *Meter, buf []T, n, size int) []T {
 	}
 	return grown
 }
+
+// Append appends data to buf, and charges for any growth as Grow does.
+func Append(m *Meter, buf, data []byte) []byte { return append(Grow(m, buf, len(data), 1), data...) }

@@ -26,7 +26,7 @@ func NextBlock(r *tool.Reader, delim byte, size int, watching bool) (block []byt
 
 // ZapNULs copies a block of a binary file into buf, with newlines for its NULs.
 func ZapNULs(m *budget.Meter, buf, block []byte) []byte {
-	buf = append(budget.Grow(m, buf[:0], len(block), 1), block...)
+	buf = budget.Append(m, buf[:0], block)
 	for i, c := range buf {
 		if c == 0 {
 			buf[i] = '\n'

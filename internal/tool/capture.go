@@ -28,7 +28,7 @@ func (c *Capture) Write(p []byte) (n int, err error) {
 	defer c.mu.Unlock()
 	defer budget.Catch(&err)
 	if !c.done { // a job that the child left behind may still write
-		c.data = append(budget.Grow(&c.meter, c.data, len(p), 1), p...)
+		c.data = budget.Append(&c.meter, c.data, p)
 	}
 	return len(p), nil
 }

@@ -155,7 +155,7 @@ func (r *Reader) Line(delim byte) []byte {
 		if i := bytes.IndexByte(data, delim); i >= 0 {
 			data, done = data[:i+1], true
 		}
-		r.long = append(budget.Grow(r.call.Meter, r.long, len(data), 1), data...)
+		r.long = budget.Append(r.call.Meter, r.long, data)
 		r.Skip(len(data))
 		if !done {
 			data = r.Peek()
@@ -190,7 +190,7 @@ func (r *Reader) All() []byte {
 		all = append(budget.Grow(r.call.Meter, all, size, 1), first...)
 	}
 	for chunk := r.Chunk(); chunk != nil; chunk = r.Chunk() {
-		all = append(budget.Grow(r.call.Meter, all, len(chunk), 1), chunk...)
+		all = budget.Append(r.call.Meter, all, chunk)
 	}
 	return all
 }
