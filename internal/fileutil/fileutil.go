@@ -5,66 +5,11 @@ package fileutil
 import (
 	"errors"
 	"io/fs"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
-
-// The sandbox's one user, whose group has the same name and number.
-const (
-	User = "user"
-	UID  = 1000
-)
-
-// OwnerName returns the name of a user or a group, and whether it has one.
-func OwnerName(id int) (string, bool) {
-	switch id {
-	case UID:
-		return User, true
-	case 0:
-		return "root", true
-	}
-	return strconv.Itoa(id), false
-}
-
-// Owner returns the name of a user or a group, or else its number.
-func Owner(id int) string {
-	name, _ := OwnerName(id)
-	return name
-}
-
-// ParseOwner reads the name or number of a user or a group.
-func ParseOwner(text string) (int, bool) {
-	switch text {
-	case User:
-		return UID, true
-	case "root":
-		return 0, true
-	}
-	id, err := strconv.ParseUint(strings.TrimPrefix(text, "+"), 10, 31)
-	return int(id), err == nil
-}
-
-// The kinds of access that Can asks about.
-const (
-	Read    fs.FileMode = 4
-	Write   fs.FileMode = 2
-	Execute fs.FileMode = 1
-)
-
-// Can reports whether a file's mode grants the user an access.
-func Can(info vfs.Info, access fs.FileMode) bool {
-	switch {
-	case info.UID == UID:
-		access <<= 6
-	case info.GID == UID:
-		access <<= 3
-	}
-	return info.Mode&access == access
-}
 
 // BlockSize is the unit in which files take up room.
 const BlockSize = 4096
@@ -151,45 +96,4 @@ func Missing(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.I
 // Fail prints "name: what 'file': reason" and returns 1.
 func Fail(c *tool.Call, what, file string, err error) int {
 	return c.Errorf("%s %s: %s", what, tool.Quote(file), vfs.Reason(err))
-}
-
-// MaxDepth caps every walk of a directory tree.
-const MaxDepth = 10_000
-
-// entryCost is about what one vfs.Info takes.
-const entryCost = 144
-
-// List reads a directory that lies depth levels into a walk. The listing stays
-// charged until the caller passes cost to Meter.Free.
-func List(c *tool.Call, dir string, depth int) (entries []vfs.Info, cost int, err error) {
-	c.Meter.Nest(depth, MaxDepth)
-	entries, err = c.ReadDir(dir)
-	cost = len(entries)*entryCost + len(dir)
-	c.Meter.Alloc(cost)
-	return entries, cost, err
-}
-
-// Each calls visit with the path of each entry of a directory.
-func Each(c *tool.Call, dir string, depth int, visit func(path string, entry vfs.Info)) error {
-	entries, cost, err := List(c, dir, depth)
-	defer c.Meter.Free(cost)
-	for _, entry := range entries {
-		c.Meter.Check()
-		visit(Join(dir, entry.Name), entry)
-	}
-	return err
-}
-
-// Prompter asks the questions of options such as rm -i.
-type Prompter struct{ answers *tool.Reader }
-
-// Ask prints a question on standard error, and reports whether the next line of
-// standard input says yes.
-func (p *Prompter) Ask(c *tool.Call, format string, args ...any) bool {
-	c.Eprintf(format, args...)
-	if p.answers == nil {
-		p.answers = c.NewReader(c.Stdin)
-	}
-	line := p.answers.Line('\n')
-	return len(line) > 0 && line[0]|0x20 == 'y'
 }
