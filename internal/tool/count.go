@@ -70,3 +70,23 @@ func countMultiplier(suffix, allowed string) (base uint64, power int, ok bool) {
 
 // Clamp turns a count into an int that small sums cannot overflow.
 func Clamp(n int64) int { return int(min(n, math.MaxInt/4)) }
+
+// The ends of the messages for a number that does not fit.
+const (
+	TooLarge   = ": Value too large for defined data type"
+	OutOfRange = ": Numerical result out of range"
+)
+
+// Count reads an option's number, or ends the command with "problem: ‘text’".
+func (c *Call) Count(text, suffixes string, least int64, problem string) int64 {
+	n, err := ParseCount(text, suffixes)
+	switch {
+	case errors.Is(err, ErrCountRange):
+		c.Fatalf(1, "%s: %s%s", problem, QuoteText(text), TooLarge)
+	case err != nil:
+		c.Fatalf(1, "%s: %s", problem, QuoteText(text))
+	case n < least:
+		c.Fatalf(1, "%s: %s%s", problem, QuoteText(text), OutOfRange)
+	}
+	return n
+}

@@ -1,7 +1,5 @@
 package tool
 
-import "errors"
-
 // EachInput calls f on each operand, or on standard input, and reports those
 // that cannot be read as cat does. It returns the command's status.
 func (c *Call) EachInput(f func(r *Reader, name string)) int {
@@ -39,24 +37,4 @@ func (c *Call) WantOperands(least, most int) {
 	case n < least:
 		c.Exit(c.UsageError("missing operand after %s", QuoteText(c.Operands[n-1])))
 	}
-}
-
-// The ends of the messages for a number that does not fit.
-const (
-	TooLarge   = ": Value too large for defined data type"
-	OutOfRange = ": Numerical result out of range"
-)
-
-// Count reads an option's number, or ends the command with "problem: ‘text’".
-func (c *Call) Count(text, suffixes string, least int64, problem string) int64 {
-	n, err := ParseCount(text, suffixes)
-	switch {
-	case errors.Is(err, ErrCountRange):
-		c.Fatalf(1, "%s: %s%s", problem, QuoteText(text), TooLarge)
-	case err != nil:
-		c.Fatalf(1, "%s: %s", problem, QuoteText(text))
-	case n < least:
-		c.Fatalf(1, "%s: %s%s", problem, QuoteText(text), OutOfRange)
-	}
-	return n
 }
