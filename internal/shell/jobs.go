@@ -146,9 +146,6 @@ func (sh *State) Forget(drop func(*Job) bool) {
 	})
 }
 
-// ForgetStatuses drops what is known of the jobs that left the list.
-func (sh *State) ForgetStatuses() { sh.jobs.statuses = nil }
-
 // PastStatus returns the status of a job that left the list.
 func (sh *State) PastStatus(pid int) (int, bool) {
 	status, ok := sh.jobs.statuses[pid]

@@ -138,11 +138,6 @@ func (p *Process) Woken() chan struct{} {
 	return *p.wake.Load()
 }
 
-// Handles reports whether the process traps or ignores a signal.
-func (p *Process) Handles(signal system.Signal) bool {
-	return (p.trapped.Load()|p.ignored.Load())&signalBit(int(signal)) != 0
-}
-
 // Revive gives a shell that a signal killed a process again, for its EXIT trap.
 func (sh *State) Revive() {
 	old := sh.Proc
