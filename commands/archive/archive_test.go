@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/internal/shelltest"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -62,10 +63,7 @@ func virtual(t *testing.T, dir, script string) string {
 }
 
 func run(t testing.TB, cfg vbash.Config, script string) string {
-	sandbox, err := vbash.New(cfg)
-	if err != nil {
-		t.Fatal(err)
-	}
+	sandbox := shelltest.New(t, cfg)
 	result, err := sandbox.Exec(t.Context(), script)
 	if err != nil || result.ExitCode != 0 {
 		t.Fatalf("%s: status %d, %v\n%s", script, result.ExitCode, err, result.Stderr)
@@ -101,10 +99,7 @@ func TestRealToolsAndOursOpenEachOthersArchives(t *testing.T) {
 
 func TestAFullFileSystemLosesNothing(t *testing.T) {
 	for _, script := range []string{"gzip f", "zip -m a f", "tar cf a --remove-files f", "zip old f"} {
-		sandbox, err := vbash.New(vbash.Config{Limits: vbash.Limits{FileBytes: 300_000}})
-		if err != nil {
-			t.Fatal(err)
-		}
+		sandbox := shelltest.New(t, vbash.Config{Limits: vbash.Limits{FileBytes: 300_000}})
 		before, _ := sandbox.Exec(t.Context(), "echo hi | zip -q old -; head -c 200000 /dev/urandom > f; cksum f old.zip")
 		if _, err := sandbox.Exec(t.Context(), script); err == nil {
 			t.Errorf("%s met no limit", script)
@@ -121,10 +116,7 @@ func FuzzUnpack(f *testing.F) {
 		f.Add(run(f, vbash.Config{}, "mkdir d; seq 99 > d/a; ln d/a d/b; ln -s .. d/up; "+pack))
 	}
 	f.Fuzz(func(t *testing.T, data string) {
-		sandbox, err := vbash.New(vbash.Config{Files: map[string]string{"/tmp/a": data}, Limits: vbash.Limits{Timeout: time.Second, Memory: 32 << 20}})
-		if err != nil {
-			t.Fatal(err)
-		}
+		sandbox := shelltest.New(t, vbash.Config{Files: map[string]string{"/tmp/a": data}, Limits: vbash.Limits{Timeout: time.Second, Memory: 32 << 20}})
 		result, err := sandbox.Exec(t.Context(), "exec 3>&1 >&2; tar xvvf /tmp/a -C $(mkdir t; echo t); unzip /tmp/a -d z; zipinfo -m /tmp/a; file /tmp/a; ls -A . /tmp >&3")
 		if strings.Contains(result.Stderr, "runtime error") || err == nil && strings.Replace(result.Stdout, "z\n", "", 1) != ".:\nt\n\n/tmp:\na\n" {
 			t.Errorf("%s\n%s", result.Stdout, result.Stderr)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/internal/shelltest"
 )
 
 func BenchmarkPrograms(b *testing.B) {
@@ -14,10 +15,7 @@ func BenchmarkPrograms(b *testing.B) {
 		fmt.Fprintf(&log, "10.0.%d.%d 2026-03-01T00:00:%02dZ GET /v1/users/%d %d %d agent=client/%d.%d\n",
 			i%4, i*7%250, i%60, i*7919%100_000, 200+i%7*50, i*31%5000, i%7, i%13)
 	}
-	sandbox, err := vbash.New(vbash.Config{Files: map[string]string{"/log": log.String()}})
-	if err != nil {
-		b.Fatal(err)
-	}
+	sandbox := shelltest.New(b, vbash.Config{Files: map[string]string{"/log": log.String()}})
 	for _, bench := range [][2]string{
 		{"start", `BEGIN { print 1 }`},
 		{"count", `END { print NR }`},

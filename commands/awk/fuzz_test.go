@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/internal/shelltest"
 )
 
 // FuzzProgram checks that no program, valid or not, makes awk panic.
@@ -22,13 +23,10 @@ func FuzzProgram(f *testing.F) {
 		f.Add(seed, "a b,c\n\n1 é\xff 2.5\n")
 	}
 	f.Fuzz(func(t *testing.T, program, input string) {
-		sandbox, err := vbash.New(vbash.Config{
+		sandbox := shelltest.New(t, vbash.Config{
 			Files:  map[string]string{"/home/user/p": program, "/home/user/in": input},
 			Limits: vbash.Limits{Timeout: time.Second, Memory: 8 << 20, Steps: 2000},
 		})
-		if err != nil {
-			t.Fatal(err)
-		}
 		result, _ := sandbox.Exec(t.Context(), "awk -f p in") // a limit is a fair end
 		if strings.Contains(result.Stderr, "internal error") {
 			t.Fatal(result.Stderr)

@@ -6,17 +6,15 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/internal/shelltest"
 )
 
 // mustNotPanic runs a script that finds text in the file in.
 func mustNotPanic(t *testing.T, script, text string) {
-	sandbox, err := vbash.New(vbash.Config{
+	sandbox := shelltest.New(t, vbash.Config{
 		Files:  map[string]string{"/home/user/in": text},
 		Limits: vbash.Limits{Timeout: 200 * time.Millisecond, Memory: 8 << 20, Output: 1 << 14, Steps: 2000},
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
 	result, _ := sandbox.Exec(t.Context(), script) // a limit is a fair end
 	if strings.Contains(result.Stderr, "internal error") {
 		t.Fatal(result.Stderr)

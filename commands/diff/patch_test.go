@@ -9,14 +9,12 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/internal/shelltest"
 )
 
 func run(t *testing.T, files map[string]string, script string) (vbash.Result, error) {
 	t.Helper()
-	sandbox, err := vbash.New(vbash.Config{Files: files, Dir: "/w", Limits: vbash.Limits{Timeout: 10 * time.Second}})
-	if err != nil {
-		t.Fatal(err)
-	}
+	sandbox := shelltest.New(t, vbash.Config{Files: files, Dir: "/w", Limits: vbash.Limits{Timeout: 10 * time.Second}})
 	return sandbox.Exec(t.Context(), script)
 }
 

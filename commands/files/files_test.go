@@ -6,18 +6,11 @@ import (
 	"testing"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/internal/shelltest"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
 // What the real tools can show is in fixtures/cases. These tests need the sandbox's own limits and mounts.
-
-func newSandbox(t testing.TB, cfg vbash.Config) *vbash.Sandbox {
-	sandbox, err := vbash.New(cfg)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return sandbox
-}
 
 func expect(t *testing.T, sandbox *vbash.Sandbox, script, want string) {
 	t.Helper()
@@ -27,7 +20,7 @@ func expect(t *testing.T, sandbox *vbash.Sandbox, script, want string) {
 }
 
 func TestDfShowsTheLimits(t *testing.T) {
-	sandbox := newSandbox(t, vbash.Config{Limits: vbash.Limits{FileBytes: 8 << 20, Files: 500}})
+	sandbox := shelltest.New(t, vbash.Config{Limits: vbash.Limits{FileBytes: 8 << 20, Files: 500}})
 	expect(t, sandbox, "df -h --output=size,itotal,target .", " Size Inodes Mounted on\n 8.0M    500 /\n")
 	expect(t, sandbox, "used() { df --output=used | tail -1; }; a=$(used); head -c 1M /dev/zero > f; echo $(($(used) - a))", "1024\n")
 }
@@ -37,7 +30,7 @@ func mounted(t *testing.T, limits vbash.Limits) *vbash.Sandbox {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return newSandbox(t, vbash.Config{FS: mounts, Limits: limits})
+	return shelltest.New(t, vbash.Config{FS: mounts, Limits: limits})
 }
 
 func TestMoveBetweenFileSystems(t *testing.T) {
@@ -62,7 +55,7 @@ func BenchmarkTree(b *testing.B) {
 		files[fmt.Sprintf("/home/user/w/w%d/workflow.json", i)] = strings.Repeat("x", 1000)
 		files[fmt.Sprintf("/home/user/w/w%d/steps/email/template.html", i)] = strings.Repeat("<p>Hello</p>\n", 400)
 	}
-	sandbox := newSandbox(b, vbash.Config{Files: files})
+	sandbox := shelltest.New(b, vbash.Config{Files: files})
 	for _, row := range [][2]string{
 		{"find", "find w -name '*.html'"}, {"find-xargs", "find w -name '*.html' | xargs cat | wc -l"}, {"find-exec", `find w -name '*.json' -exec basename {} \;`},
 		{"ls", "ls -lR w"}, {"du", "du -sh w"}, {"tree", "tree w"}, {"cp-rm", "cp -r w c; rm -r c"}, {"tar", "tar czf /tmp/a w"},

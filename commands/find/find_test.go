@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/internal/shelltest"
 )
 
 // FuzzFind checks that any expression ends in a result or a message, and never in a panic.
@@ -18,10 +19,7 @@ func FuzzFind(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, expression string) {
-		sandbox, err := vbash.New(vbash.Config{Files: map[string]string{"/home/user/d/a.txt": "d"}, Limits: vbash.Limits{Timeout: time.Second, Memory: 16 << 20}})
-		if err != nil {
-			t.Fatal(err)
-		}
+		sandbox := shelltest.New(t, vbash.Config{Files: map[string]string{"/home/user/d/a.txt": "d"}, Limits: vbash.Limits{Timeout: time.Second, Memory: 16 << 20}})
 		result, err := sandbox.Run(t.Context(), append([]string{"find"}, strings.Split(expression, " ")...))
 		if err == nil && result.ExitCode > 1 || strings.Contains(result.Stderr, "runtime error") {
 			t.Errorf("status %d: %s", result.ExitCode, result.Stderr)

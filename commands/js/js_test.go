@@ -20,6 +20,7 @@ import (
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/commands/curl"
 	"github.com/vbash-dev/vbash/commands/js"
+	"github.com/vbash-dev/vbash/internal/shelltest"
 )
 
 func newSandbox(t *testing.T, cfg vbash.Config) *vbash.Sandbox {
@@ -29,11 +30,7 @@ func newSandbox(t *testing.T, cfg vbash.Config) *vbash.Sandbox {
 			return nil, errors.New("out of order")
 		},
 	}))
-	sandbox, err := vbash.New(cfg)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return sandbox
+	return shelltest.New(t, cfg)
 }
 
 func expect(t *testing.T, cfg vbash.Config, script, want string) {

@@ -2,7 +2,6 @@ package markup_test
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/conformance"
+	"github.com/vbash-dev/vbash/internal/shelltest"
 )
 
 func TestCases(t *testing.T) {
@@ -21,44 +21,19 @@ func TestCases(t *testing.T) {
 }
 
 func TestTheHostIsOutOfReach(t *testing.T) {
-	const content = "secret\nhunter2\n"
-	dir := t.TempDir()
-	file := filepath.Join(dir, "host.csv")
-	if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	sandbox, err := vbash.New(vbash.Config{Env: map[string]string{"dir": dir, "file": file}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, row := range []struct {
-		script string
-		status int
-	}{
-		{`markdown "$file"`, 1},
-		{`html-to-markdown "$file"`, 1},
-		{`echo "![a](file://$file) <iframe src=$file>" | markdown`, 0},
-		{`echo "<img src=$file><object data=$file></object><link href=$file>" | html-to-markdown`, 0},
-		{`echo a | markdown > "$file"`, 1},
-		{`echo a | html-to-markdown > "$dir/new"`, 1},
-	} {
-		result, err := sandbox.Exec(t.Context(), row.script)
-		if err != nil || result.ExitCode != row.status || strings.Contains(result.Stdout+result.Stderr, "hunter2") {
-			t.Errorf("%s: %+v, %v; want status %d", row.script, result, err, row.status)
-		}
-	}
-	entries, _ := os.ReadDir(dir)
-	if after, err := os.ReadFile(file); err != nil || string(after) != content || len(entries) != 1 {
-		t.Errorf("the host's folder changed: %q, %v, %v", after, entries, err)
-	}
+	shelltest.CheckHostIsOutOfReach(t, "host.csv", "secret\n"+shelltest.Secret+"\n", []shelltest.Script{
+		{Text: `markdown "$file"`, Status: 1},
+		{Text: `html-to-markdown "$file"`, Status: 1},
+		{Text: `echo "![a](file://$file) <iframe src=$file>" | markdown`, Status: 0},
+		{Text: `echo "<img src=$file><object data=$file></object><link href=$file>" | html-to-markdown`, Status: 0},
+		{Text: `echo a | markdown > "$file"`, Status: 1},
+		{Text: `echo a | html-to-markdown > "$dir/new"`, Status: 1},
+	})
 }
 
 func run(t *testing.T, script, input string) vbash.Result {
 	t.Helper()
-	sandbox, err := vbash.New(vbash.Config{Files: map[string]string{"/in": input}})
-	if err != nil {
-		t.Fatal(err)
-	}
+	sandbox := shelltest.New(t, vbash.Config{Files: map[string]string{"/in": input}})
 	result, _ := sandbox.Exec(t.Context(), script) // a limit shows in the result
 	return result
 }

@@ -6,13 +6,11 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/internal/shelltest"
 )
 
 func TestSearchesTheDirectoryOnlyWithoutInput(t *testing.T) {
-	sandbox, err := vbash.New(vbash.Config{Files: map[string]string{"/home/user/a": "x on disk\n"}})
-	if err != nil {
-		t.Fatal(err)
-	}
+	sandbox := shelltest.New(t, vbash.Config{Files: map[string]string{"/home/user/a": "x on disk\n"}})
 	tests := []struct {
 		script  string
 		options []vbash.ExecOption

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/internal/shelltest"
 )
 
 func TestLimitLeavesTheOriginalWhole(t *testing.T) {
@@ -16,11 +17,8 @@ func TestLimitLeavesTheOriginalWhole(t *testing.T) {
 		"Timeout":   {Timeout: 20 * time.Millisecond},
 	}
 	for name, limit := range limits {
-		sandbox, err := vbash.New(vbash.Config{Files: map[string]string{"/home/user/f": "one\ntwo\n"}, Limits: limit})
-		if err != nil {
-			t.Fatal(err)
-		}
-		_, err = sandbox.Exec(t.Context(), `sed -i ':a;p;ba' f`)
+		sandbox := shelltest.New(t, vbash.Config{Files: map[string]string{"/home/user/f": "one\ntwo\n"}, Limits: limit})
+		_, err := sandbox.Exec(t.Context(), `sed -i ':a;p;ba' f`)
 		if stop, ok := errors.AsType[*vbash.LimitError](err); !ok || stop.Limit != name {
 			t.Fatalf("%s: stopped by %v", name, err)
 		}

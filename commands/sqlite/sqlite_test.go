@@ -16,15 +16,12 @@ import (
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/sqlite"
+	"github.com/vbash-dev/vbash/internal/shelltest"
 )
 
 func newSandbox(t testing.TB, cfg vbash.Config) *vbash.Sandbox {
 	cfg.Commands = []commands.Command{sqlite.Command()}
-	sandbox, err := vbash.New(cfg)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return sandbox
+	return shelltest.New(t, cfg)
 }
 
 func run(t *testing.T, sandbox *vbash.Sandbox, script string) string {

@@ -4,12 +4,12 @@ import (
 	"encoding/csv"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/conformance"
+	"github.com/vbash-dev/vbash/internal/shelltest"
 )
 
 func TestCases(t *testing.T) {
@@ -19,39 +19,17 @@ func TestCases(t *testing.T) {
 }
 
 func TestTheHostIsOutOfReach(t *testing.T) {
-	const content = "secret\nhunter2\n"
-	dir := t.TempDir()
-	file := filepath.Join(dir, "host.csv")
-	if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	sandbox, err := vbash.New(vbash.Config{Env: map[string]string{"dir": dir, "file": file}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, row := range []struct {
-		script string
-		status int
-	}{
-		{`xan head "$file"`, 1},
-		{`xan from -f txt "$file"`, 1},
-		{`seq 2 | xan map -f "$file"`, 1},
-		{`seq 2 | xan map "read(\"$file\")"`, 1},
-		{`seq 2 | xan search --patterns "$file"`, 1},
-		{`echo "$file" | xan cat rows --paths -`, 1},
-		{`seq 2 | xan head -o "$file"`, 1},
-		{`seq 2 | xan split -O "$dir" && test -f "$dir/0.csv"`, 0},
-		{`seq 2 | xan partition -O "$dir" -f "{}/../host.csv" 0`, 0},
-	} {
-		result, err := sandbox.Exec(t.Context(), row.script)
-		if err != nil || result.ExitCode != row.status || strings.Contains(result.Stdout+result.Stderr, "hunter2") {
-			t.Errorf("%s: %+v, %v; want status %d", row.script, result, err, row.status)
-		}
-	}
-	entries, _ := os.ReadDir(dir)
-	if after, err := os.ReadFile(file); err != nil || string(after) != content || len(entries) != 1 {
-		t.Errorf("the host's folder changed: %q, %v, %v", after, entries, err)
-	}
+	shelltest.CheckHostIsOutOfReach(t, "host.csv", "secret\n"+shelltest.Secret+"\n", []shelltest.Script{
+		{Text: `xan head "$file"`, Status: 1},
+		{Text: `xan from -f txt "$file"`, Status: 1},
+		{Text: `seq 2 | xan map -f "$file"`, Status: 1},
+		{Text: `seq 2 | xan map "read(\"$file\")"`, Status: 1},
+		{Text: `seq 2 | xan search --patterns "$file"`, Status: 1},
+		{Text: `echo "$file" | xan cat rows --paths -`, Status: 1},
+		{Text: `seq 2 | xan head -o "$file"`, Status: 1},
+		{Text: `seq 2 | xan split -O "$dir" && test -f "$dir/0.csv"`, Status: 0},
+		{Text: `seq 2 | xan partition -O "$dir" -f "{}/../host.csv" 0`, Status: 0},
+	})
 }
 
 // TestCellsSurvive sends awkward cells through a pipe, whose pieces end anywhere, and compares with package csv.
@@ -70,10 +48,7 @@ func TestCellsSurvive(t *testing.T) {
 			}
 		}
 	}
-	sandbox, err := vbash.New(vbash.Config{Files: map[string]string{"/in.csv": want.String()}})
-	if err != nil {
-		t.Fatal(err)
-	}
+	sandbox := shelltest.New(t, vbash.Config{Files: map[string]string{"/in.csv": want.String()}})
 	result, err := sandbox.Exec(t.Context(), `xan fmt --crlf -t ';' /in.csv | xan select c,b,a | xan select 2:0`)
 	if err != nil || result.Stdout != want.String() {
 		t.Fatalf("the rows changed: %v %s", err, result.Stderr)
@@ -86,10 +61,7 @@ func FuzzInput(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		sandbox, err := vbash.New(vbash.Config{Files: map[string]string{"/in": text}})
-		if err != nil {
-			t.Fatal(err)
-		}
+		sandbox := shelltest.New(t, vbash.Config{Files: map[string]string{"/in": text}})
 		result, err := sandbox.Exec(t.Context(), `xan stats -A /in; xan from -f md /in; xan fmt /in > /once || exit 0; xan fmt /once | cmp - /once`)
 		if err != nil || result.ExitCode != 0 || strings.Contains(result.Stderr, "runtime error") {
 			t.Fatalf("%v: %+v", err, result)
