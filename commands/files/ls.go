@@ -223,7 +223,7 @@ func (l *lister) compare(a, b entry) int {
 	case "time":
 		return pickTime(b.Info, l.time).Compare(pickTime(a.Info, l.time))
 	case "version":
-		return fileutil.CompareVersions(a.name, b.name)
+		return cmp.Or(fileutil.CompareVersions(a.name, b.name), strings.Compare(a.name, b.name))
 	case "extension":
 		return strings.Compare(extension(a.name), extension(b.name))
 	case "width":

@@ -300,7 +300,7 @@ func (r *treeReader) order(nodes []*node) {
 		}
 		switch r.sort {
 		case "version":
-			order = fileutil.CompareVersions(a.Name, b.Name)
+			order = treeVersionOrder(a.Name, b.Name)
 		case "size":
 			order = cmp.Compare(b.Size, a.Size)
 		case "mtime":
@@ -310,4 +310,13 @@ func (r *treeReader) order(nodes []*node) {
 		}
 		return cmp.Or(order, strings.Compare(a.Name, b.Name))
 	})
+}
+
+// treeVersionOrder differs from ls -v in that the dot of a hidden name starts no extension.
+func treeVersionOrder(a, b string) int {
+	x, y := a, b
+	if strings.HasPrefix(a, ".") && strings.HasPrefix(b, ".") {
+		x, y = "/"+a[1:], "/"+b[1:]
+	}
+	return cmp.Or(fileutil.CompareVersions(x, y), strings.Compare(a, b))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/fileutil"
 )
 
 // order is the ordering that the options ask for.
@@ -121,7 +122,7 @@ func (o *order) compareKeys(k *key, a, b []byte) int {
 	case 'M':
 		return cmp.Compare(month(a), month(b))
 	case 'V':
-		return compareVersions(k.filtered(a), k.filtered(b))
+		return fileutil.CompareVersions(k.filtered(a), k.filtered(b))
 	case 'R':
 		if d := cmp.Compare(o.hash(k, a), o.hash(k, b)); d != 0 {
 			return d

@@ -1,14 +1,14 @@
-package sort
+package fileutil
 
 import (
-	"bytes"
-	"cmp"
-
 	"github.com/vbash-dev/vbash/internal/chars"
 )
 
-// compareVersions follows "Version sort ordering" in the coreutils manual.
-func compareVersions(a, b []byte) int {
+type byteString interface{ string | []byte }
+
+// CompareVersions follows "Version sort ordering" in the coreutils manual. Names that
+// differ, such as a1 and a01, may compare as equal.
+func CompareVersions[T byteString](a, b T) int {
 	if d := versionRank(a) - versionRank(b); d != 0 {
 		return d
 	}
@@ -20,7 +20,7 @@ func compareVersions(a, b []byte) int {
 }
 
 // versionRank puts the empty string, ".", ".." and hidden names before the rest.
-func versionRank(name []byte) int {
+func versionRank[T byteString](name T) int {
 	switch {
 	case len(name) == 0 || string(name) == "." || string(name) == "..":
 		return len(name)
@@ -31,7 +31,7 @@ func versionRank(name []byte) int {
 }
 
 // withoutExtensions strips endings such as ".tar.gz".
-func withoutExtensions(name []byte) []byte {
+func withoutExtensions[T byteString](name T) T {
 	for {
 		i := len(name)
 		for i > 0 && (chars.IsLetter(name[i-1]) || chars.IsDigit(name[i-1]) || name[i-1] == '~') {
@@ -45,7 +45,7 @@ func withoutExtensions(name []byte) []byte {
 }
 
 // compareParts compares runs of non-digits and runs of digits in turn.
-func compareParts(a, b []byte) int {
+func compareParts[T byteString](a, b T) int {
 	same := 0 // bytes that both start with, short of a number that may go on
 	for i := 0; i < len(a) && i < len(b) && a[i] == b[i]; i++ {
 		if !chars.IsDigit(a[i]) {
@@ -64,18 +64,23 @@ func compareParts(a, b []byte) int {
 			}
 			a, b = a[1:], b[1:]
 		}
-		var x, y []byte
+		var x, y T
 		x, a = cutNumber(a)
 		y, b = cutNumber(b)
-		if d := cmp.Or(len(x)-len(y), bytes.Compare(x, y)); d != 0 {
-			return d
+		if len(x) != len(y) {
+			return len(x) - len(y)
+		}
+		for i := range len(x) {
+			if x[i] != y[i] {
+				return int(x[i]) - int(y[i])
+			}
 		}
 	}
 	return 0
 }
 
 // weight ranks the next byte of a run of non-digits: tilde, the run's end, letters, the rest.
-func weight(text []byte) int {
+func weight[T byteString](text T) int {
 	switch {
 	case len(text) == 0 || chars.IsDigit(text[0]):
 		return 0
@@ -87,10 +92,13 @@ func weight(text []byte) int {
 	return int(text[0]) + 256
 }
 
-func cutNumber(text []byte) (digits, rest []byte) {
+func cutNumber[T byteString](text T) (digits, rest T) {
 	for len(text) > 0 && text[0] == '0' {
 		text = text[1:]
 	}
-	end := digitsEnd(text, 0)
+	end := 0
+	for end < len(text) && chars.IsDigit(text[end]) {
+		end++
+	}
 	return text[:end], text[end:]
 }
