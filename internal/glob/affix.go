@@ -51,13 +51,11 @@ func (p *Pattern) Prefix(m *budget.Meter, s string, longest bool) int {
 		return -1
 	}
 	if p.fixed() {
-		pos := 0
-		for i := 0; i < len(p.nodes) && pos >= 0; i++ {
-			pos = p.step(&p.nodes[i], s, pos)
-		}
-		return pos
+		return p.steps(p.nodes, s, 0)
 	}
-	if !longest && !p.groups {
+	if !p.groups && longest {
+		return p.longestPrefix(m, s)
+	} else if !p.groups {
 		return p.shortestPrefix(m, s)
 	}
 	ends := p.ends(m, p.nodes, s, []int{0})
@@ -68,6 +66,31 @@ func (p *Pattern) Prefix(m *budget.Meter, s string, longest bool) int {
 		return ends[len(ends)-1]
 	}
 	return ends[0]
+}
+
+// steps matches nodes of fixed width at pos, and returns their end or -1.
+func (p *Pattern) steps(nodes []node, s string, pos int) int {
+	for i := 0; i < len(nodes) && pos >= 0; i++ {
+		pos = p.step(&nodes[i], s, pos)
+	}
+	return pos
+}
+
+// longestPrefix matches what is before the last star as early as it can, and the rest as late.
+func (p *Pattern) longestPrefix(m *budget.Meter, s string) int {
+	last := len(p.nodes) - 1
+	for p.nodes[last].kind != star {
+		last--
+	}
+	head := Pattern{nodes: p.nodes[:last], flags: p.flags}
+	least := head.shortestPrefix(m, s)
+	for pos := len(s); least >= 0 && pos >= least; pos-- {
+		m.Check()
+		if end := p.steps(p.nodes[last+1:], s, pos); end >= 0 && (pos == least || p.boundary(s, pos)) {
+			return end
+		}
+	}
+	return -1
 }
 
 // shortestPrefix matches each piece between stars as early as it can.

@@ -157,21 +157,50 @@ func (a *Assoc) set(key, text string) {
 
 // Keys returns the keys, in bash's order.
 func (a *Assoc) Keys() []string {
-	type place struct {
-		key    string
-		bucket uint32
-		age    int
-	}
+	return a.inOrder(func(key string, _ assocEntry) string { return key })
+}
+
+// inOrder returns what pick takes from each entry, in bash's order.
+func (a *Assoc) inOrder(pick func(key string, e assocEntry) string) []string {
 	places := make([]place, 0, len(a.entries))
 	for key, e := range a.entries {
-		places = append(places, place{key, hash(key) % a.buckets(), e.age})
+		places = append(places, place{pick(key, e), hash(key) % a.buckets(), e.age})
 	}
-	slices.SortFunc(places, func(x, y place) int { return cmp.Or(cmp.Compare(x.bucket, y.bucket), y.age-x.age) })
-	keys := make([]string, len(places))
+	for _, run := range byBucket(places, a.buckets()) {
+		slices.SortFunc(run, func(x, y place) int { return cmp.Or(cmp.Compare(x.bucket, y.bucket), y.age-x.age) })
+	}
+	texts := make([]string, len(places))
 	for i, p := range places {
-		keys[i] = p.key
+		texts[i] = p.text
 	}
-	return keys
+	return texts
+}
+
+type place struct {
+	text   string
+	bucket uint32
+	age    int
+}
+
+// byBucket moves places into short runs, each with lower buckets than the next. One
+// sort of a million would hold up a stop for a second.
+func byBucket(places []place, buckets uint32) [][]place {
+	const width = 8
+	if len(places) < 256 {
+		return [][]place{places}
+	}
+	sizes := make([]int, buckets/width)
+	for _, p := range places {
+		sizes[p.bucket/width]++
+	}
+	runs, start := make([][]place, len(sizes)), 0
+	for i, size := range sizes {
+		runs[i], start = places[start:start], start+size
+	}
+	for _, p := range slices.Clone(places) {
+		runs[p.bucket/width] = append(runs[p.bucket/width], p)
+	}
+	return runs
 }
 
 // hash is 32-bit FNV-1 over signed bytes.

@@ -106,11 +106,7 @@ func (v *Var) Assoc() *Assoc {
 // Values returns all the values, in order. The caller must not change the slice.
 func (v *Var) Values() []string {
 	if a := v.Assoc(); a != nil {
-		keys := a.Keys()
-		for i, key := range keys {
-			keys[i], _ = a.Get(key)
-		}
-		return keys
+		return a.inOrder(func(_ string, e assocEntry) string { return e.text })
 	}
 	return v.List().Values()
 }
