@@ -156,7 +156,7 @@ func Items(sh *shell.State, words []ast.Item, associative bool) []Item {
 // StoreItems gives a variable an array's value, or appends one. It reports false
 // after printing why it cannot.
 func StoreItems(sh *shell.State, name string, items []Item, appending bool) bool {
-	v := Writable(sh, name)
+	v := writable(sh, name)
 	if v == nil {
 		return false
 	}

@@ -115,8 +115,8 @@ func IsSet(sh *shell.State, reference string) bool {
 	return set
 }
 
-// Writable returns a variable for changing, or reports that it is read-only and returns nil.
-func Writable(sh *shell.State, name string) *shell.Var {
+// writable returns a variable for changing, or reports that it is read-only and returns nil.
+func writable(sh *shell.State, name string) *shell.Var {
 	if name == "" {
 		return nil
 	}
@@ -156,7 +156,7 @@ func converted(sh *shell.State, v *shell.Var, old, text string) string {
 
 // Store assigns or appends to a place. It reports false after printing why it cannot.
 func Store(sh *shell.State, p arith.Place, text string, appending bool) bool {
-	v := Writable(sh, p.Name)
+	v := writable(sh, p.Name)
 	if v == nil {
 		return false
 	}

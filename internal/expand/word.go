@@ -200,15 +200,15 @@ func escapeSegments(sh *shell.State, segments []shell.Segment, quote func(dst []
 	return string(text)
 }
 
-// PatternText expands a word to a pattern, in which what was quoted is escaped.
-func PatternText(sh *shell.State, w *ast.Word) string { return escaped(sh, w, glob.AppendQuoted) }
+// patternText expands a word to a pattern, in which what was quoted is escaped.
+func patternText(sh *shell.State, w *ast.Word) string { return escaped(sh, w, glob.AppendQuoted) }
 
 // Pattern expands and compiles a word.
 func Pattern(sh *shell.State, w *ast.Word, flags glob.Flags) *glob.Pattern {
 	if p := w.Pattern.Load(); p != nil && p.Flags() == flags {
 		return p
 	}
-	p := Compile(sh, PatternText(sh, w), flags)
+	p := Compile(sh, patternText(sh, w), flags)
 	if w.Constant {
 		w.Pattern.Store(p)
 	}
@@ -297,7 +297,7 @@ func detach(piece, whole string) string {
 	return piece
 }
 
-// TracedPattern is PatternText as set -x shows it, with each quoted character escaped.
+// TracedPattern is patternText as set -x shows it, with each quoted character escaped.
 func TracedPattern(sh *shell.State, w *ast.Word) string {
 	return escaped(sh, w, func(dst []byte, text string) []byte {
 		for i := range len(text) {

@@ -215,7 +215,7 @@ func (p *builtin) quote(env *Env, s Spec, cutFirst bool) {
 		arg, s.Prec = arg[:min(s.Prec, len(arg))], -1
 	}
 	env.Meter.Room(budget.Mul(len(arg), 4))
-	env.Out = s.AppendString(env.Meter, env.Out, BackslashQuote(arg, env.UTF8))
+	env.Out = s.AppendString(env.Meter, env.Out, backslashQuote(arg, env.UTF8))
 }
 
 // time formats a %(...)T, of which text follows the opening parenthesis.

@@ -36,9 +36,9 @@ func DollarQuote(s string, utf8 bool) string {
 	return string(append(out, '\''))
 }
 
-// BackslashQuote quotes s as %q does: with backslashes, or else as DollarQuote
+// backslashQuote quotes s as %q does: with backslashes, or else as DollarQuote
 // where they would not do. The empty string becomes a pair of quotes.
-func BackslashQuote(s string, utf8 bool) string {
+func backslashQuote(s string, utf8 bool) string {
 	switch {
 	case s == "":
 		return "''"

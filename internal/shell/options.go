@@ -73,8 +73,8 @@ const (
 // Options is the set of options that are on.
 type Options [2]uint64
 
-// DefaultOptions is how a shell starts.
-var DefaultOptions = Options{
+// defaultOptions is how a shell starts.
+var defaultOptions = Options{
 	1<<BraceExpand | 1<<HashAll | 1<<GlobSkipDots | 1<<PatsubReplacement | 1<<SourcePath,
 	(1<<64 - 1) &^ (1<<(onByDefault-64) - 1),
 }

@@ -76,7 +76,7 @@ func (sh *State) saveFunctions(b *strings.Builder) {
 // the letters for on and off.
 func (sh *State) saveOptions(b *strings.Builder, command, signs string, table []NamedOption) {
 	for _, o := range table {
-		if on := sh.Options.Has(o.Option); on != DefaultOptions.Has(o.Option) && o.Option != NoExec {
+		if on := sh.Options.Has(o.Option); on != defaultOptions.Has(o.Option) && o.Option != NoExec {
 			sign := signs[1]
 			if on {
 				sign = signs[0]

@@ -34,8 +34,8 @@ func (sh *State) Begin(ctx context.Context) {
 	sh.Scratch, sh.Builtin, sh.Last = nil, "", false
 }
 
-// DefaultPath is the search path where PATH is not set.
-const DefaultPath = "/usr/local/bin:/usr/local/sbin:/usr/bin:/usr/sbin:/bin:/sbin:."
+// defaultPath is the search path where PATH is not set.
+const defaultPath = "/usr/local/bin:/usr/local/sbin:/usr/bin:/usr/sbin:/bin:/sbin:."
 
 // DefaultEnv is a sandbox's environment. It must not be changed.
 var DefaultEnv = []string{"HOME=/home/user", "LANG=C.UTF-8", "PATH=/usr/local/bin:/usr/bin:/bin", "TZ=UTC", "USER=user"}
@@ -85,7 +85,7 @@ func (sh *State) Restart(env []string) (functions []string) {
 	sh.inherited = inherited{
 		Machine: sh.Machine, Runner: sh.Runner, RunCtx: sh.RunCtx, Dir: sh.Dir, Umask: sh.Umask, Depth: sh.Depth, Nesting: sh.Nesting,
 		Unwatched: sh.Unwatched,
-		Name:      "bash", Options: DefaultOptions, Pid: sh.Proc.Pid, PWD: sh.Dir, started: sh.Now(), stdin: sh.FD(0),
+		Name:      "bash", Options: defaultOptions, Pid: sh.Proc.Pid, PWD: sh.Dir, started: sh.Now(), stdin: sh.FD(0),
 	}
 	sh.jobs, sh.PipeStatus = jobTable{}, nil
 	sh.ForgetTraps()

@@ -28,8 +28,8 @@ const (
 	SignalTrap
 )
 
-// KindOf returns the kind of a condition's trap.
-func KindOf(condition int) Traps {
+// kindOf returns the kind of a condition's trap.
+func kindOf(condition int) Traps {
 	switch {
 	case condition == OnExit:
 		return ExitTrap
@@ -56,7 +56,7 @@ func (t *trapTable) keep(keep func(condition int, action string) bool) trapTable
 				out.actions = map[int]string{}
 			}
 			out.actions[condition] = action
-			out.active |= KindOf(condition)
+			out.active |= kindOf(condition)
 		}
 	}
 	return out
@@ -64,7 +64,7 @@ func (t *trapTable) keep(keep func(condition int, action string) bool) trapTable
 
 func (t *trapTable) forSubshell(o Options) trapTable {
 	out := t.keep(func(condition int, action string) bool {
-		switch KindOf(condition) {
+		switch kindOf(condition) {
 		case ErrTrap:
 			return o.Has(ErrTrace)
 		case DebugTrap, ReturnTrap:
@@ -79,7 +79,7 @@ func (t *trapTable) forSubshell(o Options) trapTable {
 }
 
 func (t *trapTable) forProgram() trapTable {
-	out := t.keep(func(condition int, action string) bool { return action == "" && KindOf(condition) == SignalTrap })
+	out := t.keep(func(condition int, action string) bool { return action == "" && kindOf(condition) == SignalTrap })
 	for signal := range out.actions {
 		out.locked |= signalBit(signal)
 	}
@@ -91,9 +91,9 @@ func (t *trapTable) apply(p *Process) {
 	var trapped uint64
 	ignored := t.muted
 	for condition, action := range t.actions {
-		if KindOf(condition) == SignalTrap && action == "" {
+		if kindOf(condition) == SignalTrap && action == "" {
 			ignored |= signalBit(condition)
-		} else if KindOf(condition) == SignalTrap {
+		} else if kindOf(condition) == SignalTrap {
 			trapped |= signalBit(condition)
 		}
 	}
@@ -126,14 +126,14 @@ func (sh *State) ListedTraps() map[int]string {
 
 // SetTrap sets a condition's action, or removes it if present is false.
 func (sh *State) SetTrap(condition int, action string, present bool) {
-	if KindOf(condition) == SignalTrap && sh.traps.locked&signalBit(condition) != 0 {
+	if kindOf(condition) == SignalTrap && sh.traps.locked&signalBit(condition) != 0 {
 		return
 	}
 	t := sh.traps.keep(func(c int, _ string) bool { return c != condition })
 	if present {
 		actions := map[int]string{condition: action}
 		maps.Copy(actions, t.actions)
-		t.actions, t.active = actions, t.active|KindOf(condition)
+		t.actions, t.active = actions, t.active|kindOf(condition)
 	}
 	sh.traps = t
 	t.apply(sh.Proc)
@@ -143,7 +143,7 @@ func (sh *State) SetTrap(condition int, action string, present bool) {
 // as it was afterwards.
 func (sh *State) RunTrap(condition int) int {
 	action, _ := sh.Trap(condition)
-	kind := KindOf(condition)
+	kind := kindOf(condition)
 	if action == "" || sh.InTrap&kind&^SignalTrap != 0 {
 		return 0
 	}
