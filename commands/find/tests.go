@@ -64,7 +64,7 @@ func (p *parser) regex(text string) *regex.Regexp {
 	source, syntax := text, regex.Basic
 	switch p.regexSyntax {
 	case "", "findutils-default", "emacs":
-		source = emacsToBasic(text)
+		source = regex.FromEmacs(text)
 	case "gnu-awk", "posix-awk", "awk", "posix-egrep", "egrep", "posix-extended":
 		syntax = regex.Extended
 	}
@@ -80,32 +80,6 @@ func (p *parser) regex(text string) *regex.Regexp {
 		p.fatal("failed to compile regular expression '%s': %s", text, err)
 	}
 	return re
-}
-
-// emacsToBasic rewrites find's default syntax, in which + and ? need no backslash
-// and there are no intervals or character classes.
-func emacsToBasic(text string) string {
-	var b strings.Builder
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '+' || c == '?':
-			b.WriteByte('\\')
-		case c == '\\' && i+1 < len(text):
-			if i++; strings.IndexByte("+?{}", text[i]) < 0 {
-				b.WriteByte('\\')
-			}
-		case c == '[':
-			first := len(text) - len(strings.TrimPrefix(text[i+1:], "^"))
-			end := strings.IndexByte(text[min(first+1, len(text)):], ']')
-			if end < 0 {
-				return b.String() + text[i:]
-			}
-			b.WriteString("[" + strings.ReplaceAll(text[i+1:first+1+end], "[:", "[.[.]:"))
-			i = first + 1 + end
-		}
-		b.WriteByte(text[i])
-	}
-	return b.String()
 }
 
 func (p *parser) fileTest(name string) test {

@@ -17,7 +17,7 @@ func basicMatcher(c *tool.Call, pattern, prefix string) lineFilter {
 
 // lastMatch returns a function that finds the match that starts last, or -1.
 func lastMatch(c *tool.Call, pattern string) func(data []byte) (start, end int) {
-	re, err := regex.Compile(fromEmacs(pattern), regex.Basic, regex.Multiline)
+	re, err := regex.Compile(regex.FromEmacs(pattern), regex.Basic, regex.Multiline)
 	if err != nil {
 		c.Fatalf(1, "%s", err)
 	}
@@ -36,32 +36,4 @@ func lastMatch(c *tool.Call, pattern string) func(data []byte) (start, end int) 
 		}
 		return start, end
 	}
-}
-
-// fromEmacs turns tac's dialect, in which + and ? are operators and braces are
-// not, into a basic regular expression.
-func fromEmacs(pattern string) string {
-	var out []byte
-	bracket := -1 // where the open bracket expression's members start
-	for i := 0; i < len(pattern); i++ {
-		switch b := pattern[i]; {
-		case bracket >= 0:
-			if b == '^' && i == bracket {
-				bracket++
-			} else if b == ']' && i > bracket {
-				bracket = -1
-			}
-		case b == '[':
-			bracket = i + 1
-		case b == '+' || b == '?':
-			out = append(out, '\\')
-		case b == '\\' && i+1 < len(pattern):
-			i++
-			if next := pattern[i]; next != '+' && next != '?' && next != '{' && next != '}' {
-				out = append(out, '\\')
-			}
-		}
-		out = append(out, pattern[i])
-	}
-	return string(out)
 }
