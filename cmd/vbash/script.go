@@ -37,8 +37,9 @@ func (o *options) runScript(cfg vbash.Config) int {
 	if err != nil {
 		return fail(statusUsage, err)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	go cancelOnInterrupt(cancel)
 	streams := []vbash.ExecOption{vbash.WithStdin(os.Stdin)}
 	if !o.json {
 		streams = append(streams, vbash.WithStdout(os.Stdout), vbash.WithStderr(os.Stderr))
@@ -57,6 +58,16 @@ func (o *options) runScript(cfg vbash.Config) int {
 		}
 		return o.runInShell(ctx, shell, s, streams), nil
 	})
+}
+
+// cancelOnInterrupt runs beside the script, because asking for signals starts threads
+// and waits for them. A second interrupt ends the program at once.
+func cancelOnInterrupt(cancel func()) {
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	<-interrupts
+	signal.Stop(interrupts)
+	cancel()
 }
 
 func (o *options) script(maxSize int64) (script, error) {
