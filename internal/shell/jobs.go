@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"context"
 	"runtime"
 	"slices"
 	"time"
@@ -62,7 +63,7 @@ func (sh *State) Start(child *State, stmt *ast.Stmt, f func() int) *Job {
 		}
 	}
 	b, ended, shellProc := sh.Meter.Budget(), t.ended, sh.Proc
-	pace(b)
+	pace(sh.Ctx, b)
 	started := b.Go(func() {
 		job.Status = f()
 		job.order = sh.endings.Add(1)
@@ -91,12 +92,15 @@ const forkTime = time.Millisecond
 
 // pace slows a shell that has many jobs down to bash's speed, so that short ones
 // finish, and starting many quickly is not taken for a runaway.
-func pace(b *budget.Budget) {
+func pace(ctx context.Context, b *budget.Budget) {
 	for i := 0; i < 4 && b.Jobs() > b.Limits.Jobs/8; i++ {
 		runtime.Gosched()
 	}
 	if b.Jobs() > b.Limits.Jobs/4 {
-		time.Sleep(forkTime)
+		select {
+		case <-time.After(forkTime):
+		case <-ctx.Done():
+		}
 	}
 }
 
