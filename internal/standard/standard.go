@@ -13,6 +13,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/grep"
 	"github.com/vbash-dev/vbash/commands/jq"
 	"github.com/vbash-dev/vbash/commands/markup"
+	"github.com/vbash-dev/vbash/commands/perl"
 	"github.com/vbash-dev/vbash/commands/rg"
 	"github.com/vbash-dev/vbash/commands/sed"
 	"github.com/vbash-dev/vbash/commands/sort"
@@ -31,6 +32,7 @@ func Commands() []commands.Command {
 	all = append(all, grep.Commands()...)
 	all = append(all, rg.Commands()...)
 	all = append(all, sed.Commands()...)
+	all = append(all, perl.Commands()...)
 	all = append(all, sort.Commands()...)
 	all = append(all, diff.Commands()...)
 	all = append(all, encode.Commands()...)
