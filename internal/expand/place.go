@@ -74,6 +74,12 @@ func indexed(sh *shell.State, name string, index *ast.Arith) arith.Place {
 	if sh.Target(name).Is(shell.Associative) {
 		return arith.Place{Name: name, Key: String(sh, index.Word), Element: true}
 	}
+	defer func() {
+		// A bad subscript, as when declare -A was forgotten, abandons all the text of -c.
+		if sh.Unwinding == shell.ArithFailed && sh.Flags == "c" && !sh.Options.Has(shell.Interactive) {
+			sh.Unwinding = shell.Exiting
+		}
+	}()
 	return arith.Place{Name: name, Index: Arith(sh, index), Element: true}
 }
 
