@@ -56,10 +56,10 @@ func execute(sh *shell.State, path string, args []string) (status int, err error
 		}
 	}
 	if sh.Intercept == nil || isInstalled(sh, path) {
-		return load(sh, path, args, 0)
+		return load(sh, path, path, args, 0)
 	}
 	status = intercept(sh, "program", args, func() int {
-		if status, err = load(sh, path, args, 0); err != nil {
+		if status, err = load(sh, path, path, args, 0); err != nil {
 			return startStatus(err)
 		}
 		return status
@@ -76,7 +76,8 @@ func isInstalled(sh *shell.State, path string) bool {
 // maxInterpreters is how many #! lines Linux follows.
 const maxInterpreters = 4
 
-func load(sh *shell.State, path string, args []string, hops int) (int, error) {
+// load runs the file at path. invoked is what the script named, which may have led here by its #! line.
+func load(sh *shell.State, invoked, path string, args []string, hops int) (int, error) {
 	info, err := sh.Stat(path)
 	switch {
 	case err != nil:
@@ -90,18 +91,18 @@ func load(sh *shell.State, path string, args []string, hops int) (int, error) {
 		return 0, vfs.ErrLoop
 	}
 	if name, ok := sh.Installed(info); ok {
-		return runInstalled(sh, name, path, args)
+		return runInstalled(sh, name, invoked, args)
 	}
 	head, err := readHead(sh, path)
 	if err != nil {
 		return 0, err
 	}
 	if name, ok := world.ParseStub([]byte(head)); ok {
-		return runInstalled(sh, name, path, args)
+		return runInstalled(sh, name, invoked, args)
 	}
 	line, _, _ := strings.Cut(head, "\n")
 	if line, ok := strings.CutPrefix(line, "#!"); ok && strings.Trim(line, " \t") != "" {
-		return interpret(sh, strings.Trim(line, " \t"), path, args, hops)
+		return interpret(sh, strings.Trim(line, " \t"), invoked, path, args, hops)
 	}
 	if strings.Contains(line, "\x00") {
 		return 0, &startError{"cannot execute binary file: Exec format error", fs.ErrInvalid}
@@ -121,12 +122,12 @@ func readHead(sh *shell.State, path string) (string, error) {
 }
 
 // interpret runs a script by the program on its #! line.
-func interpret(sh *shell.State, line, path string, args []string, hops int) (int, error) {
+func interpret(sh *shell.State, line, invoked, path string, args []string, hops int) (int, error) {
 	argv := []string{line}
 	if i := strings.IndexAny(line, " \t"); i >= 0 {
 		argv = []string{line[:i], strings.TrimLeft(line[i:], " \t")}
 	}
-	status, err := load(sh, argv[0], slices.Concat(argv, []string{path}, args[1:]), hops+1)
+	status, err := load(sh, invoked, argv[0], slices.Concat(argv, []string{path}, args[1:]), hops+1)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = &startError{"cannot execute: required file not found", fs.ErrNotExist}
 	} else if err != nil && hops == 0 {
