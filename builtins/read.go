@@ -140,6 +140,9 @@ func (r *reader) store(opts flags, names []string, text string) bool {
 	s := fieldScanner{sh: sh, rest: text}
 	if !r.exact {
 		s.ifs = expand.IFS(sh)
+		for _, c := range []byte(s.ifs) {
+			s.inIFS[c>>6] |= 1 << (c & 63)
+		}
 	}
 	s.skipBlanks()
 	if array, ok := opts.lookup('a'); ok {
@@ -168,10 +171,15 @@ func (r *reader) store(opts flags, names []string, text string) bool {
 type fieldScanner struct {
 	sh        *shell.State
 	ifs, rest string
+	inIFS     byteSet
 }
 
+type byteSet [4]uint64
+
+func (set *byteSet) has(c byte) bool { return set[c>>6]>>(c&63)&1 != 0 }
+
 func (s *fieldScanner) separator(text string) (size int, blank bool) {
-	if text == "" {
+	if text == "" || !s.inIFS.has(text[0]) {
 		return 0, false
 	}
 	return expand.Separator(s.sh, s.ifs, text)
@@ -188,8 +196,10 @@ func (s *fieldScanner) field() string {
 	s.sh.Meter.Check()
 	end := 0
 	for ; end < len(s.rest); end++ {
-		if s.rest[end] == 0 {
+		if c := s.rest[end]; c == 0 {
 			end++
+		} else if !s.inIFS.has(c) {
+			continue
 		} else if size, _ := expand.Separator(s.sh, s.ifs, s.rest[end:]); size > 0 {
 			break
 		}

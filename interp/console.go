@@ -32,8 +32,8 @@ func (c *console) connect(sh *shell.State) {
 
 // open points the streams at a run's reader and writers. What jobs wrote since the
 // last run comes first.
-func (c *console) open(req *shell.Request) {
-	c.in.reset(req.Stdin)
+func (c *console) open(caller context.Context, req *shell.Request) {
+	c.in.reset(caller, req.Stdin)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.written = 0
@@ -43,7 +43,7 @@ func (c *console) open(req *shell.Request) {
 
 // take ends a run's use of the console, and returns what it captured.
 func (c *console) take() (stdout, stderr string) {
-	c.in.reset(nil)
+	c.in.reset(context.Background(), nil)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.written = 0
@@ -118,16 +118,17 @@ func (s *sink) WriteContext(ctx context.Context, p []byte) (int, error) {
 type source struct {
 	shell.PipeLike
 	mu      sync.Mutex
+	caller  context.Context
 	from    io.Reader
 	buf     []byte
 	err     error
 	reading chan struct{} // closed when the read in progress ends
 }
 
-func (s *source) reset(from io.Reader) {
+func (s *source) reset(caller context.Context, from io.Reader) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.from, s.buf, s.err, s.reading = from, nil, nil, nil
+	s.caller, s.from, s.buf, s.err, s.reading = caller, from, nil, nil, nil
 }
 
 // Stat shows a device where the host gave no input, or gave a terminal or its own
@@ -177,6 +178,10 @@ func (s *source) read(ctx context.Context, p, delim []byte) (int, error) {
 	}
 	defer s.mu.Unlock()
 	if len(s.buf) == 0 {
+		// A reader that watches the caller's context can see its end before the run does.
+		if b := budget.From(ctx); b != nil && s.caller != nil && s.caller.Err() != nil {
+			b.Stop(context.Cause(s.caller))
+		}
 		return 0, s.err
 	}
 	next := s.buf[:min(len(p), len(s.buf))]

@@ -18,7 +18,7 @@ func Run(parent context.Context, m *shell.Machine, req *shell.Request) shell.Out
 	sh := shell.New(ctx, m, runner{}, req.Home)
 	c := new(console)
 	c.connect(sh)
-	c.open(req)
+	c.open(parent, req)
 	status := runProcess(sh, func() {
 		sh.Meter.Check()
 		if dir, err := vfs.Realpath(sh.Ctx, sh.FS, sh.Dir); err == nil {

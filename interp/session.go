@@ -49,7 +49,7 @@ func (s *session) run(parent context.Context, req *shell.Request, body func(sh *
 		b.Stop(context.Cause(parent))
 	}
 	detach := context.AfterFunc(parent, func() { b.Stop(context.Cause(parent)) })
-	s.console.open(req)
+	s.console.open(parent, req)
 	s.sweep()
 	sh := s.begin(ctx)
 	s.exited = true

@@ -14,10 +14,39 @@ import (
 // binding returns a name's innermost variable, as it is stored. The table lies over
 // the variables that the shell started with, and holds nil for those that were unset.
 func (sh *State) binding(name string) *Var {
+	if recent := &sh.recent[slotOf(name)]; recent.name == name {
+		return recent.v
+	}
 	if v, ok := sh.vars.entries[name]; ok {
 		return v
 	}
 	return sh.initial[name]
+}
+
+// recentVars is a copy of the entries that the shell itself bound last, which spares
+// most lookups the hashing. Only binding a name changes it, so reading stays safe
+// from several goroutines.
+type recentVars [16]struct {
+	name string
+	v    *Var
+}
+
+func slotOf(name string) int {
+	if name == "" {
+		return 0
+	}
+	return (int(name[0]) + 5*int(name[len(name)-1]>>1) + len(name)) & 15
+}
+
+// rebind sets a name's entry in a table that the shell owns.
+func (sh *State) rebind(name string, v *Var) {
+	if v == nil && sh.initial[name] == nil {
+		delete(sh.vars.entries, name)
+	} else {
+		sh.vars.entries[name] = v
+	}
+	recent := &sh.recent[slotOf(name)]
+	recent.name, recent.v = name, v
 }
 
 // bindings yields each variable that binding would return.
@@ -120,9 +149,9 @@ func (sh *State) Own(name string) *Var {
 		return v
 	}
 	name, global := strings.CutSuffix(name, globalSuffix)
-	vars := sh.vars.edit(sh)
+	sh.vars.edit(sh)
 	v = sh.own(name, sh.binding(name))
-	vars[name] = v
+	sh.rebind(name, v)
 	for global && v.scope > 0 {
 		v.shadowed = sh.own(name, v.shadowed)
 		v = v.shadowed
@@ -208,19 +237,16 @@ func (sh *State) reveal(name string, v *Var) {
 	if sh.vars.owner != sh.owner {
 		sh.vars.copyUncharged(sh)
 	}
-	if sh.discard(v); v.shadowed != nil || sh.initial[name] != nil {
-		sh.vars.entries[name] = v.shadowed
-	} else {
-		delete(sh.vars.entries, name)
-	}
+	sh.discard(v)
+	sh.rebind(name, v.shadowed)
 	sh.changed(name)
 }
 
 func (sh *State) shadow(name string, scope int32) *Var {
-	vars := sh.vars.edit(sh)
+	sh.vars.edit(sh)
 	v := sh.own(name, nil)
 	v.scope, v.shadowed = scope, sh.binding(name)
-	vars[name] = v
+	sh.rebind(name, v)
 	sh.locals = append(sh.locals, name)
 	return v
 }
@@ -295,7 +321,7 @@ func (sh *State) Unset(name string) {
 	if v.scope > 0 && !v.Is(temporary) && (v.scope == sh.funcScope || sh.Options.Has(LocalvarUnset)) {
 		blank := sh.own(name, nil)
 		blank.scope, blank.shadowed = v.scope, v.shadowed
-		sh.vars.entries[name] = blank
+		sh.rebind(name, blank)
 		sh.changed(name)
 	}
 }

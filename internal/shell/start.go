@@ -54,7 +54,7 @@ var defaultVars = sync.OnceValue(func() map[string]*Var {
 // It returns the definitions of the functions that the environment carries.
 func (sh *State) Import(env []string) (functions []string) {
 	sh.initial, sh.vars, sh.functions = builtinVars(), table[*Var]{}, table[*Function]{}
-	sh.locals, sh.scope, sh.funcScope = nil, 0, 0
+	sh.recent, sh.locals, sh.scope, sh.funcScope = recentVars{}, nil, 0, 0
 	if n := len(DefaultEnv); len(env) >= n && slices.Equal(env[:n], DefaultEnv) {
 		sh.initial, env = defaultVars(), env[n:]
 	}

@@ -116,6 +116,7 @@ type State struct {
 	Scratch []Segment
 	buffer  []byte
 
+	recent recentVars
 	fds    []*Stream
 	locals []string // the names bound in each open scope, oldest first
 	jobs   jobTable
