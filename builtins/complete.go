@@ -115,7 +115,7 @@ func callCompleter(sh *shell.State, name, word string) []string {
 		expand.Set(sh, variable, value)
 	}
 	sh.Runner.Call(sh, f, []string{name, "compgen", word, ""})
-	reply := slices.Clone(sh.Var("COMPREPLY").Values())
+	reply := slices.Clone(sh.Var("COMPREPLY").Values(&sh.Meter))
 	for _, variable := range []string{"COMP_WORDS", "COMP_CWORD", "COMP_LINE", "COMP_POINT", "COMPREPLY"} {
 		unsetVar(sh, variable, "", false)
 	}

@@ -145,7 +145,7 @@ func runLine(sh *shell.State, list ast.List, before int) (status int) {
 // prompt does what an interactive shell does before it reads a command.
 func prompt(sh *shell.State) {
 	status := sh.Status
-	for _, command := range sh.Var("PROMPT_COMMAND").Values() {
+	for _, command := range sh.Var("PROMPT_COMMAND").Values(&sh.Meter) {
 		last := sh.LastArg
 		runner{}.Eval(sh, shell.Script{Text: command, Line: 1, Origin: "PROMPT_COMMAND"})
 		sh.Status, sh.LastArg = status, last

@@ -80,7 +80,7 @@ func wholeList(sh *shell.State, w *ast.Word) ([]string, bool) {
 	if !v.IsArray() {
 		return nil, false
 	}
-	return v.Values(), true
+	return v.Values(&sh.Meter), true
 }
 
 // isOneField reports whether splitting and matching files would leave a short text as it is.

@@ -25,7 +25,7 @@ func operate(sh *shell.State, p *ast.Param, val value) value {
 		}
 		return value{text: strconv.Itoa(n)}
 	case ast.OpKeys:
-		val.list = sh.Target(val.place.Name).Keys()
+		val.list = sh.Target(val.place.Name).Keys(&sh.Meter)
 		sh.Meter.Alloc(fieldCost * len(val.list))
 		return val
 	}
@@ -142,7 +142,7 @@ func slice(sh *shell.State, p *ast.Param, val value) value {
 	case val.place.Name == "" || v.Assoc() != nil:
 		val.list = val.list[max(offset-1, 0):]
 	default:
-		val.list = v.List().From(offset)
+		val.list = v.List().From(&sh.Meter, offset)
 	}
 	val.list = val.list[:min(count, int64(len(val.list)))]
 	return val
@@ -316,7 +316,7 @@ func transform(sh *shell.State, op byte, val value) value {
 
 func pairs(sh *shell.State, v *shell.Var, val value, quote bool) value {
 	var list []string
-	for i, key := range v.Keys() {
+	for i, key := range v.Keys(&sh.Meter) {
 		if sh.Meter.Alloc(2 * fieldCost); quote {
 			list = append(list, sh.QuoteKey(key), sh.DoubleQuote(val.list[i]))
 		} else {

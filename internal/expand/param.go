@@ -81,7 +81,7 @@ func lookup(sh *shell.State, p *ast.Param) value {
 	if val.all == 0 {
 		val.text, val.set = load(sh, val.place)
 	} else if p.Op != ast.OpLength && p.Op != ast.OpKeys {
-		val.list = sh.Target(name).Values()
+		val.list = sh.Target(name).Values(&sh.Meter)
 		val.set = len(val.list) > 0
 	}
 	return val

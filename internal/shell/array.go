@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/vbash-dev/vbash/internal/budget"
 )
 
 // Array is an indexed array: a slice while its indexes are 0, 1, 2..., and a map
@@ -35,9 +37,11 @@ func (a *Array) Get(index int64) (string, bool) {
 }
 
 // Indexes returns the indexes, in order.
-func (a *Array) Indexes() []int64 {
+func (a *Array) Indexes(m *budget.Meter) []int64 {
 	if a.sparse != nil {
-		return slices.Sorted(maps.Keys(a.sparse))
+		indexes := slices.Collect(maps.Keys(a.sparse))
+		sortChecked(m, indexes, cmp.Compare)
+		return indexes
 	}
 	indexes := make([]int64, len(a.dense))
 	for i := range indexes {
@@ -47,16 +51,16 @@ func (a *Array) Indexes() []int64 {
 }
 
 // Values returns the elements, in order. The caller must not change the slice.
-func (a *Array) Values() []string { return a.From(0) }
+func (a *Array) Values(m *budget.Meter) []string { return a.From(m, 0) }
 
 // From is Values for the elements whose index is at least first.
-func (a *Array) From(first int64) []string {
+func (a *Array) From(m *budget.Meter, first int64) []string {
 	if a.sparse == nil {
 		return a.dense[min(first, int64(len(a.dense))):]
 	}
 	values := make([]string, 0, len(a.sparse))
-	for _, index := range a.Indexes() {
-		if index >= first {
+	for _, index := range a.Indexes(m) {
+		if m.Check(); index >= first {
 			values = append(values, a.sparse[index])
 		}
 	}
@@ -156,18 +160,19 @@ func (a *Assoc) set(key, text string) {
 }
 
 // Keys returns the keys, in bash's order.
-func (a *Assoc) Keys() []string {
-	return a.inOrder(func(key string, _ assocEntry) string { return key })
+func (a *Assoc) Keys(m *budget.Meter) []string {
+	return a.inOrder(m, func(key string, _ assocEntry) string { return key })
 }
 
 // inOrder returns what pick takes from each entry, in bash's order.
-func (a *Assoc) inOrder(pick func(key string, e assocEntry) string) []string {
+func (a *Assoc) inOrder(m *budget.Meter, pick func(key string, e assocEntry) string) []string {
 	places := make([]place, 0, len(a.entries))
 	for key, e := range a.entries {
+		m.Check()
 		places = append(places, place{pick(key, e), hash(key) % a.buckets(), e.age})
 	}
 	for _, run := range byBucket(places, a.buckets()) {
-		slices.SortFunc(run, func(x, y place) int { return cmp.Or(cmp.Compare(x.bucket, y.bucket), y.age-x.age) })
+		sortChecked(m, run, func(x, y place) int { return cmp.Or(cmp.Compare(x.bucket, y.bucket), y.age-x.age) })
 	}
 	texts := make([]string, len(places))
 	for i, p := range places {
@@ -213,3 +218,14 @@ func hash(s string) uint32 {
 }
 
 func (a *Assoc) clone() *Assoc { return &Assoc{maps.Clone(a.entries), a.grown, a.clock} }
+
+// sortChecked is slices.SortFunc for a list so long that the run may stop meanwhile.
+func sortChecked[T any](m *budget.Meter, list []T, compare func(a, b T) int) {
+	compared := 0
+	slices.SortFunc(list, func(a, b T) int {
+		if compared++; compared&1023 == 1 {
+			m.Check()
+		}
+		return compare(a, b)
+	})
+}

@@ -89,8 +89,8 @@ func (sh *State) QuoteKey(key string) string {
 func (sh *State) ArrayText(v *Var) string {
 	var b strings.Builder
 	b.WriteByte('(')
-	values := v.Values()
-	for i, key := range v.Keys() {
+	values := v.Values(&sh.Meter)
+	for i, key := range v.Keys(&sh.Meter) {
 		sh.Meter.Check()
 		sh.Meter.Alloc(2*len(key) + 16)
 		b.WriteString("[" + sh.QuoteKey(key) + "]=" + sh.DoubleQuote(values[i]))

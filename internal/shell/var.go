@@ -3,6 +3,8 @@ package shell
 import (
 	"strconv"
 	"unsafe"
+
+	"github.com/vbash-dev/vbash/internal/budget"
 )
 
 // Attrs are a variable's attributes.
@@ -104,19 +106,19 @@ func (v *Var) Assoc() *Assoc {
 }
 
 // Values returns all the values, in order. The caller must not change the slice.
-func (v *Var) Values() []string {
+func (v *Var) Values(m *budget.Meter) []string {
 	if a := v.Assoc(); a != nil {
-		return a.inOrder(func(_ string, e assocEntry) string { return e.text })
+		return a.inOrder(m, func(_ string, e assocEntry) string { return e.text })
 	}
-	return v.List().Values()
+	return v.List().Values(m)
 }
 
 // Keys returns the subscripts, in order.
-func (v *Var) Keys() []string {
+func (v *Var) Keys(m *budget.Meter) []string {
 	if a := v.Assoc(); a != nil {
-		return a.Keys()
+		return a.Keys(m)
 	}
-	indexes := v.List().Indexes()
+	indexes := v.List().Indexes(m)
 	keys := make([]string, len(indexes))
 	for i, index := range indexes {
 		keys[i] = strconv.FormatInt(index, 10)

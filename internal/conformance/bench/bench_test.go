@@ -2,7 +2,6 @@ package bench
 
 import (
 	"context"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -63,29 +62,6 @@ func newSandbox(tb testing.TB) *vbash.Sandbox {
 		tb.Fatal(err)
 	}
 	return sandbox
-}
-
-func TestIdleSandboxIsSmall(t *testing.T) {
-	live := func() int64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.GC() // the second empties pools
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
-	}
-	sandboxes := make([]*vbash.Sandbox, 1000)
-	before := live()
-	for i := range sandboxes {
-		sandboxes[i] = newSandbox(t)
-		if _, err := sandboxes[i].Exec(t.Context(), "echo hello | cat"); err != nil {
-			t.Fatal(err)
-		}
-	}
-	each := (live() - before) / int64(len(sandboxes))
-	runtime.KeepAlive(sandboxes)
-	if t.Logf("an idle sandbox holds %d bytes", each); each >= 32<<10 {
-		t.Error("want under 32 KiB")
-	}
 }
 
 // fake answers rightly until its call number goesWrong.

@@ -33,10 +33,13 @@ const { options, run } = {
 }[module];
 
 let loaded;
+let calls = 0;
 for await (const line of createInterface({ input: process.stdin })) {
   const { script, fresh } = JSON.parse(line);
   let answer;
   try {
+    // Bashkit ends a session after 1,000 calls.
+    if (!fresh && ++calls % 900 === 0) loaded = undefined;
     if (!fresh) loaded ??= new Bash({ ...options, cwd, files });
     const start = process.hrtime.bigint();
     const { stdout, stderr, exitCode } = await run(fresh ? new Bash() : loaded, script);
