@@ -46,9 +46,12 @@ func (p *printer) flushDocs() bool {
 	return true
 }
 
+// maxIndent keeps the text of deeply nested commands from growing as the square.
+const maxIndent = 128
+
 func (p *printer) newline(text string) {
 	p.flushDocs()
-	p.write("\n", strings.Repeat(" ", p.indent), text)
+	p.write("\n", strings.Repeat(" ", min(p.indent, maxIndent)), text)
 }
 
 // semicolon ends a list, unless a here-document or an & has.

@@ -118,6 +118,7 @@ func (sh *State) Print(text string) int { return sh.PrintBytes([]byte(text)) }
 
 // PrintBytes is Print for bytes.
 func (sh *State) PrintBytes(p []byte) int {
+	sh.Meter.Check()
 	if err := sh.Write(1, p); err != nil {
 		return sh.Complain("write error: %s", vfs.Reason(err))
 	}
