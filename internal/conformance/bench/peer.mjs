@@ -33,19 +33,23 @@ const { options, run } = {
 }[module];
 
 let loaded;
-let calls = 0;
-for await (const line of createInterface({ input: process.stdin })) {
-  const { script, fresh } = JSON.parse(line);
-  let answer;
+async function answer({ script, fresh }) {
   try {
-    // Bashkit ends a session after 1,000 calls.
-    if (!fresh && ++calls % 900 === 0) loaded = undefined;
     if (!fresh) loaded ??= new Bash({ ...options, cwd, files });
     const start = process.hrtime.bigint();
     const { stdout, stderr, exitCode } = await run(fresh ? new Bash() : loaded, script);
-    answer = { stdout, stderr, status: exitCode, elapsed: Number(process.hrtime.bigint() - start) };
+    return { stdout, stderr, status: exitCode, elapsed: Number(process.hrtime.bigint() - start) };
   } catch (error) {
-    answer = { stderr: String(error), status: -1 };
+    return { stderr: String(error), status: -1 };
   }
-  console.log(JSON.stringify(answer));
+}
+
+for await (const line of createInterface({ input: process.stdin })) {
+  let reply = await answer(JSON.parse(line));
+  // Bashkit also limits a whole session, so a failure gets a second try in a new one.
+  if (reply.status !== 0) {
+    loaded = undefined;
+    reply = await answer(JSON.parse(line));
+  }
+  console.log(JSON.stringify(reply));
 }
