@@ -96,7 +96,11 @@ func runPatch(c *tool.Call) int {
 	for header := p.reader.header(len(c.Operands) > 0); header != nil; header = p.reader.header(len(c.Operands) > 0) {
 		p.announce(header, found)
 		found = true
+		before := p.reader.next
 		(&job{patcher: p, filePatch: header}).run()
+		if p.reader.next == before && header.format != noHunks {
+			p.reader.next++ // a hunk that could not be read must not be found again
+		}
 	}
 	if !found && len(data) > 0 {
 		p.warnIfCutShort(!bytes.HasSuffix(data, []byte{'\n'}))
