@@ -82,10 +82,14 @@ func (v *view) Spawn(ctx context.Context, c system.Child) (status int, err error
 	return status, err
 }
 
+// argumentCost is what an argument takes in the lists that a command and its parent keep.
+const argumentCost = 64
+
 // become runs a program in a subshell that was made for it.
 func become(sh *shell.State, c system.Child) (int, error) {
 	sh.Descend()
 	sh.Meter.Step()
+	sh.Meter.Alloc(argumentCost * (len(c.Args) + len(c.Env)))
 	if c.Env != nil {
 		sh.GivenEnv = c.Env
 	}
