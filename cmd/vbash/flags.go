@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/internal/text/quote"
 )
 
 // options is the command line.
@@ -172,7 +172,7 @@ func (o *options) setCommand() string {
 				command = map[byte]string{'-': "shopt -s", '+': "shopt -u"}[option[0]]
 			}
 			if (letter == 'o' || letter == 'O') && len(args) > 0 {
-				command, args = command+" "+tool.Quote(args[0]), args[1:]
+				command, args = command+" "+quote.Always(args[0]), args[1:]
 			}
 			if !strings.ContainsRune("csil", letter) {
 				commands = append(commands, command)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/internal/text/quote"
 )
 
 // script is what the operands ask to run.
@@ -127,7 +127,7 @@ func (o *options) runInShell(ctx context.Context, shell *vbash.Shell, s script, 
 		return err == nil
 	}
 	if len(s.args) > 0 {
-		ask("BASH_ARGV0=" + tool.Quote(s.args[0]))
+		ask("BASH_ARGV0=" + quote.Always(s.args[0]))
 	}
 	if set := o.setCommand(); set != "" {
 		defer ask("set +ev\n" + ask("shopt -p; set +o"))

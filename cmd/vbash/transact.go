@@ -14,7 +14,7 @@ import (
 
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/internal/repl/statefile"
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/internal/text/quote"
 )
 
 // transact puts --state, --diff and --json around work, and returns the program's status.
@@ -67,9 +67,9 @@ func (o *options) loadState(ctx context.Context, shell *vbash.Shell) error {
 	}
 	steps := []string{":"}
 	for _, name := range slices.Sorted(maps.Keys(o.env)) {
-		steps = append(steps, "export -- "+tool.Quote(name+"="+o.env[name]))
+		steps = append(steps, "export -- "+quote.Always(name+"="+o.env[name]))
 	}
-	if dir := tool.Quote(o.startDir()); o.cwd != "" {
+	if dir := quote.Always(o.startDir()); o.cwd != "" {
 		steps = append(steps, "command mkdir -p "+dir, "builtin cd "+dir)
 	}
 	result, err := shell.Exec(ctx, strings.Join(steps, " && "))
@@ -87,7 +87,7 @@ func (o *options) changes(ctx context.Context, sandbox *vbash.Sandbox, start *vb
 		changes, _ := sandbox.Changes(ctx, start) // Diff reports the same error
 		for _, change := range changes {
 			if !change.After.IsDir() && !change.Before.IsDir() && !strings.HasPrefix(change.Path, projectDir+"/") {
-				fmt.Fprintf(os.Stderr, "vbash: --diff leaves out what changed outside %s, such as %s\n", projectDir, tool.Quote(change.Path))
+				fmt.Fprintf(os.Stderr, "vbash: --diff leaves out what changed outside %s, such as %s\n", projectDir, quote.Always(change.Path))
 				break
 			}
 		}

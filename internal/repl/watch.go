@@ -11,7 +11,7 @@ import (
 	"unicode"
 
 	"github.com/vbash-dev/vbash"
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/internal/text/quote"
 )
 
 // watcher is the middleware behind :trace and :step.
@@ -105,7 +105,7 @@ func commandLine(args []string) string {
 			line.WriteByte(' ')
 		}
 		if arg != "[" && arg != "]" && (arg == "" || strings.ContainsFunc(arg, needsQuotes)) {
-			arg = tool.Quote(arg)
+			arg = quote.Always(arg)
 		}
 		line.WriteString(arg)
 	}

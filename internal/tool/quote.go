@@ -1,52 +1,21 @@
 package tool
 
 import (
-	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/vbash-dev/vbash/internal/text/quote"
 )
 
 // Quote quotes a file name for a message as coreutils does: always, and so that
 // a shell reads it back.
-func Quote(name string) string {
-	name = abridge(name)
-	if strings.Contains(name, "'") && !strings.ContainsAny(name, "!\"$&()*;<=>?[\\^`|{}#~") && printable(name) {
-		return `"` + name + `"`
-	}
-	var b strings.Builder
-	b.WriteByte('\'')
-	escaping := false
-	for len(name) > 0 {
-		r, size := utf8.DecodeRuneInString(name)
-		switch {
-		case !printable(name[:size]):
-			if !escaping {
-				b.WriteString(`'$'`)
-			}
-			b.WriteString(escape(name[:size]))
-			escaping = true
-		case r == '\'':
-			b.WriteString(`'\''`)
-			escaping = false
-		default:
-			if escaping {
-				b.WriteString(`''`)
-			}
-			b.WriteString(name[:size])
-			escaping = false
-		}
-		name = name[size:]
-	}
-	b.WriteByte('\'')
-	return b.String()
-}
+func Quote(name string) string { return quote.Always(abridge(name)) }
 
 // QuoteIfNeeded is Quote, but leaves a plain name bare, as in "cat: a.txt: ...".
 func QuoteIfNeeded(name string) string {
 	name = abridge(name)
 	plain := name != "" && name != "{" && name != "}" && name[0] != '#' && name[0] != '~' &&
-		!strings.ContainsAny(name, " !\"$&'()*:;<=>?[\\^`|") && printable(name)
+		!strings.ContainsAny(name, " !\"$&'()*:;<=>?[\\^`|") && quote.Printable(name)
 	if plain {
 		return name
 	}
@@ -72,29 +41,14 @@ func QuoteText(text string) string {
 		switch {
 		case r == '\\':
 			b.WriteString(`\\`)
-		case printable(text[:size]):
+		case quote.Printable(text[:size]):
 			b.WriteString(text[:size])
 		default:
-			b.WriteString(escape(text[:size]))
+			b.WriteString(quote.Escape(text[:size]))
 		}
 		text = text[size:]
 	}
 	return b.String() + "’"
-}
-
-func printable(s string) bool {
-	return utf8.ValidString(s) && strings.IndexFunc(s, unicode.IsControl) < 0
-}
-
-func escape(raw string) string {
-	if i := strings.Index("\a\b\t\n\v\f\r", raw); i >= 0 {
-		return `\` + "abtnvfr"[i:i+1]
-	}
-	var b strings.Builder
-	for i := range len(raw) {
-		fmt.Fprintf(&b, `\%03o`, raw[i])
-	}
-	return b.String()
 }
 
 // maxQuoted is the longest argument that Linux passes to a program.
