@@ -11,7 +11,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 // The framing of RFC 1952 is done here because compress/gzip takes names for

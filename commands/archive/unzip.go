@@ -6,9 +6,9 @@ import (
 	"io"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/glob"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 const unzipVersion = "UnZip 6.00 of 20 April 2009, by Debian. Original by Info-ZIP."

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/filemode"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // zipTotals sums the members that were listed.

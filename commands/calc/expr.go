@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/commands/calc/internal/bignum"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/regex"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 var exprSpec = &tool.Spec{

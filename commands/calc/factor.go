@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/calc/internal/bignum"
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 var factorSpec = &tool.Spec{

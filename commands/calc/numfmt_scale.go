@@ -5,8 +5,8 @@ import (
 	"math/big"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/printf"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // numfmt computes in long doubles, whose rounding shows in what it prints.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/printf"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 var printfSpec = &tool.Spec{

@@ -16,7 +16,7 @@ import (
 	"slices"
 
 	"github.com/vbash-dev/vbash/commands"
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 // Config says what scripts may reach. The zero Config allows nothing.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 // jar holds the cookies of one run. A nil jar takes none. Unlike net/http/cookiejar

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 // client makes one transfer's requests, each on a connection of its own. It speaks

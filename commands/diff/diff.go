@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/glob"
 	"github.com/vbash-dev/vbash/internal/linediff"
 	"github.com/vbash-dev/vbash/internal/regex"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // Commands returns the package's commands.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/linediff"
 	"github.com/vbash-dev/vbash/internal/timefmt"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 const spaces = " \t\n\v\f\r"

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/linediff"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // hunkLine is a line of one side of a hunk.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/linediff"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // merger prints both files as one, by the group and line formats.

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/linediff"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // columns is the layout of diff -y.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

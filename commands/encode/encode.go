@@ -5,7 +5,7 @@ package encode
 
 import (
 	"github.com/vbash-dev/vbash/commands"
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 // Commands returns the package's commands.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/printf"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // layout is hexdump's formats, each of which goes over the same block of input.

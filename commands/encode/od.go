@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/printf"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 var odSpec = &tool.Spec{

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/filemode"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // palette is a parsed LS_COLORS. A nil one paints nothing.

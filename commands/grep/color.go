@@ -3,7 +3,7 @@ package grep
 import (
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 // palette has the terminal attributes of each part of the output. The zero value colors nothing.

@@ -3,8 +3,8 @@ package grep
 import (
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/regex"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // patternSource is the patterns of one -e or -f, one a line.

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/jqeval"
 	"github.com/vbash-dev/vbash/internal/ordjson"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 var options = []tool.Option{

@@ -5,7 +5,7 @@ import (
 	"bytes"
 
 	"github.com/vbash-dev/vbash/commands"
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 // Commands returns the package's commands.

@@ -3,9 +3,9 @@ package markup
 import (
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/chars"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // page writes Markdown as a stream. Space, line breaks and opening marks are

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/suggest"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // option is a row of the table, or its opposite.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/regex"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // matcher is a compiled glob. The commonest kinds, "name" and "*.ext", need no expression.

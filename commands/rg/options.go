@@ -3,7 +3,7 @@ package rg
 
 import (
 	"github.com/vbash-dev/vbash/commands"
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 // Commands returns the commands of this package.

@@ -8,8 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/linesearch"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // printer has the settings and buffers of the output.

@@ -3,8 +3,8 @@ package sed
 import (
 	"bytes"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // editor is one run of sed.

@@ -8,7 +8,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands"
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 // Command returns the sqlite3 command. SQLite is set up only when a script runs it.

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/system"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 var nullOption = tool.Option{Spec: "-0, --null", Help: "end lines with NUL"}

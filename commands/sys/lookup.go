@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 const glibc = " (Debian GLIBC 2.36) 2.36"

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/regex"
 	"github.com/vbash-dev/vbash/internal/system"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 var matchOptions = []tool.Option{

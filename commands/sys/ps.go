@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/system"
 	"github.com/vbash-dev/vbash/internal/timefmt"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 const (

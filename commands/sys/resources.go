@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/timefmt"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 var freeSpec = &tool.Spec{

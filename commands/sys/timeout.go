@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/system"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 const forever = time.Duration(math.MaxInt64)

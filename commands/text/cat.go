@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/chars"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 var cutSpec = &tool.Spec{

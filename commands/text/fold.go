@@ -3,8 +3,8 @@ package text
 import (
 	"bytes"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 var foldSpec = &tool.Spec{

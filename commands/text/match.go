@@ -1,8 +1,8 @@
 package text
 
 import (
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/regex"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // basicMatcher compiles a basic regular expression, or ends the command with

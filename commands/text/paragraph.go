@@ -3,8 +3,8 @@ package text
 import (
 	"math"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // word is a word of a paragraph, and the best way to set all from it on.

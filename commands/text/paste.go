@@ -3,7 +3,7 @@ package text
 import (
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 var pasteSpec = &tool.Spec{

@@ -1,7 +1,7 @@
 package text
 
 import (
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/chars"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 const tabsNotes = "LIST is one width, or columns separated by commas. Its last item may be /N, for a stop at each later\n" +

@@ -7,8 +7,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 var uniqSpec = &tool.Spec{

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/commands/xan/internal/moonblade"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 var selectCommand = subcommand{

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/commands/xan/internal/moonblade"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 var separatorOption = tool.Option{Spec: "-s, --sep, --separator=TEXT", Help: "the values in a cell are separated by TEXT, not |"}

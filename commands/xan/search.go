@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/commands/xan/internal/moonblade"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 var searchCommand = subcommand{

@@ -3,7 +3,7 @@ package xan
 import (
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 // writer writes rows of CSV.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/commands/xan/internal/moonblade"
 	"github.com/vbash-dev/vbash/internal/suggest"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // Commands returns the package's commands.

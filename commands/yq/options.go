@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/ordjson"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 var options = []tool.Option{

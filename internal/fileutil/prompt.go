@@ -1,6 +1,6 @@
 package fileutil
 
-import "github.com/vbash-dev/vbash/internal/tool"
+import "github.com/vbash-dev/vbash/commands/internal/tool"
 
 // Prompter asks the questions of options such as rm -i.
 type Prompter struct{ answers *tool.Reader }

@@ -3,8 +3,8 @@ package linesearch
 import (
 	"bytes"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/tool"
 )
 
 // NextBlock returns the whole lines among the next size bytes, at least one, or nil

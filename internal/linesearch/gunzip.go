@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 // IsGzip reports whether r starts as a gzip file does.

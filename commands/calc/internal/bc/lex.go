@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/tool"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 type tokenKind uint8
