@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/opts"
+	"github.com/vbash-dev/vbash/commands/internal/opts"
 	"github.com/vbash-dev/vbash/internal/suggest"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/opts"
+	"github.com/vbash-dev/vbash/commands/internal/opts"
 )
 
 // help is the text of --help for the node that path names. flags include its own.

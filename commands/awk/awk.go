@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/internal/opts"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/opts"
 )
 
 // Commands returns awk and gawk.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/opts"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/cache"
-	"github.com/vbash-dev/vbash/internal/opts"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

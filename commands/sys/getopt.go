@@ -24,7 +24,7 @@ var getoptSpec = &tool.Spec{
 	Notes: "Not supported: quoting for csh and tcsh",
 }
 
-// optionScanner is getopt_long(3) over options that a script names. internal/opts
+// optionScanner is getopt_long(3) over options that a script names. commands/internal/opts
 // will not do: it stops at the first error, and knows no one-letter long options.
 type optionScanner struct {
 	c             *tool.Call

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/internal/opts"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/opts"
 	"github.com/vbash-dev/vbash/internal/system"
 	"github.com/vbash-dev/vbash/internal/timefmt"
 	"github.com/vbash-dev/vbash/vfs"

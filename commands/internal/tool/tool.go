@@ -15,8 +15,8 @@ import (
 	"sync"
 
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/internal/opts"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/opts"
 )
 
 // Option is one row of a command's option table.
