@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/filemode"
-	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/timefmt"
 	"github.com/vbash-dev/vbash/vfs"
 )

@@ -14,9 +14,9 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
+	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/fileutil"
 )
 
 const (

@@ -3,8 +3,8 @@ package files
 import (
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/fileutil"
 )
 
 var cpSpec = &tool.Spec{

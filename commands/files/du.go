@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/glob"
 	"github.com/vbash-dev/vbash/internal/timefmt"
 	"github.com/vbash-dev/vbash/vfs"

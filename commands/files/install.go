@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"io/fs"
 
+	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/filemode"
-	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/filemode"
-	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/timefmt"
 )
 

@@ -3,8 +3,8 @@ package files
 import (
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/fileutil"
 )
 
 // quoteStyle writes a name in one of the styles that QUOTING_STYLE takes.

@@ -6,8 +6,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

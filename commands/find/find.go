@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/fileutil"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 	sqlvfs "github.com/ncruces/go-sqlite3/vfs"
 
-	"github.com/vbash-dev/vbash/internal/fileutil"
+	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 )
 
 // locks holds SQLite's locks on the files that are in use. Device numbers are unique
