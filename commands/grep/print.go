@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/vbash-dev/vbash/internal/linesearch"
+	"github.com/vbash-dev/vbash/commands/internal/linesearch"
 )
 
 // show prints a selected line or one of context, unless it is not text.

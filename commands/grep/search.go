@@ -5,8 +5,8 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/vbash-dev/vbash/commands/internal/linesearch"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/linesearch"
 	"github.com/vbash-dev/vbash/internal/regex"
 	"github.com/vbash-dev/vbash/vfs"
 )

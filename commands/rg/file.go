@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"time"
 
+	"github.com/vbash-dev/vbash/commands/internal/linesearch"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/linesearch"
 )
 
 // fileState is what is known of the file being searched.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vbash-dev/vbash/commands/internal/linesearch"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/linesearch"
 	"github.com/vbash-dev/vbash/internal/regex"
 	"github.com/vbash-dev/vbash/vfs"
 )
