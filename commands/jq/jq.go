@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/internal/jqeval"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/jqeval"
 	"github.com/vbash-dev/vbash/internal/ordjson"
 	"github.com/vbash-dev/vbash/vfs"
 )
