@@ -9,9 +9,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
+	"github.com/vbash-dev/vbash/commands/yq/internal/yamldoc"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/ordjson"
-	"github.com/vbash-dev/vbash/internal/yamldoc"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

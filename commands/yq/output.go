@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/yq/internal/yamldoc"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/ordjson"
-	"github.com/vbash-dev/vbash/internal/yamldoc"
 )
 
 // builder gathers text under the budget.
