@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/files/internal/filetype"
 	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/chars"
-	"github.com/vbash-dev/vbash/internal/filetype"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
