@@ -11,7 +11,7 @@ import (
 
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/agent"
-	"github.com/vbash-dev/vbash/internal/repl"
+	"github.com/vbash-dev/vbash/cmd/internal/repl"
 )
 
 func shellCommand(flags *flag.FlagSet) runner {

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/vbash-dev/vbash"
-	"github.com/vbash-dev/vbash/internal/repl"
+	"github.com/vbash-dev/vbash/cmd/internal/repl"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -5,11 +5,11 @@ import (
 	"fmt"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/cmd/internal/repl"
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/curl"
 	"github.com/vbash-dev/vbash/commands/js"
 	"github.com/vbash-dev/vbash/commands/sqlite"
-	"github.com/vbash-dev/vbash/internal/repl"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

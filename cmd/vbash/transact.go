@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash"
-	"github.com/vbash-dev/vbash/internal/repl/statefile"
+	"github.com/vbash-dev/vbash/cmd/internal/repl/statefile"
 	"github.com/vbash-dev/vbash/internal/text/quote"
 )
 

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/cmd/internal/repl/statefile"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/repl/statefile"
 	"github.com/vbash-dev/vbash/internal/suggest"
 	"github.com/vbash-dev/vbash/vfs"
 )

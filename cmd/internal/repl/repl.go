@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/cmd/internal/repl/editor"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/conformance/cases"
 	"github.com/vbash-dev/vbash/internal/parse"
-	"github.com/vbash-dev/vbash/internal/repl/editor"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
