@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/arith"
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/parse"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // declaration is what declare, local, export or readonly was asked to do to each name.

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/builtins"
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // holds runs a condition, whose failure is no error.

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/builtins"
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 func define(sh *shell.State, s *ast.Stmt, c *ast.Function) int {

@@ -4,9 +4,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // headStart is how long a stage may run before those after it start.

@@ -6,10 +6,10 @@
 package interp
 
 import (
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/cond"
 	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // runner is the interpreter, as builtins and expansions call back into it.

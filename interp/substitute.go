@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // Substitute implements shell.Runner.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // runTimed runs the time keyword. A sandbox has no processor time of its own, so

@@ -5,9 +5,9 @@ import (
 	"strconv"
 
 	"github.com/vbash-dev/vbash/internal/arith"
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // Assign performs an assignment. It reports false after printing why it cannot.

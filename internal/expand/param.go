@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/arith"
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // value is what a parameter stands for: one text, or with all set a list.

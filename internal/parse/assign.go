@@ -3,7 +3,7 @@ package parse
 import (
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // equals moves past "=" or "+=", and reports whether one was there.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // condParser reads the inside of [[ ]].

@@ -3,7 +3,7 @@ package parse
 import (
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // lineOf returns the line that bash gives a command: the one that it had reached

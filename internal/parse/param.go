@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // badSubstitution is the end of a message that starts with the text around the fault.

@@ -12,8 +12,8 @@ package parse
 import (
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // Options is the shell state that changes how text is read.

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 func parseAll(m *budget.Meter, src string, o Options) (all ast.List, err *Error) {

@@ -3,8 +3,8 @@ package parse
 import (
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // The functions here parse text that a script computed while it ran.

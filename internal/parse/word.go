@@ -3,8 +3,8 @@ package parse
 import (
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/printf"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // mode is the quoting context that text is read in.

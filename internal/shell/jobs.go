@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // Job is a command that runs beside the shell.

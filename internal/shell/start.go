@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vbash-dev/vbash/internal/ast"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 	"github.com/vbash-dev/vbash/internal/system"
 	"github.com/vbash-dev/vbash/vfs"
 )

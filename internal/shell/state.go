@@ -14,8 +14,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/vbash-dev/vbash/internal/ast"
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // Runner is the interpreter, as the packages below it call back into it.
