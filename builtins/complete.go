@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/expand"
-	"github.com/vbash-dev/vbash/internal/parse"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/parse"
 	"github.com/vbash-dev/vbash/internal/system"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/arith"
 	"github.com/vbash-dev/vbash/internal/expand"
-	"github.com/vbash-dev/vbash/internal/parse"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
+	"github.com/vbash-dev/vbash/internal/shell/parse"
 )
 
 // declaration is what declare, local, export or readonly was asked to do to each name.

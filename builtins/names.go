@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/parse"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/parse"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

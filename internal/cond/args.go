@@ -3,8 +3,8 @@ package cond
 import (
 	"fmt"
 
-	"github.com/vbash-dev/vbash/internal/parse"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/parse"
 )
 
 // tester reads the arguments of test. The first fault stops it.

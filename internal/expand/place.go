@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/arith"
-	"github.com/vbash-dev/vbash/internal/parse"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
+	"github.com/vbash-dev/vbash/internal/shell/parse"
 )
 
 // SplitReference takes name or name[subscript] apart, and reports whether text is either.

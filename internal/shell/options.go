@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/glob"
-	"github.com/vbash-dev/vbash/internal/parse"
+	"github.com/vbash-dev/vbash/internal/shell/parse"
 )
 
 // Option is an option of set or shopt.

@@ -17,7 +17,7 @@ import (
 	"github.com/vbash-dev/vbash/cmd/internal/repl/editor"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/conformance/cases"
-	"github.com/vbash-dev/vbash/internal/parse"
+	"github.com/vbash-dev/vbash/internal/shell/parse"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
