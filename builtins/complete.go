@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/expand"
 	"github.com/vbash-dev/vbash/internal/shell/parse"
 	"github.com/vbash-dev/vbash/internal/system"
 )

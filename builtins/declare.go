@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/arith"
-	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
+	"github.com/vbash-dev/vbash/internal/shell/expand"
 	"github.com/vbash-dev/vbash/internal/shell/parse"
 )
 

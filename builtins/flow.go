@@ -4,8 +4,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/expand"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
+	"github.com/vbash-dev/vbash/internal/shell/expand"
 )
 
 // optionScanner is where getopts stands: at offset in the argument numbered index.

@@ -3,8 +3,8 @@ package builtins
 import (
 	"slices"
 
-	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/expand"
 )
 
 // topic describes a builtin. Its synopsis is the one in bash's usage messages.

@@ -5,9 +5,9 @@ import (
 	"strconv"
 
 	"github.com/vbash-dev/vbash/internal/arith"
-	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
+	"github.com/vbash-dev/vbash/internal/shell/expand"
 )
 
 // mapping is one use of mapfile.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/cond"
-	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/printf"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/expand"
 	"github.com/vbash-dev/vbash/internal/timefmt"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/vbash-dev/vbash/builtins"
 	"github.com/vbash-dev/vbash/commands"
-	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
+	"github.com/vbash-dev/vbash/internal/shell/expand"
 	"github.com/vbash-dev/vbash/internal/shell/parse"
 	"github.com/vbash-dev/vbash/vfs"
 )

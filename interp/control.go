@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/builtins"
-	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
+	"github.com/vbash-dev/vbash/internal/shell/expand"
 )
 
 // holds runs a condition, whose failure is no error.

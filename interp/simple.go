@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/builtins"
-	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
+	"github.com/vbash-dev/vbash/internal/shell/expand"
 )
 
 func runSimple(sh *shell.State, s *ast.Stmt, c *ast.Simple) int {

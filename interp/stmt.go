@@ -7,9 +7,9 @@ package interp
 
 import (
 	"github.com/vbash-dev/vbash/internal/cond"
-	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
+	"github.com/vbash-dev/vbash/internal/shell/expand"
 )
 
 // runner is the interpreter, as builtins and expansions call back into it.

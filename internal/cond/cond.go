@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/expand"
 	"github.com/vbash-dev/vbash/internal/glob"
 	"github.com/vbash-dev/vbash/internal/regex"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
+	"github.com/vbash-dev/vbash/internal/shell/expand"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
