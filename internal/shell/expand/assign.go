@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/vbash-dev/vbash/internal/arith"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/arith"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
