@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/cond"
 	"github.com/vbash-dev/vbash/internal/printf"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/shell/cond"
 	"github.com/vbash-dev/vbash/internal/shell/expand"
 	"github.com/vbash-dev/vbash/internal/timefmt"
 )

@@ -6,9 +6,9 @@
 package interp
 
 import (
-	"github.com/vbash-dev/vbash/internal/cond"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
+	"github.com/vbash-dev/vbash/internal/shell/cond"
 	"github.com/vbash-dev/vbash/internal/shell/expand"
 )
 
