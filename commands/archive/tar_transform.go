@@ -4,7 +4,7 @@ import (
 	"archive/tar"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 // transform is one s command of --transform.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/chars"
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 // matcher walks over the matches in a text.

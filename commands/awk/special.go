@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 // The slots of the variables that awk itself uses.

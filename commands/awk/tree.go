@@ -1,6 +1,6 @@
 package awk
 
-import "github.com/vbash-dev/vbash/internal/regex"
+import "github.com/vbash-dev/vbash/internal/text/regex"
 
 // position is a line of one of the program's sources. The zero value is nowhere.
 type position struct{ source, line int32 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/calc/internal/bignum"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 var exprSpec = &tool.Spec{

@@ -13,7 +13,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/glob"
 	"github.com/vbash-dev/vbash/internal/linediff"
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 // Commands returns the package's commands.

@@ -12,7 +12,7 @@ import (
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/filemode"
 	"github.com/vbash-dev/vbash/internal/glob"
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 	"github.com/vbash-dev/vbash/internal/timefmt"
 	"github.com/vbash-dev/vbash/vfs"
 )

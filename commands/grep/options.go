@@ -11,7 +11,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/opts"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 // Commands returns the commands of this package.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 // patternSource is the patterns of one -e or -f, one a line.

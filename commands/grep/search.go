@@ -7,7 +7,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/internal/linesearch"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

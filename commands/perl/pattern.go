@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 // pattern is a regular expression whose text may change.

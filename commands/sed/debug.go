@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/chars"
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 // This file is --debug, which goes to standard output even under -i.

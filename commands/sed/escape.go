@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/chars"
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 // delimited reads up to an unescaped delimiter, which in a pattern is no delimiter

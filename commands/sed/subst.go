@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/chars"
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 // substitution is an s command.

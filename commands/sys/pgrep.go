@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/regex"
 	"github.com/vbash-dev/vbash/internal/system"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 var matchOptions = []tool.Option{

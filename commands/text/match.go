@@ -2,7 +2,7 @@ package text
 
 import (
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 // basicMatcher compiles a basic regular expression, or ends the command with

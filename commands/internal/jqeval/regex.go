@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/ordjson"
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 type regexKey struct{ source, flags string }

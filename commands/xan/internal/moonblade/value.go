@@ -15,7 +15,7 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/ordjson"
-	"github.com/vbash-dev/vbash/internal/regex"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 
 // Error is the panic value for an expression that cannot be compiled or evaluated.
