@@ -8,7 +8,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/glob"
+	"github.com/vbash-dev/vbash/internal/text/glob"
 )
 
 const unzipVersion = "UnZip 6.00 of 20 April 2009, by Debian. Original by Info-ZIP."

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/glob"
+	"github.com/vbash-dev/vbash/internal/text/glob"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

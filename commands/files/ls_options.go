@@ -8,7 +8,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/glob"
+	"github.com/vbash-dev/vbash/internal/text/glob"
 )
 
 var lsSpec = &tool.Spec{

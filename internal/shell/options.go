@@ -3,8 +3,8 @@ package shell
 import (
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/glob"
 	"github.com/vbash-dev/vbash/internal/shell/parse"
+	"github.com/vbash-dev/vbash/internal/text/glob"
 )
 
 // Option is an option of set or shopt.

@@ -7,7 +7,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/chars"
-	"github.com/vbash-dev/vbash/internal/glob"
+	"github.com/vbash-dev/vbash/internal/text/glob"
 )
 
 // Escape writes s with C's backslash escapes, and a backslash before each byte in also.

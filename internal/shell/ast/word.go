@@ -3,8 +3,8 @@ package ast
 import (
 	"sync/atomic"
 
-	"github.com/vbash-dev/vbash/internal/glob"
 	"github.com/vbash-dev/vbash/internal/shell/arith"
+	"github.com/vbash-dev/vbash/internal/text/glob"
 )
 
 // Word is one word of a script.

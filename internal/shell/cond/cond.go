@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/glob"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
 	"github.com/vbash-dev/vbash/internal/shell/expand"
+	"github.com/vbash-dev/vbash/internal/text/glob"
 	"github.com/vbash-dev/vbash/internal/text/regex"
 	"github.com/vbash-dev/vbash/vfs"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/glob"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/text/glob"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
