@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/printf"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/cond"
 	"github.com/vbash-dev/vbash/internal/shell/expand"
+	"github.com/vbash-dev/vbash/internal/text/printf"
 	"github.com/vbash-dev/vbash/internal/timefmt"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/vbash-dev/vbash/internal/printf"
+	"github.com/vbash-dev/vbash/internal/text/printf"
 )
 
 // format compiles the arguments of printf or sprintf.

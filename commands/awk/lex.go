@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/chars"
-	"github.com/vbash-dev/vbash/internal/printf"
+	"github.com/vbash-dev/vbash/internal/text/printf"
 )
 
 type tokenKind uint8

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/printf"
+	"github.com/vbash-dev/vbash/internal/text/printf"
 )
 
 // numfmt computes in long doubles, whose rounding shows in what it prints.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/printf"
+	"github.com/vbash-dev/vbash/internal/text/printf"
 )
 
 var printfSpec = &tool.Spec{

@@ -8,7 +8,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/chars"
-	"github.com/vbash-dev/vbash/internal/printf"
+	"github.com/vbash-dev/vbash/internal/text/printf"
 )
 
 var seqSpec = &tool.Spec{

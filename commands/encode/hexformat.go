@@ -8,7 +8,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/printf"
+	"github.com/vbash-dev/vbash/internal/text/printf"
 )
 
 // layout is hexdump's formats, each of which goes over the same block of input.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/printf"
+	"github.com/vbash-dev/vbash/internal/text/printf"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -3,7 +3,7 @@ package perl
 import (
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/printf"
+	"github.com/vbash-dev/vbash/internal/text/printf"
 )
 
 // quoted reads what follows q, qq, qw, m, s, tr or y.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
-	"github.com/vbash-dev/vbash/internal/printf"
 	"github.com/vbash-dev/vbash/internal/system"
+	"github.com/vbash-dev/vbash/internal/text/printf"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -7,10 +7,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/vbash-dev/vbash/internal/printf"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
 	"github.com/vbash-dev/vbash/internal/text/glob"
+	"github.com/vbash-dev/vbash/internal/text/printf"
 )
 
 // operate applies an operator that computes a new value from the old one.

@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/printf"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
 	"github.com/vbash-dev/vbash/internal/shell/parse"
+	"github.com/vbash-dev/vbash/internal/text/printf"
 	"github.com/vbash-dev/vbash/internal/timefmt"
 )
 

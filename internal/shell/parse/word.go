@@ -3,8 +3,8 @@ package parse
 import (
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/printf"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
+	"github.com/vbash-dev/vbash/internal/text/printf"
 )
 
 // mode is the quoting context that text is read in.

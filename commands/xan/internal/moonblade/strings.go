@@ -13,7 +13,7 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/ordjson"
-	"github.com/vbash-dev/vbash/internal/printf"
+	"github.com/vbash-dev/vbash/internal/text/printf"
 )
 
 func addStrings(l library) {
