@@ -9,7 +9,7 @@ import (
 	"github.com/vbash-dev/vbash/internal/shell/cond"
 	"github.com/vbash-dev/vbash/internal/shell/expand"
 	"github.com/vbash-dev/vbash/internal/text/printf"
-	"github.com/vbash-dev/vbash/internal/timefmt"
+	"github.com/vbash-dev/vbash/internal/text/timefmt"
 )
 
 func echo(sh *shell.State, args []string) int {

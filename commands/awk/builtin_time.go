@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/chars"
-	"github.com/vbash-dev/vbash/internal/timefmt"
+	"github.com/vbash-dev/vbash/internal/text/timefmt"
 )
 
 func compileNow(_ *compiler, n *node) code {

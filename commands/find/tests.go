@@ -13,7 +13,7 @@ import (
 	"github.com/vbash-dev/vbash/internal/filemode"
 	"github.com/vbash-dev/vbash/internal/text/glob"
 	"github.com/vbash-dev/vbash/internal/text/regex"
-	"github.com/vbash-dev/vbash/internal/timefmt"
+	"github.com/vbash-dev/vbash/internal/text/timefmt"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/ordjson"
-	"github.com/vbash-dev/vbash/internal/timefmt"
+	"github.com/vbash-dev/vbash/internal/text/timefmt"
 )
 
 const isoFormat = "%Y-%m-%dT%H:%M:%SZ"

@@ -14,7 +14,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/internal/opts"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/system"
-	"github.com/vbash-dev/vbash/internal/timefmt"
+	"github.com/vbash-dev/vbash/internal/text/timefmt"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

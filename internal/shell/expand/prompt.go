@@ -9,7 +9,7 @@ import (
 	"github.com/vbash-dev/vbash/internal/shell/ast"
 	"github.com/vbash-dev/vbash/internal/shell/parse"
 	"github.com/vbash-dev/vbash/internal/text/printf"
-	"github.com/vbash-dev/vbash/internal/timefmt"
+	"github.com/vbash-dev/vbash/internal/text/timefmt"
 )
 
 // Prompt expands text as a prompt: its backslash escapes, then as in double quotes.

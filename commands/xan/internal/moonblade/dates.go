@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/timefmt"
+	"github.com/vbash-dev/vbash/internal/text/timefmt"
 )
 
 func addDates(l library) {
