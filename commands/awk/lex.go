@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 	"github.com/vbash-dev/vbash/internal/text/printf"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 	"github.com/vbash-dev/vbash/internal/text/glob"
 	"github.com/vbash-dev/vbash/vfs"
 )

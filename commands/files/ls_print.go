@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/commands/internal/fileutil"
-	"github.com/vbash-dev/vbash/internal/chars"
 	"github.com/vbash-dev/vbash/internal/filemode"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 	"github.com/vbash-dev/vbash/internal/text/timefmt"
 )
 

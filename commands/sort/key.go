@@ -9,7 +9,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 )
 
 // order is the ordering that the options ask for.

@@ -5,7 +5,7 @@ import (
 	"iter"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 )
 
 const tabsNotes = "LIST is one width, or columns separated by commas. Its last item may be /N, for a stop at each later\n" +

@@ -7,7 +7,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 )
 
 // Commands returns the package's commands.

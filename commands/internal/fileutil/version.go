@@ -1,7 +1,7 @@
 package fileutil
 
 import (
-	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 )
 
 type byteString interface{ string | []byte }

@@ -3,7 +3,7 @@ package printf
 import (
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 )
 
 // NeedsDollarQuote reports whether s holds a character that bash shows only inside $'...'.

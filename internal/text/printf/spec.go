@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 )
 
 // Spec is one directive, such as %-08.3f. Its methods append a formatted value.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 )
 
 // literals is what is known of the strings that a node matches.

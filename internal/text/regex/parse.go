@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 )
 
 // The caps keep a compilation within tens of milliseconds and megabytes.

@@ -3,7 +3,7 @@ package regex
 import (
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 )
 
 // The modes that only an option in the pattern can set.

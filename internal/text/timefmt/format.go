@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 )
 
 // Format is GNU strftime, with the flags _ - 0 + ^ #, widths, %N, %q and %:z. It

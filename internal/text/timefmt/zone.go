@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/chars"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 )
 
 // zoneinfo is the IANA time zone database (public domain) as the Go distribution
