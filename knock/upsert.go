@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 	"github.com/vbash-dev/vbash/knock/internal/api"
 	"github.com/vbash-dev/vbash/knock/internal/bundle"
 	"github.com/vbash-dev/vbash/knock/internal/jsonx"

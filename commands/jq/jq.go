@@ -11,7 +11,7 @@ import (
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/internal/jqeval"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/commands/xan/internal/moonblade"
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 const byteOrderMark = "\ufeff"

@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // FuzzFormats checks that no text upsets a reader or an editor, and that TOML and

@@ -11,7 +11,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/commands/yq/internal/yamldoc"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

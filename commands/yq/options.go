@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 var options = []tool.Option{

@@ -8,7 +8,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/yq/internal/yamldoc"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // builder gathers text under the budget.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 type tomlWriter struct {

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // meteredText lets the budget stop the XML decoder inside a token.

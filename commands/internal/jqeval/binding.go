@@ -6,7 +6,7 @@ import (
 
 	"github.com/itchyny/gojq"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // binder takes a value apart by "as" patterns, of which there are several with ?//.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 type signature struct {

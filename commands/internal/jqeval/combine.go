@@ -3,7 +3,7 @@ package jqeval
 import (
 	"slices"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // The shapes of a builtin that takes values and gives one.

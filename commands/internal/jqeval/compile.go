@@ -7,7 +7,7 @@ import (
 	"github.com/itchyny/gojq"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // maxNesting is how deep a program's tree may be.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 	"github.com/vbash-dev/vbash/internal/text/timefmt"
 )
 

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 func (t table) addHost() {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/cache"
-	"github.com/vbash-dev/vbash/internal/ordjson"
 	"github.com/vbash-dev/vbash/internal/system"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // Value is a JSON value.

@@ -15,8 +15,8 @@ import (
 	"github.com/itchyny/gojq"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/ordjson"
 	"github.com/vbash-dev/vbash/internal/system"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // bareWorld has no environment and no inputs.

@@ -3,7 +3,7 @@ package jqeval
 import (
 	"math"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 func (t table) addMath() {

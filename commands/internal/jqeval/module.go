@@ -12,7 +12,7 @@ import (
 	"github.com/itchyny/gojq"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // Library is where modules come from.

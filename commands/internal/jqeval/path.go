@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // maxIndex is the highest index that jq lets an assignment create.

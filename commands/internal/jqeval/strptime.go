@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
 	"github.com/vbash-dev/vbash/internal/text/chars"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 const spaces = " \t\n\v\f\r"

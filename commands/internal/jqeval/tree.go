@@ -1,6 +1,6 @@
 package jqeval
 
-import "github.com/vbash-dev/vbash/internal/ordjson"
+import "github.com/vbash-dev/vbash/internal/text/ordjson"
 
 // levelFrames is the stack that a walker needs for each level of a value.
 const levelFrames = 5

@@ -17,7 +17,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // Value is a JSON value.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // Value is a JSON value. The zero Value is null.

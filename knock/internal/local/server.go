@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 	"github.com/vbash-dev/vbash/knock/internal/jsonx"
 	"github.com/vbash-dev/vbash/knock/internal/resource"
 )

@@ -3,7 +3,7 @@ package resource
 import (
 	"slices"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 	"github.com/vbash-dev/vbash/knock/internal/jsonx"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // aggregation turns a series into one value.

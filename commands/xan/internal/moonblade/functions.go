@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

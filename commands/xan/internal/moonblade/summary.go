@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // needs says what a Summary keeps track of, beyond counts and the first and last value.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // Layout asks for a document to be laid out anew. The zero Layout leaves it as it is.

@@ -3,7 +3,7 @@ package yamldoc
 import (
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // inPlace writes v for the content of n, without leaving flow style.

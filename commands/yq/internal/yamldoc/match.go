@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // step is one entry of a rewritten collection.

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // Append adds v to buf as a document in block style, indented by step spaces a level.

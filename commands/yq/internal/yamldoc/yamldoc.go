@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // maxDepth is how deep the parser and the writers go.
