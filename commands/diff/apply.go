@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/linediff"
+	"github.com/vbash-dev/vbash/internal/text/linediff"
 )
 
 // editor applies hunks, in order, to one text.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/linediff"
 	"github.com/vbash-dev/vbash/internal/text/glob"
+	"github.com/vbash-dev/vbash/internal/text/linediff"
 	"github.com/vbash-dev/vbash/internal/text/regex"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/linediff"
 	"github.com/vbash-dev/vbash/internal/text/chars"
+	"github.com/vbash-dev/vbash/internal/text/linediff"
 )
 
 // hunkLine is a line of one side of a hunk.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/linediff"
+	"github.com/vbash-dev/vbash/internal/text/linediff"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/linediff"
+	"github.com/vbash-dev/vbash/internal/text/linediff"
 )
 
 // merger prints both files as one, by the group and line formats.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/linediff"
+	"github.com/vbash-dev/vbash/internal/text/linediff"
 	"github.com/vbash-dev/vbash/internal/text/timefmt"
 )
 

@@ -5,8 +5,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/linediff"
 	"github.com/vbash-dev/vbash/internal/text/chars"
+	"github.com/vbash-dev/vbash/internal/text/linediff"
 )
 
 // columns is the layout of diff -y.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/linediff"
+	"github.com/vbash-dev/vbash/internal/text/linediff"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
