@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/opts"
-	"github.com/vbash-dev/vbash/internal/suggest"
+	"github.com/vbash-dev/vbash/internal/text/suggest"
 )
 
 // Tree declares a command with subcommands, in the manner of git or kubectl. It

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/commands/internal/opts"
-	"github.com/vbash-dev/vbash/internal/suggest"
+	"github.com/vbash-dev/vbash/internal/text/suggest"
 )
 
 // Flag is an option of a [Tree]. It is parsed as GNU tools parse theirs.

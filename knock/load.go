@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/vbash-dev/vbash/internal/suggest"
+	"github.com/vbash-dev/vbash/internal/text/suggest"
 	"github.com/vbash-dev/vbash/knock/internal/api"
 	"github.com/vbash-dev/vbash/knock/internal/jsonx"
 	"github.com/vbash-dev/vbash/knock/internal/resource"

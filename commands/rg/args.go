@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/suggest"
+	"github.com/vbash-dev/vbash/internal/text/suggest"
 )
 
 // option is a row of the table, or its opposite.

@@ -12,7 +12,7 @@ import (
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/commands/xan/internal/moonblade"
-	"github.com/vbash-dev/vbash/internal/suggest"
+	"github.com/vbash-dev/vbash/internal/text/suggest"
 )
 
 // Commands returns the package's commands.

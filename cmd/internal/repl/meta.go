@@ -16,7 +16,7 @@ import (
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/cmd/internal/repl/statefile"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/suggest"
+	"github.com/vbash-dev/vbash/internal/text/suggest"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

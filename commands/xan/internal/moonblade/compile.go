@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/suggest"
+	"github.com/vbash-dev/vbash/internal/text/suggest"
 )
 
 // Env is what expressions see. The command sets the last fields for each row.
