@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/vbash-dev/vbash/internal/pipe"
+	"github.com/vbash-dev/vbash/internal/system/pipe"
 )
 
 // fifo is a named pipe that is open. The Memory's lock guards its ends.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/pipe"
 	"github.com/vbash-dev/vbash/internal/system"
+	"github.com/vbash-dev/vbash/internal/system/pipe"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/pipe"
+	"github.com/vbash-dev/vbash/internal/system/pipe"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

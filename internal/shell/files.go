@@ -10,7 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/pipe"
+	"github.com/vbash-dev/vbash/internal/system/pipe"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
