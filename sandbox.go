@@ -19,7 +19,7 @@ import (
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/standard"
-	"github.com/vbash-dev/vbash/internal/world"
+	"github.com/vbash-dev/vbash/internal/system/world"
 	"github.com/vbash-dev/vbash/interp"
 	"github.com/vbash-dev/vbash/vfs"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/shell"
-	"github.com/vbash-dev/vbash/internal/world"
+	"github.com/vbash-dev/vbash/internal/system/world"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/system"
-	"github.com/vbash-dev/vbash/internal/world"
+	"github.com/vbash-dev/vbash/internal/system/world"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

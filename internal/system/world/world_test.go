@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vbash-dev/vbash/internal/world"
+	"github.com/vbash-dev/vbash/internal/system/world"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
