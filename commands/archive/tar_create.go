@@ -12,7 +12,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/filemode"
+	"github.com/vbash-dev/vbash/internal/system/filemode"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

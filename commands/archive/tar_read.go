@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/fileutil"
-	"github.com/vbash-dev/vbash/internal/filemode"
+	"github.com/vbash-dev/vbash/internal/system/filemode"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

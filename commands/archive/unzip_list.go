@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/filemode"
+	"github.com/vbash-dev/vbash/internal/system/filemode"
 )
 
 // zipTotals sums the members that were listed.
