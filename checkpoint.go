@@ -8,7 +8,7 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/snapshot"
-	"github.com/vbash-dev/vbash/internal/superuser"
+	"github.com/vbash-dev/vbash/internal/system/superuser"
 	"github.com/vbash-dev/vbash/internal/treediff"
 	"github.com/vbash-dev/vbash/vfs"
 )

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/vbash-dev/vbash/internal/superuser"
+	"github.com/vbash-dev/vbash/internal/system/superuser"
 )
 
 // ForkFS is a host's back end that [Fork] and [Rollback] can use.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vbash-dev/vbash/internal/superuser"
+	"github.com/vbash-dev/vbash/internal/system/superuser"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -9,7 +9,7 @@ import (
 	"path"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/superuser"
+	"github.com/vbash-dev/vbash/internal/system/superuser"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

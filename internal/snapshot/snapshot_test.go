@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/superuser"
+	"github.com/vbash-dev/vbash/internal/system/superuser"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
