@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/snapshot"
+	"github.com/vbash-dev/vbash/internal/sandbox/snapshot"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
