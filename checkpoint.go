@@ -8,8 +8,8 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/sandbox/snapshot"
+	"github.com/vbash-dev/vbash/internal/sandbox/treediff"
 	"github.com/vbash-dev/vbash/internal/system/superuser"
-	"github.com/vbash-dev/vbash/internal/treediff"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
