@@ -3,8 +3,8 @@ package vbash
 import (
 	"context"
 
-	"github.com/vbash-dev/vbash/internal/analysis"
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/sandbox/analysis"
 )
 
 // Analysis is what a script's text shows, whether or not a run would reach it.
