@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/sandbox/syntaxtree"
 	"github.com/vbash-dev/vbash/internal/sandbox/writehook"
 	"github.com/vbash-dev/vbash/internal/shell"
-	"github.com/vbash-dev/vbash/internal/syntaxtree"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

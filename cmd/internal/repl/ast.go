@@ -10,7 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/syntaxtree"
+	"github.com/vbash-dev/vbash/internal/sandbox/syntaxtree"
 )
 
 // ast shows the tree that Config.Rewrite would get, a node a line.

@@ -9,7 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/syntaxtree"
+	"github.com/vbash-dev/vbash/internal/sandbox/syntaxtree"
 )
 
 // Kind is what a finding is about.
