@@ -17,8 +17,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/internal/sandbox/standard"
 	"github.com/vbash-dev/vbash/internal/shell"
-	"github.com/vbash-dev/vbash/internal/standard"
 	"github.com/vbash-dev/vbash/internal/system/world"
 	"github.com/vbash-dev/vbash/interp"
 	"github.com/vbash-dev/vbash/vfs"

@@ -15,7 +15,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/curl"
 	"github.com/vbash-dev/vbash/commands/js"
 	"github.com/vbash-dev/vbash/commands/sqlite"
-	"github.com/vbash-dev/vbash/internal/standard"
+	"github.com/vbash-dev/vbash/internal/sandbox/standard"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/commands.md, and add to api.txt")
