@@ -20,7 +20,7 @@ import (
 	"github.com/vbash-dev/vbash/agent"
 	"github.com/vbash-dev/vbash/agent/knockplugin"
 	"github.com/vbash-dev/vbash/commands"
-	"github.com/vbash-dev/vbash/internal/agenttest"
+	"github.com/vbash-dev/vbash/internal/testing/agenttest"
 	"github.com/vbash-dev/vbash/knock"
 )
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/agent"
-	"github.com/vbash-dev/vbash/internal/agenttest"
+	"github.com/vbash-dev/vbash/internal/testing/agenttest"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/vbash-dev/vbash/agent"
 	"github.com/vbash-dev/vbash/agent/knockplugin"
-	"github.com/vbash-dev/vbash/internal/agenttest"
+	"github.com/vbash-dev/vbash/internal/testing/agenttest"
 	"github.com/vbash-dev/vbash/knock"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing/fstest"
 
 	"github.com/vbash-dev/vbash/agent"
-	"github.com/vbash-dev/vbash/internal/agenttest"
+	"github.com/vbash-dev/vbash/internal/testing/agenttest"
 )
 
 // evaluate runs trials against a scripted model, which plays the judge too.

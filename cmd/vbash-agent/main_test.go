@@ -15,7 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/vbash-dev/vbash/agent"
-	"github.com/vbash-dev/vbash/internal/agenttest"
+	"github.com/vbash-dev/vbash/internal/testing/agenttest"
 )
 
 var check = agenttest.Check

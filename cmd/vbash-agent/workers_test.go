@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/vbash-dev/vbash/agent"
-	"github.com/vbash-dev/vbash/internal/agenttest"
+	"github.com/vbash-dev/vbash/internal/testing/agenttest"
 )
 
 func (u user) fetch(method, url, body string) string {
