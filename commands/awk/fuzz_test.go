@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
-	"github.com/vbash-dev/vbash/internal/shelltest"
+	"github.com/vbash-dev/vbash/internal/testing/shelltest"
 )
 
 // FuzzProgram checks that no program, valid or not, makes awk panic.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
-	"github.com/vbash-dev/vbash/internal/shelltest"
+	"github.com/vbash-dev/vbash/internal/testing/shelltest"
 )
 
 // mustNotPanic runs a script that finds text in the file in.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
-	"github.com/vbash-dev/vbash/internal/shelltest"
+	"github.com/vbash-dev/vbash/internal/testing/shelltest"
 )
 
 func run(t *testing.T, files map[string]string, script string) (vbash.Result, error) {

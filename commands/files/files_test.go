@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/vbash-dev/vbash"
-	"github.com/vbash-dev/vbash/internal/shelltest"
+	"github.com/vbash-dev/vbash/internal/testing/shelltest"
 	"github.com/vbash-dev/vbash/vfs"
 )
 

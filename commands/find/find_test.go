@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
-	"github.com/vbash-dev/vbash/internal/shelltest"
+	"github.com/vbash-dev/vbash/internal/testing/shelltest"
 )
 
 // FuzzFind checks that any expression ends in a result or a message, and never in a panic.

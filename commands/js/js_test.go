@@ -20,7 +20,7 @@ import (
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/commands/curl"
 	"github.com/vbash-dev/vbash/commands/js"
-	"github.com/vbash-dev/vbash/internal/shelltest"
+	"github.com/vbash-dev/vbash/internal/testing/shelltest"
 )
 
 func newSandbox(t *testing.T, cfg vbash.Config) *vbash.Sandbox {

@@ -16,7 +16,7 @@ import (
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/sqlite"
-	"github.com/vbash-dev/vbash/internal/shelltest"
+	"github.com/vbash-dev/vbash/internal/testing/shelltest"
 )
 
 func newSandbox(t testing.TB, cfg vbash.Config) *vbash.Sandbox {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/conformance"
-	"github.com/vbash-dev/vbash/internal/shelltest"
+	"github.com/vbash-dev/vbash/internal/testing/shelltest"
 )
 
 func TestCases(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/vbash-dev/vbash/conformance"
-	"github.com/vbash-dev/vbash/internal/shelltest"
+	"github.com/vbash-dev/vbash/internal/testing/shelltest"
 )
 
 func TestCases(t *testing.T) {
