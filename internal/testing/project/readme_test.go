@@ -10,7 +10,7 @@ import (
 
 // readmeBetween returns the README's text from the first start up to the next end.
 func readmeBetween(t *testing.T, start, end string) string {
-	data, err := os.ReadFile("../../README.md")
+	data, err := os.ReadFile("../../../README.md")
 	_, rest, _ := strings.Cut(string(data), start)
 	text, _, found := strings.Cut(rest, end)
 	if err != nil || !found {
@@ -20,7 +20,7 @@ func readmeBetween(t *testing.T, start, end string) string {
 }
 
 func TestReadmeShowsTheCheckedExample(t *testing.T) {
-	source, err := os.ReadFile("../../example_test.go")
+	source, err := os.ReadFile("../../../example_test.go")
 	if err != nil {
 		t.Fatal(err)
 	}

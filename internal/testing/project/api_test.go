@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	apiFile   = "../../api.txt"
+	apiFile   = "../../../api.txt"
 	apiHeader = `# All that the module exports, which stays supported for good. A test fails if a line here no longer holds,
-# or if the code has one that is not here. "go test ./internal/project -update" adds lines, and never removes one.
+# or if the code has one that is not here. "go test ./internal/testing/project -update" adds lines, and never removes one.
 `
 )
 

@@ -23,7 +23,7 @@ var update = flag.Bool("update", false, "rewrite docs/commands.md, and add to ap
 const commandsIntro = `# Commands
 
 Each entry is what the command prints for ` + "`--help`" + `. An option that is listed as not supported fails with a message that names it.
-The shell's builtins are listed by ` + "`help`" + `. This page is generated: run ` + "`go test ./internal/project -update`" + `.
+The shell's builtins are listed by ` + "`help`" + `. This page is generated: run ` + "`go test ./internal/testing/project -update`" + `.
 `
 
 // optIn lists the commands that a host has to register.
@@ -57,7 +57,7 @@ func manuals(t *testing.T, list []commands.Command) []manual {
 }
 
 func TestCommandsPageIsCurrent(t *testing.T) {
-	const name = "../../docs/commands.md"
+	const name = "../../../docs/commands.md"
 	standardSet, optional := manuals(t, standard.Commands()), manuals(t, optIn())
 	want := commandsIntro + index("Standard", standardSet) + index("Opt-in", optional) + "\n## Reference\n"
 	for _, m := range slices.Concat(standardSet, optional) {
@@ -70,7 +70,7 @@ func TestCommandsPageIsCurrent(t *testing.T) {
 	}
 	got, err := os.ReadFile(name)
 	if diff := cmp.Diff(string(got), want); err != nil || diff != "" {
-		t.Errorf("docs/commands.md is out of date; run go test ./internal/project -update\n%v\n%.3000s", err, diff)
+		t.Errorf("docs/commands.md is out of date; run go test ./internal/testing/project -update\n%v\n%.3000s", err, diff)
 	}
 }
 
