@@ -48,7 +48,7 @@ linters:
       - linters: [depguard, forbidigo]
         path-except: ^(interp|builtins|commands|internal)/
       - linters: [depguard, forbidigo]
-        path: ^(commands/curl|commands/js/internal/engine|internal/testing/agenttest|internal/conformance|cmd/internal/repl|internal/testing/shelltest)/
+        path: ^(commands/curl|commands/js/internal/engine|internal/conformance|internal/testing)/
 
 issues:
   max-issues-per-linter: 0

@@ -176,7 +176,7 @@ func BenchmarkStat(b *testing.B) {
 // BenchmarkHostFile reads a file as a script does under vbash --root.
 func BenchmarkHostFile(b *testing.B) {
 	const name = "/home/user/project/knock/internal/local/sample.json"
-	host, err := vfs.OpenHost("../..", false)
+	host, err := vfs.OpenHost("../../..", false)
 	if err != nil {
 		b.Fatal(err)
 	}
