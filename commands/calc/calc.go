@@ -1,19 +1,25 @@
-// Package calc has the commands that compute and format numbers and strings:
-// seq, expr, printf, echo, numfmt, factor and bc.
+// Package calc has the commands that compute and format numbers:
+// seq, expr, numfmt, factor and bc.
 package calc
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/calc/internal/bc"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
+	"github.com/vbash-dev/vbash/commands/text"
 	"github.com/vbash-dev/vbash/internal/text/chars"
 )
 
-// Commands returns the package's commands.
+// Commands returns the package's commands. It also returns echo and printf of
+// package text, since programs that register this family rely on them.
 func Commands() []commands.Command {
-	return tool.Commands(seqSpec, exprSpec, printfSpec, echoSpec, numfmtSpec, factorSpec, bc.Spec)
+	printers := slices.DeleteFunc(text.Commands(), func(c commands.Command) bool {
+		return c.Name != "echo" && c.Name != "printf"
+	})
+	return append(tool.Commands(seqSpec, exprSpec, numfmtSpec, factorSpec, bc.Spec), printers...)
 }
 
 // leadingDigits counts the decimal digits that text starts with.
@@ -28,18 +34,6 @@ func leadingDigits(text string) int {
 func allDigits(text string) bool { return text != "" && leadingDigits(text) == len(text) }
 
 func isInteger(text string) bool { return allDigits(strings.TrimPrefix(text, "-")) }
-
-// rawOperands returns the operands of a command that has no options.
-func rawOperands(c *tool.Call) []string {
-	args := c.Operands
-	if len(args) > 0 && args[0] == "--" {
-		args = args[1:]
-	}
-	if len(args) == 0 {
-		c.Exit(c.UsageError("missing operand"))
-	}
-	return args
-}
 
 // cutDirective splits a format at its first directive, which rest then starts
 // inside of. The text before it has each %% reduced to %.

@@ -43,7 +43,7 @@ type exprParser struct {
 }
 
 func runExpr(c *tool.Call) int {
-	p := exprParser{Call: c, calc: bignum.Calc{Meter: c.Meter}, args: rawOperands(c)}
+	p := exprParser{Call: c, calc: bignum.Calc{Meter: c.Meter}, args: c.RawOperands()}
 	value := p.binary(0, true)
 	if p.next < len(p.args) {
 		p.syntaxError("unexpected argument " + tool.QuoteText(p.args[p.next]))

@@ -1,5 +1,5 @@
-// Package text has the filters that select, count, combine and lay out lines:
-// cat, head, tail, wc, cut, tr, uniq, join, split, column and their kin.
+// Package text has the commands that print, select, count, combine and lay out lines:
+// echo, printf, cat, head, tail, wc, cut, tr, uniq, join, split, column and their kin.
 package text
 
 import (
@@ -13,7 +13,7 @@ import (
 // Commands returns the package's commands.
 func Commands() []commands.Command {
 	return tool.Commands(
-		catSpec, tacSpec, revSpec, yesSpec, teeSpec, headSpec, tailSpec, wcSpec,
+		echoSpec, printfSpec, catSpec, tacSpec, revSpec, yesSpec, teeSpec, headSpec, tailSpec, wcSpec,
 		uniqSpec, cutSpec, trSpec, pasteSpec, commSpec, joinSpec, nlSpec,
 		columnSpec, foldSpec, fmtSpec, expandSpec, unexpandSpec, splitSpec, csplitSpec,
 		shufSpec, tsortSpec, spongeSpec, envsubstSpec, lookSpec, prSpec, lessSpec, moreSpec,

@@ -38,3 +38,15 @@ func (c *Call) WantOperands(least, most int) {
 		c.Exit(c.UsageError("missing operand after %s", QuoteText(c.Operands[n-1])))
 	}
 }
+
+// RawOperands returns the operands of a command that has no options.
+func (c *Call) RawOperands() []string {
+	args := c.Operands
+	if len(args) > 0 && args[0] == "--" {
+		args = args[1:]
+	}
+	if len(args) == 0 {
+		c.Exit(c.UsageError("missing operand"))
+	}
+	return args
+}

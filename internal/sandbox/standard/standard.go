@@ -2,6 +2,9 @@
 package standard
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/archive"
 	"github.com/vbash-dev/vbash/commands/awk"
@@ -23,26 +26,29 @@ import (
 	"github.com/vbash-dev/vbash/commands/yq"
 )
 
-// Commands returns the standard set.
+// Commands returns the standard set, in order of name.
 func Commands() []commands.Command {
-	var all []commands.Command
-	all = append(all, awk.Commands()...)
-	all = append(all, calc.Commands()...)
-	all = append(all, text.Commands()...)
-	all = append(all, grep.Commands()...)
-	all = append(all, rg.Commands()...)
-	all = append(all, sed.Commands()...)
-	all = append(all, perl.Commands()...)
-	all = append(all, sort.Commands()...)
-	all = append(all, diff.Commands()...)
-	all = append(all, encode.Commands()...)
-	all = append(all, xan.Commands()...)
-	all = append(all, markup.Commands()...)
-	all = append(all, files.Commands()...)
-	all = append(all, find.Commands()...)
-	all = append(all, sys.Commands()...)
-	all = append(all, jq.Commands()...)
-	all = append(all, archive.Commands()...)
-	all = append(all, yq.Commands()...)
-	return all
+	all := slices.Concat(
+		archive.Commands(),
+		awk.Commands(),
+		calc.Commands(),
+		diff.Commands(),
+		encode.Commands(),
+		files.Commands(),
+		find.Commands(),
+		grep.Commands(),
+		jq.Commands(),
+		markup.Commands(),
+		perl.Commands(),
+		rg.Commands(),
+		sed.Commands(),
+		sort.Commands(),
+		sys.Commands(),
+		text.Commands(),
+		xan.Commands(),
+		yq.Commands(),
+	)
+	slices.SortFunc(all, func(a, b commands.Command) int { return strings.Compare(a.Name, b.Name) })
+	// Two families offer echo and printf.
+	return slices.CompactFunc(all, func(a, b commands.Command) bool { return a.Name == b.Name })
 }
