@@ -2,134 +2,132 @@ package diff
 
 import (
 	"bytes"
-	"fmt"
+	"slices"
 
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/text/linediff"
 )
 
-// editor applies hunks, in order, to one text.
+// editor collects the changes that hunks make to one text, which it leaves as it is.
 type editor struct {
 	m     *budget.Meter
 	input linediff.Text
 	loose bool // runs of blanks match one another
 
-	output []byte
-	copied int // input lines before this are dealt with
-	offset int // how far from where it said the last hunk was found
-	growth int // lines added less lines removed
+	splices []splice // in the order of the text
+	offset  int      // how far from where it said the last hunk was found
+	growth  int      // lines added less lines removed
 }
 
-// locate returns the line at which the hunk's old side starts. Up to fuzz lines
-// of context at each end need not match.
+// splice puts some text, or none, in the place of some lines, or between two.
+type splice struct {
+	linediff.Range
+	text []byte
+}
+
+// settled returns how many lines of the input no later hunk may change.
+func (e *editor) settled() int {
+	if len(e.splices) == 0 {
+		return 0
+	}
+	return e.splices[len(e.splices)-1].End
+}
+
+// locate returns the line, nearest to where the hunk says, at which its old side
+// starts. Each level of fuzz asks for one line less of context.
 func (e *editor) locate(h *hunk, fuzz int) (at int, found bool) {
-	size, guess := len(h.sides[0]), h.starts[0]+e.offset
-	if size == 0 {
-		return guess, guess >= 0
+	old, expected := h.sides[0], h.starts[0]+e.offset
+	if len(old) == 0 {
+		return expected, expected >= 0
 	}
-	// A hunk with less context at one end was made at that end of the file, and
-	// belongs there unless the fuzz makes up the difference.
 	before, after := h.margins()
-	skipFirst, skipLast := fuzz+before-max(before, after), fuzz+after-max(before, after)
-	lowest, highest := e.copied, e.input.Len()-size+skipLast
-	switch {
-	case skipFirst < 0 && h.starts[0] <= 0:
-		return 0, e.copied <= before && e.matches(h, 0, 0, skipLast)
-	case skipLast < 0:
-		at = e.input.Len() - size
-		return at, at >= lowest && e.matches(h, at, max(skipFirst, 0), 0)
+	context := max(before, after) - fuzz
+	ignoredAbove, ignoredBelow := max(before-context, 0), max(after-context, 0)
+	wanted := old[ignoredAbove:max(len(old)-ignoredBelow, ignoredAbove)]
+	first, last := min(expected, e.settled()), e.input.Len()-len(old)+ignoredBelow
+	// Only an edge of the file can have cut the context short, so the hunk belongs at that edge.
+	if before < context && h.starts[0] <= 0 {
+		return 0, e.settled() <= before && last >= 0 && e.hasAt(0, wanted)
 	}
-	skipFirst = max(skipFirst, 0)
-	for distance := max(0, guess-highest, -guess); guess+distance <= highest || guess-distance >= lowest; distance++ {
-		if at = guess + distance; at <= highest && e.matches(h, at, skipFirst, skipLast) {
-			return at, true
+	if after < context {
+		return last, last >= e.settled() && e.hasAt(last+ignoredAbove, wanted)
+	}
+	return nearest(expected, max(first, 0), last, func(at int) bool { return e.hasAt(at+ignoredAbove, wanted) })
+}
+
+// nearest returns the number from first to last that fits and is closest to target,
+// or the greater of two that are as close.
+func nearest(target, first, last int, fits func(int) bool) (int, bool) {
+	above, below := max(target, first), min(target-1, last)
+	for above <= last || below >= first {
+		next := below
+		if below < first || above <= last && above-target <= target-below {
+			next = above
+			above++
+		} else {
+			below--
 		}
-		if at = guess - distance; distance > 0 && at >= lowest && e.matches(h, at, skipFirst, skipLast) {
-			return at, true
+		if fits(next) {
+			return next, true
 		}
 	}
 	return 0, false
 }
 
-func (e *editor) matches(h *hunk, at, skipFirst, skipLast int) bool {
+// hasAt reports whether the input has these lines at a place.
+func (e *editor) hasAt(at int, lines []hunkLine) bool {
 	e.m.Check()
-	old := h.sides[0]
-	if at < 0 || at+len(old)-skipLast > e.input.Len() {
-		return false
-	}
-	for i := skipFirst; i < len(old)-skipLast; i++ {
-		line := e.input.Line(at + i)
-		if !bytes.Equal(line, old[i].text) && (!e.loose || !equalLoosely(line, old[i].text)) {
+	for i, want := range lines {
+		got := e.input.Line(at + i)
+		if !bytes.Equal(got, want.text) && (!e.loose || !bytes.Equal(squeezeBlanks(got), squeezeBlanks(want.text))) {
 			return false
 		}
 	}
 	return true
 }
 
-func equalLoosely(a, b []byte) bool {
-	a, b = bytes.TrimRight(a, " \t\n"), bytes.TrimRight(b, " \t\n")
-	for len(a) > 0 && len(b) > 0 {
-		x, y := bytes.TrimLeft(a, " \t"), bytes.TrimLeft(b, " \t")
-		if len(x) < len(a) != (len(y) < len(b)) || x[0] != y[0] {
-			return false
-		}
-		a, b = x[1:], y[1:]
-	}
-	return len(a) == len(b)
+// squeezeBlanks returns a line with one space for each run of blanks, and none at its end.
+func squeezeBlanks(line []byte) []byte {
+	line = bytes.ReplaceAll(bytes.TrimRight(line, " \t\n"), []byte{'\t'}, []byte{' '})
+	return slices.CompactFunc(line, func(a, b byte) bool { return a == ' ' && b == ' ' })
 }
 
-func (e *editor) write(text []byte) {
-	if len(text) == 0 {
-		return
-	}
-	e.output = budget.Grow(e.m, e.output, len(text)+1, 1)
-	if n := len(e.output); n > 0 && e.output[n-1] != '\n' {
-		e.output = append(e.output, '\n')
-	}
-	e.output = append(e.output, text...)
-}
-
-func (e *editor) copyTo(line int) {
-	end := e.input.Len()
-	e.write(e.input.Lines(linediff.Range{Start: min(e.copied, end), End: min(max(line, e.copied), end)}))
-	e.copied = line
-}
-
-// apply makes the hunk's changes at a line, unless earlier hunks have gone past it.
+// apply records the hunk's changes at a line, unless earlier hunks have gone past it.
 func (e *editor) apply(h *hunk, at int) bool {
-	if before, _ := h.margins(); at+before < e.copied {
+	if before, _ := h.margins(); at+before < e.settled() {
 		return false
 	}
-	for mark, line := range h.lines {
-		switch mark {
-		case '-':
-			e.copyTo(at)
-			e.copied++
+	for mark, text := range h.lines {
+		next := splice{linediff.Range{Start: at, End: at}, text}
+		if mark != '+' {
 			at++
-		case '+':
-			e.copyTo(at)
-			e.write(line)
-		default:
-			at++
+			next.End, next.text = at, nil
+		}
+		if mark != ' ' {
+			e.splices = append(budget.Grow(e.m, e.splices, 1, 40), next)
 		}
 	}
 	e.growth += len(h.sides[1]) - len(h.sides[0])
 	return true
 }
 
-// lines yields the hunk in unified order.
-func (h *hunk) lines(yield func(mark byte, text []byte) bool) {
-	old, updated := h.sides[0], h.sides[1]
-	for more := true; more && len(old)+len(updated) > 0; {
-		switch {
-		case len(old) > 0 && old[0].changed:
-			more, old = yield('-', old[0].text), old[1:]
-		case updated[0].changed:
-			more, updated = yield('+', updated[0].text), updated[1:]
-		default:
-			more, old, updated = yield(' ', old[0].text), old[1:], updated[1:]
+// result returns the input with all the changes made.
+func (e *editor) result() []byte {
+	var out []byte
+	add := func(text []byte) {
+		if len(text) > 0 && len(out) > 0 && out[len(out)-1] != '\n' {
+			out = budget.Append(e.m, out, []byte{'\n'}) // only the last line may lack one
 		}
+		out = budget.Append(e.m, out, text)
 	}
+	from, end := 0, e.input.Len()
+	for _, s := range e.splices {
+		add(e.input.Lines(linediff.Range{Start: from, End: min(s.Start, end)}))
+		add(s.text)
+		from = min(s.End, end)
+	}
+	add(e.input.Lines(linediff.Range{Start: from, End: end}))
+	return out
 }
 
 // lineEndsDiffer reports whether the hunk and the text disagree about CRLF.
@@ -139,44 +137,4 @@ func (e *editor) lineEndsDiffer(h *hunk) bool {
 	}
 	line := e.input.Line(max(min(h.starts[0]+e.growth, e.input.Len()-1), 0))
 	return bytes.HasSuffix(line, []byte("\r\n")) != bytes.HasSuffix(h.sides[0][0].text, []byte("\r\n"))
-}
-
-// appendReject adds a hunk, moved by shift lines, to the text of a reject file.
-func appendReject(m *budget.Meter, out []byte, h *hunk, shift int, f format) []byte {
-	var ranges [2]linediff.Range
-	for i, start := range h.starts {
-		ranges[i] = linediff.Range{Start: start + shift, End: start + shift + len(h.sides[i])}
-	}
-	add := func(mark string, text []byte) {
-		out = append(append(budget.Grow(m, out, len(mark)+len(text), 1), mark...), text...)
-	}
-	if f == unifiedFormat {
-		add(linediff.Hunk{Old: ranges[0], New: ranges[1]}.Header()+h.function+"\n", nil)
-		for mark, text := range h.lines {
-			add(string(rune(mark)), text)
-		}
-		return out
-	}
-	add("***************"+h.function+"\n", nil)
-	titles := [2]string{"*** %s ****\n", "--- %s ----\n"}
-	if f == normalFormat {
-		titles = [2]string{"*** %s\n", "--- %s -----\n"}
-	}
-	for side, title := range titles {
-		if ranges[side].Len() == 0 {
-			ranges[side] = linediff.Range{}
-		}
-		add(fmt.Sprintf(title, span(ranges[side], ",")), nil)
-		for _, line := range h.sides[side] {
-			switch {
-			case line.paired:
-				add("! ", line.text)
-			case line.changed:
-				add([2]string{"- ", "+ "}[side], line.text)
-			default:
-				add("  ", line.text)
-			}
-		}
-	}
-	return out
 }

@@ -289,3 +289,18 @@ func (r *patchReader) contextHalf(h *hunk, side, most int) {
 		h.add(r.m, side, hunkLine{text: r.take(line[min(2, len(line)-1):]), changed: line[0] != ' ', paired: line[0] == '!'})
 	}
 }
+
+// lines yields the hunk in unified order.
+func (h *hunk) lines(yield func(mark byte, text []byte) bool) {
+	old, updated := h.sides[0], h.sides[1]
+	for more := true; more && len(old)+len(updated) > 0; {
+		switch {
+		case len(old) > 0 && old[0].changed:
+			more, old = yield('-', old[0].text), old[1:]
+		case updated[0].changed:
+			more, updated = yield('+', updated[0].text), updated[1:]
+		default:
+			more, old, updated = yield(' ', old[0].text), old[1:], updated[1:]
+		}
+	}
+}

@@ -50,9 +50,10 @@ func (j *job) run() {
 	for h := j.nextHunk(); h != nil; h = j.nextHunk() {
 		j.attempt(e, h)
 	}
+	var output []byte
 	if !j.skipping {
-		e.copyTo(e.input.Len())
-		j.save(e.output)
+		output = e.result()
+		j.save(output)
 	}
 	if j.failed > 0 {
 		j.reportFailures(usable)
@@ -65,7 +66,7 @@ func (j *job) run() {
 		j.Meter.Alloc(len(j.data))
 	}
 	if j.Has("o") {
-		j.Meter.Alloc(2 * len(e.output))
+		j.Meter.Alloc(2 * len(output))
 	}
 }
 

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"bytes"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
@@ -9,121 +10,140 @@ import (
 	"github.com/vbash-dev/vbash/internal/text/linediff"
 )
 
-// columns is the layout of diff -y.
-type columns struct {
+// page prints the rows of diff -y. Each has up to three things, at fixed columns: an
+// old line, a mark and a new line.
+type page struct {
 	*printer
-	half  int // the width of each side
-	right int // where the right side starts
+	cellWidth, markColumn, rightColumn int
+	column                             int // where the next character lands
+}
+
+func (p *printer) newPage(width int) *page {
+	const gap = len(" | ")
+	// The right side starts at the tab stop nearest to an even split, so that its tabs still line up.
+	grid := p.tabSize
+	if p.expandTabs {
+		grid = 1
+	}
+	right := (width + gap + grid) / 2
+	right -= right % grid
+	cell := min(right-gap, width-right)
+	if cell <= 0 {
+		cell, right = 0, width
+	}
+	return &page{printer: p, cellWidth: cell, markColumn: (cell + right - 1) / 2, rightColumn: right}
 }
 
 func (p *printer) sideBySide() {
-	const gutter = 3
-	width, step := p.d.number(p.d.Value("W", "130"), 1, "width"), p.tabSize
-	if p.expandTabs {
-		step = 1
-	}
-	s := columns{printer: p, right: (width + step + gutter) / (2 * step) * step}
-	if s.half = max(0, min(s.right-gutter, width-s.right)); s.half == 0 {
-		s.right = width
-	}
+	page := p.newPage(p.d.number(p.d.Value("W", "130"), 1, "width"))
 	hideCommon, leftOnly := p.d.Has("suppress-common-lines"), p.d.Has("left-column")
 	p.groups(func(c linediff.Change, common bool) {
-		switch {
-		case !common:
-			s.rows(c, "|<>")
-		case hideCommon:
-		case leftOnly:
+		if common && hideCommon {
+			return
+		}
+		if common && leftOnly {
 			c.New.End = c.New.Start
-			s.rows(c, "(()")
-		default:
-			s.rows(c, " ()")
+		}
+		for i := range max(c.Old.Len(), c.New.Len()) {
+			page.row(lineOf(p.before, c.Old, i), lineOf(p.after, c.New, i), common)
 		}
 	})
 }
 
-// rows pairs lines up, with the marks for both sides, left only and right only.
-func (s columns) rows(c linediff.Change, marks string) {
-	for i := range max(c.Old.Len(), c.New.Len()) {
-		switch {
-		case i >= c.New.Len():
-			s.row(s.before.Line(c.Old.Start+i), marks[1], nil)
-		case i >= c.Old.Len():
-			s.row(nil, marks[2], s.after.Line(c.New.Start+i))
-		default:
-			s.row(s.before.Line(c.Old.Start+i), marks[0], s.after.Line(c.New.Start+i))
-		}
+// lineOf returns line i of a range, or nil if the range is shorter.
+func lineOf(t linediff.Text, r linediff.Range, i int) []byte {
+	if i >= r.Len() {
+		return nil
 	}
+	return t.Line(r.Start + i)
 }
 
-func (s columns) row(left []byte, mark byte, right []byte) {
-	leftEnds, rightEnds := bytes.HasSuffix(left, []byte{'\n'}), bytes.HasSuffix(right, []byte{'\n'})
-	color := ""
+func hasNewline(line []byte) bool { return bytes.HasSuffix(line, []byte{'\n'}) }
+
+// markAndColor returns what stands between two lines, and the color of their row.
+func (p *page) markAndColor(left, right []byte, common bool) (mark, color string) {
 	switch {
-	case mark == '<':
-		color = s.colors.deleted
-	case mark == '>':
-		color = s.colors.added
-	case mark == '|' && leftEnds && !rightEnds:
-		mark = '/'
-	case mark == '|' && rightEnds && !leftEnds:
-		mark = '\\'
+	case common && right == nil:
+		return "(", ""
+	case common && left == nil:
+		return ")", ""
+	case common:
+		return "", ""
+	case right == nil:
+		return "<", p.colors.deleted
+	case left == nil:
+		return ">", p.colors.added
+	case hasNewline(left) == hasNewline(right):
+		return "|", ""
+	case hasNewline(left):
+		return "/", ""
 	}
-	s.out.String(color)
-	column := s.cell(left, 0)
-	if mark != ' ' {
-		column = s.moveTo(column, (s.half+s.right-1)/2) + 1
-		s.out.Byte(mark)
+	return `\`, ""
+}
+
+func (p *page) row(left, right []byte, common bool) {
+	mark, color := p.markAndColor(left, right, common)
+	p.out.String(color)
+	p.column = 0
+	p.cell(tool.Chomp(left, '\n'), 0)
+	if mark != "" {
+		p.padTo(p.markColumn)
+		p.out.String(mark)
+		p.column++
 	}
-	if len(right) > 0 && right[0] != '\n' {
-		s.cell(right, s.moveTo(column, s.right))
+	if text := tool.Chomp(right, '\n'); len(text) > 0 {
+		p.cell(text, p.rightColumn)
 	}
-	if leftEnds || rightEnds {
-		s.out.Byte('\n')
+	if hasNewline(left) || hasNewline(right) {
+		p.out.Byte('\n')
 	}
 	if color != "" {
-		s.out.String(s.colors.reset)
+		p.out.String(p.colors.reset)
 	}
 }
 
-// moveTo pads from one column to another, and returns the latter.
-func (s columns) moveTo(from, to int) int {
-	for stop := from + s.tabSize - from%s.tabSize; !s.expandTabs && stop <= to; stop += s.tabSize {
-		s.out.Byte('\t')
-		from = stop
+func (p *page) nextTabStop(column int) int { return (column/p.tabSize + 1) * p.tabSize }
+
+func (p *page) padTo(column int) {
+	for !p.expandTabs && p.nextTabStop(p.column) <= column {
+		p.out.Byte('\t')
+		p.column = p.nextTabStop(p.column)
 	}
-	s.out.Repeat(' ', to-from)
-	return to
+	p.out.Repeat(' ', column-p.column)
+	p.column = column
 }
 
-// cell prints as much of a line as fits in one side, and returns the width used.
-func (s columns) cell(line []byte, indent int) int {
-	wanted, used := 0, 0
-	for line = tool.Chomp(line, '\n'); len(line) > 0; {
-		r, size := utf8.DecodeRune(line)
-		switch {
-		case r == '\t':
-			stop := wanted + s.tabSize - wanted%s.tabSize
-			if wanted == used && s.expandTabs {
-				used = s.moveTo(used, min(stop, s.half))
-			} else if wanted == used && stop < s.half {
-				used = s.moveTo(used, stop)
-			}
-			wanted = stop
-		case r == '\r':
-			s.out.Byte('\r')
-			s.moveTo(0, indent)
-			wanted, used = 0, 0
-		case r < ' ' || r == utf8.RuneError && size == 1:
-			if wanted < s.half {
-				s.out.Byte(line[0])
-			}
-		default:
-			if wanted += chars.RuneWidth(r); wanted <= s.half {
-				used = wanted
-				s.out.Bytes(line[:size])
-			}
+// cell prints a line at a column. After a carriage return, it goes back to that column.
+func (p *page) cell(line []byte, column int) {
+	for part := range strings.SplitAfterSeq(string(line), "\r") {
+		text, returns := strings.CutSuffix(part, "\r")
+		p.padTo(column)
+		p.printUpTo(text, column+p.cellWidth)
+		if returns {
+			p.out.Byte('\r')
+			p.column = 0
 		}
-		line = line[size:]
 	}
-	return used
+}
+
+// printUpTo prints text until something does not fit before the edge.
+func (p *page) printUpTo(text string, edge int) {
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		switch unprintable := r < ' ' || r == utf8.RuneError && size == 1; {
+		case r == '\t' && p.expandTabs:
+			start := edge - p.cellWidth
+			p.padTo(min(start+p.nextTabStop(p.column-start), edge))
+		case r == '\t' && p.nextTabStop(p.column) < edge:
+			p.padTo(p.nextTabStop(p.column))
+		case r != '\t' && unprintable && p.column < edge:
+			p.out.Byte(text[0])
+		case !unprintable && p.column+chars.RuneWidth(r) <= edge:
+			p.out.String(text[:size])
+			p.column += chars.RuneWidth(r)
+		default:
+			return
+		}
+		text = text[size:]
+	}
 }

@@ -1,5 +1,5 @@
 // Package linediff compares two texts line by line, under the budget. Of the many
-// shortest edits it picks the one that GNU diff does, so that hunks match.
+// short edits it aims for the one that GNU diff prints, so that hunks match.
 package linediff
 
 import (
@@ -74,22 +74,25 @@ func Compare(m *budget.Meter, before, after Text, o Options) []Change {
 	a.classes = table.classify(before, first, len(a.changed))
 	b.classes = table.classify(after, first, len(b.changed))
 	if o.Minimal {
-		a.keep(nil)
-		b.keep(nil)
+		a.keep(func(int) bool { return true })
+		b.keep(func(int) bool { return true })
 	} else {
-		a.keep(setAside(a.classes, tally(b.classes, len(table.lines))))
-		b.keep(setAside(b.classes, tally(a.classes, len(table.lines))))
+		a.keep(newSieve(a, b, len(table.lines)).worthMatching)
+		b.keep(newSieve(b, a, len(table.lines)).worthMatching)
 	}
 	search(m, a, b, o.Minimal)
-	a.slide(m, b)
-	b.slide(m, a)
+	added := b.blocks(m)
+	dropped := a.arrange(m, a.blocks(m), added)
+	added = b.arrange(m, added, dropped)
 	m.FreeTo(mark)
-	return collect(m, a.changed, b.changed, first)
+	return pair(m, dropped, added, first)
 }
+
+const changeSize = 40
 
 // charge pays for all the arrays that have an element for each of n lines.
 func charge(m *budget.Meter, n int) int {
-	m.Alloc(budget.Mul(n, 36))
+	m.Alloc(budget.Mul(n, 40))
 	return n
 }
 
@@ -151,45 +154,4 @@ func (t *classTable) class(line []byte) int32 {
 	t.lines = append(budget.Grow(t.m, t.lines, 1, 24), line)
 	t.slots[i] = int32(len(t.lines))
 	return t.slots[i] - 1
-}
-
-// side is the part of one text that is searched.
-type side struct {
-	classes []int32
-	changed []bool
-	// The lines that were not set aside: their classes and their places.
-	kept, places []int32
-}
-
-// keep marks the lines that are set aside as changed, and lists the others.
-func (s *side) keep(verdicts []verdict) {
-	s.kept, s.places = make([]int32, 0, len(s.classes)), make([]int32, 0, len(s.classes))
-	for i, class := range s.classes {
-		if verdicts != nil && verdicts[i] != searched {
-			s.changed[i] = true
-		} else {
-			s.kept, s.places = append(s.kept, class), append(s.places, int32(i))
-		}
-	}
-}
-
-// runEnd returns the end of the changed lines that start at i.
-func runEnd(changed []bool, i int) int {
-	for i < len(changed) && changed[i] {
-		i++
-	}
-	return i
-}
-
-func collect(m *budget.Meter, a, b []bool, first int) []Change {
-	var changes []Change
-	for i, j := 0, 0; i < len(a) || j < len(b); {
-		iEnd, jEnd := runEnd(a, i), runEnd(b, j)
-		if iEnd > i || jEnd > j {
-			change := Change{Old: Range{first + i, first + iEnd}, New: Range{first + j, first + jEnd}}
-			changes = append(budget.Grow(m, changes, 1, 40), change)
-		}
-		i, j = iEnd+1, jEnd+1
-	}
-	return changes
 }

@@ -1,165 +1,148 @@
 package linediff
 
 import (
-	"math"
+	"slices"
 
 	"github.com/vbash-dev/vbash/internal/budget"
 )
 
-// point is a place in the edit graph: x lines of a and y lines of b are used up.
-type point struct{ x, y int }
+// This file is the linear-space algorithm of Myers, "An O(ND) Difference Algorithm
+// and Its Variations". An edit is a path through a grid, in which a step right
+// drops a line of the old text, a step down adds a line of the new, and a
+// diagonal step over two equal lines is free.
 
-// box is a part of the edit graph that is still to be crossed.
-type box struct {
-	from, to point
-	exact    bool // the search may not settle for a good guess
+// affordableCost is how many changes a wave may explore before the search settles
+// for a short edit instead of a shortest one. The work grows with its square.
+const affordableCost = 4000
+
+// wave holds the ends of all the best paths of one cost from the start of a and b.
+type wave struct {
+	a, b      []int32
+	reach     []int32 // for each diagonal x-y, from -len(b) up, the furthest x
+	low, high int     // the diagonals in use, which are two apart
 }
 
-// front is the furthest x that paths of the current cost reach on the diagonals
-// (x-y) from low to high, in steps of two.
-type front struct {
-	reach     []int32
-	origin    int // the index of diagonal 0
-	low, high int
+func (w *wave) start(a, b []int32) {
+	w.a, w.b, w.low, w.high = a, b, 0, 0
+	w.reach[len(b)] = 0
 }
 
-func (f *front) at(diagonal int) int { return int(f.reach[f.origin+diagonal]) }
+func (w *wave) x(diagonal int) int { return int(w.reach[len(w.b)+diagonal]) }
 
-func (f *front) covers(diagonal int) bool { return f.low <= diagonal && diagonal <= f.high }
-
-func (f *front) start(p point) {
-	f.low, f.high = p.x-p.y, p.x-p.y
-	f.reach[f.origin+f.low] = int32(p.x)
-}
-
-// widen moves to the diagonals of the next cost, fenced with a value that never wins.
-func (f *front) widen(b box, fence int32) {
-	if f.low--; f.low < b.from.x-b.to.y {
-		f.low += 2
-	} else {
-		f.reach[f.origin+f.low-1] = fence
+// spread lengthens every path by one change, and then by all the equal lines that follow.
+func (w *wave) spread() {
+	a, b, reach := w.a, w.b, w.reach
+	low, high := w.low-1, w.high+1
+	if low < -len(b) {
+		low += 2
 	}
-	if f.high++; f.high > b.to.x-b.from.y {
-		f.high -= 2
-	} else {
-		f.reach[f.origin+f.high+1] = fence
+	if high > len(a) {
+		high -= 2
 	}
+	for d := low; d <= high; d += 2 {
+		x := 0
+		if d > w.low {
+			x = int(reach[len(b)+d-1]) + 1
+		}
+		if d < w.high {
+			x = max(x, int(reach[len(b)+d+1]))
+		}
+		edge := min(len(a), len(b)+d)
+		for x < edge && a[x] == b[x-d] {
+			x++
+		}
+		reach[len(b)+d] = int32(min(x, edge))
+	}
+	w.low, w.high = low, high
 }
 
-// searcher is the linear-space algorithm of Myers, "An O(ND) Difference Algorithm
-// and Its Variations".
+// furthest returns the end of the path that has used the most lines.
+func (w *wave) furthest() (x, y int) {
+	for d := w.low; d <= w.high; d += 2 {
+		if 2*w.x(d)-d > x+y {
+			x, y = w.x(d), w.x(d)-d
+		}
+	}
+	return x, y
+}
+
+// searcher sends one wave from the start of a part of the texts, and one from its
+// end, which is the start of the reversed texts.
 type searcher struct {
-	m                 *budget.Meter
-	a, b              []int32
-	forward, backward front
-	patience          int // the cost at which a guess will do
+	m                    *budget.Meter
+	a, b                 []int32
+	reversedA, reversedB []int32
+	forward, backward    wave
+	minimal              bool
 }
 
 // search marks the changed lines among those that both sides kept.
-func search(m *budget.Meter, a, b *side, exact bool) {
-	size := len(a.kept) + len(b.kept) + 3
-	s := searcher{
-		m: m, a: a.kept, b: b.kept, patience: max(4096, 2*roughRoot(size)),
-		forward:  front{reach: make([]int32, size), origin: len(b.kept) + 1},
-		backward: front{reach: make([]int32, size), origin: len(b.kept) + 1},
-	}
-	for todo := []box{{to: point{len(s.a), len(s.b)}, exact: exact}}; len(todo) > 0; {
-		next := s.shrink(todo[len(todo)-1])
+func search(m *budget.Meter, a, b *side, minimal bool) {
+	s := searcher{m: m, a: a.kept, b: b.kept, reversedA: slices.Clone(a.kept), reversedB: slices.Clone(b.kept), minimal: minimal}
+	slices.Reverse(s.reversedA)
+	slices.Reverse(s.reversedB)
+	s.forward.reach = make([]int32, len(s.a)+len(s.b)+1)
+	s.backward.reach = make([]int32, len(s.a)+len(s.b)+1)
+	for todo := []Change{{Old: Range{0, len(s.a)}, New: Range{0, len(s.b)}}}; len(todo) > 0; {
+		part := s.trim(todo[len(todo)-1])
 		todo = todo[:len(todo)-1]
-		if next.from.x < next.to.x && next.from.y < next.to.y {
-			first, second := s.split(next)
-			todo = append(todo, second, first)
+		if part.Old.Len() == 0 || part.New.Len() == 0 {
+			a.markKept(part.Old)
+			b.markKept(part.New)
 			continue
 		}
-		for _, place := range a.places[next.from.x:next.to.x] {
-			a.changed[place] = true
-		}
-		for _, place := range b.places[next.from.y:next.to.y] {
-			b.changed[place] = true
-		}
+		x, y := s.middle(part)
+		x, y = part.Old.Start+x, part.New.Start+y
+		todo = append(todo,
+			Change{Old: Range{x, part.Old.End}, New: Range{y, part.New.End}},
+			Change{Old: Range{part.Old.Start, x}, New: Range{part.New.Start, y}})
 	}
 }
 
-// shrink takes the matching lines off both ends of a box.
-func (s *searcher) shrink(b box) box {
-	for b.from.x < b.to.x && b.from.y < b.to.y && s.a[b.from.x] == s.b[b.from.y] {
-		b.from = point{b.from.x + 1, b.from.y + 1}
+// trim takes the equal lines off both ends of a part.
+func (s *searcher) trim(c Change) Change {
+	for c.Old.Len() > 0 && c.New.Len() > 0 && s.a[c.Old.Start] == s.b[c.New.Start] {
+		c.Old.Start++
+		c.New.Start++
 	}
-	for b.from.x < b.to.x && b.from.y < b.to.y && s.a[b.to.x-1] == s.b[b.to.y-1] {
-		b.to = point{b.to.x - 1, b.to.y - 1}
+	for c.Old.Len() > 0 && c.New.Len() > 0 && s.a[c.Old.End-1] == s.b[c.New.End-1] {
+		c.Old.End--
+		c.New.End--
 	}
-	return b
+	return c
 }
 
-// split cuts a box where the searches from its two corners meet.
-func (s *searcher) split(b box) (first, second box) {
-	s.forward.start(b.from)
-	s.backward.start(b.to)
-	odd := (s.forward.low-s.backward.low)&1 != 0
-	for cost := 1; b.exact || cost <= s.patience; cost++ {
+// middle returns a point, counted from the start of a part, that a good path goes through.
+func (s *searcher) middle(c Change) (x, y int) {
+	s.forward.start(s.a[c.Old.Start:c.Old.End], s.b[c.New.Start:c.New.End])
+	s.backward.start(s.reversedA[len(s.a)-c.Old.End:][:c.Old.Len()], s.reversedB[len(s.b)-c.New.End:][:c.New.Len()])
+	for cost := 0; s.minimal || cost < affordableCost; cost++ {
 		s.m.Check()
-		middle, met := s.advance(b, odd)
-		if !met {
-			middle, met = s.retreat(b, !odd)
+		s.forward.spread()
+		if d, met := s.meeting(); met {
+			return s.forward.x(d), s.forward.x(d) - d
 		}
-		if met {
-			return box{b.from, middle, true}, box{middle, b.to, true}
+		s.backward.spread()
+		if d, met := s.meeting(); met {
+			x = c.Old.Len() - s.backward.x(c.Old.Len()-c.New.Len()-d)
+			return x, x - d
 		}
 	}
-	return s.guess(b)
+	return s.forward.furthest()
 }
 
-func (s *searcher) advance(b box, mayMeet bool) (point, bool) {
-	f := &s.forward
-	f.widen(b, -1)
-	xs, ys, reach := s.a[:b.to.x], s.b[:b.to.y], f.reach
-	for d := f.high; d >= f.low; d -= 2 {
-		i := f.origin + d
-		x := int(max(reach[i-1]+1, reach[i+1]))
-		for x < len(xs) && x-d < len(ys) && xs[x] == ys[x-d] {
-			x++
-		}
-		reach[i] = int32(x)
-		if mayMeet && s.backward.covers(d) && s.backward.at(d) <= x {
-			return point{x, x - d}, true
+// meeting returns the diagonal on which the waves overlap. Of several it takes the
+// highest, so that lines are dropped before others are added.
+func (s *searcher) meeting() (diagonal int, met bool) {
+	f, b := &s.forward, &s.backward
+	end := len(f.a) - len(f.b) // diagonal d of one wave is end-d of the other
+	if (f.high+b.low-end)%2 != 0 {
+		return 0, false
+	}
+	for d, lowest := min(f.high, end-b.low), max(f.low, end-b.high); d >= lowest; d -= 2 {
+		if f.x(d)+b.x(end-d) >= len(f.a) {
+			return d, true
 		}
 	}
-	return point{}, false
-}
-
-func (s *searcher) retreat(b box, mayMeet bool) (point, bool) {
-	f := &s.backward
-	f.widen(b, math.MaxInt32)
-	xs, ys, reach := s.a, s.b, f.reach
-	for d := f.high; d >= f.low; d -= 2 {
-		i := f.origin + d
-		x := int(min(reach[i-1], reach[i+1]-1))
-		for x > b.from.x && x-d > b.from.y && xs[x-1] == ys[x-d-1] {
-			x--
-		}
-		reach[i] = int32(x)
-		if mayMeet && s.forward.covers(d) && x <= s.forward.at(d) {
-			return point{x, x - d}, true
-		}
-	}
-	return point{}, false
-}
-
-// guess cuts a box at the point that either search has taken furthest.
-func (s *searcher) guess(b box) (first, second box) {
-	ahead, behind := point{-1, 0}, point{math.MaxInt32, 0}
-	for d := s.forward.high; d >= s.forward.low; d -= 2 {
-		if x := min(s.forward.at(d), b.to.x, b.to.y+d); 2*x-d > ahead.x+ahead.y {
-			ahead = point{x, x - d}
-		}
-	}
-	for d := s.backward.high; d >= s.backward.low; d -= 2 {
-		if x := max(s.backward.at(d), b.from.x, b.from.y+d); 2*x-d < behind.x+behind.y {
-			behind = point{x, x - d}
-		}
-	}
-	if b.to.x+b.to.y-behind.x-behind.y < ahead.x+ahead.y-b.from.x-b.from.y {
-		return box{b.from, ahead, true}, box{ahead, b.to, false}
-	}
-	return box{b.from, behind, false}, box{behind, b.to, true}
+	return 0, false
 }
