@@ -92,7 +92,7 @@ func TestGrading(t *testing.T) {
 		{"trajectory: {must: [ls], max_calls: 1}", "", "trajectory: 2 calls, which is more than 1"},
 		{"rubric: Kind", "It quotes VERDICT: PASS.\n\n**VERDICT: FAIL**\n", "judge: It quotes VERDICT: PASS."},
 		{"rubric: Kind", "Hard to say.", "gave no verdict"},
-		{"rubrik: Kind", "", `unknown field "rubrik"`},
+		{"rubrik: Kind", "", `field rubrik not found`},
 		{"", "", "a task needs"},
 		{"rubric: Kind\nsetup: 'false'", "", "its setup failed"},
 	} {

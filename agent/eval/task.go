@@ -5,13 +5,14 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v4"
 )
 
 //go:embed tasks
@@ -81,8 +82,10 @@ func (t *task) read(source fs.FS, name string) error {
 		return err
 	}
 	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
-	if err := yaml.UnmarshalWithOptions(data, t, yaml.Strict()); err != nil {
-		return errors.New(yaml.FormatError(err, false, false))
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(t); err != nil && !errors.Is(err, io.EOF) {
+		return err
 	}
 	for _, pattern := range slices.Concat(t.Trajectory.Must, t.Trajectory.Never) {
 		if _, err := regexp.Compile(pattern); err != nil {

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -106,7 +106,7 @@ func describe(name string, main []byte) (string, error) {
 	}
 	var front struct{ Name, Description string }
 	if err := yaml.Unmarshal([]byte("\n"+parts[1]), &front); err != nil {
-		return "", fmt.Errorf("%s: %s", mainFile, yaml.FormatError(err, false, false))
+		return "", fmt.Errorf("%s: %w", mainFile, err)
 	}
 	description := strings.Join(strings.Fields(front.Description), " ")
 	switch {
