@@ -5,8 +5,8 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
@@ -33,10 +33,10 @@ func runMarkdown(c *tool.Call) int {
 	source := readInput(c)
 	c.Meter.Alloc(len(source))
 	source = bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n"))
-	g := guard{c.Meter}
+	g := guard{c}
 	md := newMarkdown(c, g)
 	document := md.Parser().Parse(guardedReader{text.NewReader(source), g}, parser.WithContext(guardedContext{parser.NewContext(), g}))
-	g.review(document, source, 0, false)
+	g.checkDepth(document, 0)
 	if err := md.Renderer().Render(c.Out, source, document); err != nil {
 		return c.Errorf("%s", err)
 	}
@@ -44,14 +44,14 @@ func runMarkdown(c *tool.Call) int {
 }
 
 func newMarkdown(c *tool.Call, g guard) goldmark.Markdown {
-	md := goldmark.New()
-	md.Renderer().AddOptions(html.WithUnsafe(), renderer.WithNodeRenderers(util.Prioritized(taggedRenderer{}, 0)))
-	md.Parser().AddOptions(parser.WithInlineParsers(util.Prioritized(&inlineParser{" !\"'(*-.<[]_`~", g.beforeInline}, 0)))
+	md := goldmark.New(goldmark.WithRendererOptions(html.WithUnsafe()))
+	md.Parser().AddOptions(parser.WithInlineParsers(util.Prioritized(inlineGuard{g}, -1)))
 	if c.Last("gfm", "no-gfm") != "no-gfm" {
-		md.Parser().AddOptions(gfmParsers(), parser.WithParagraphTransformers(util.Prioritized(tableFinder{g}, 200)))
+		extension.GFM.Extend(md)
+		md.Parser().AddOptions(parser.WithParagraphTransformers(util.Prioritized(&tableGuard{guard: g}, 199)))
 	}
 	if c.Has("smartypants") {
-		md.Parser().AddOptions(parser.WithInlineParsers(util.Prioritized(&inlineParser{`"'-.`, parsePunctuation}, 9999)))
+		extension.Typographer.Extend(md)
 	}
 	if c.Has("breaks") {
 		md.Renderer().AddOptions(html.WithHardWraps())
@@ -61,35 +61,62 @@ func newMarkdown(c *tool.Call, g guard) goldmark.Markdown {
 
 // guard puts goldmark under the budget. It has no notion of one, but each of its
 // loops that hostile input can make long calls an interface that we supply.
-type guard struct{ m *budget.Meter }
+type guard struct{ *tool.Call }
 
 const (
 	nodeSize       = 256 // about what goldmark allocates for one
 	maxBlockDepth  = 200
 	maxInlineDepth = 1000
+	maxEscapedBars = 10_000
 )
 
 func (g guard) charge(nodes int) {
-	g.m.Check()
-	g.m.Churn(budget.Mul(nodes, nodeSize))
+	g.Meter.Check()
+	g.Meter.Alloc(budget.Mul(nodes, nodeSize))
 }
 
-// review caps the depth that the renderer will go to, and mends the code in tables.
-func (g guard) review(n ast.Node, source []byte, depth int, inTable bool) {
-	g.m.Nest(depth, maxInlineDepth)
-	if code, ok := n.(*ast.CodeSpan); ok && inTable {
-		g.unescapeBars(code, source)
-	}
-	_, isTable := n.(*taggedBlock)
+// checkDepth caps the depth that the renderer will go to.
+func (g guard) checkDepth(n ast.Node, depth int) {
+	g.Meter.Nest(depth, maxInlineDepth)
 	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
-		g.review(child, source, depth+1, inTable || isTable)
+		g.checkDepth(child, depth+1)
 	}
 }
 
-// beforeInline is an inline parser that is tried first, and never matches.
-func (g guard) beforeInline(ast.Node, text.Reader, parser.Context) ast.Node {
+// inlineGuard is an inline parser that is tried first, and never matches.
+type inlineGuard struct{ guard }
+
+func (inlineGuard) Trigger() []byte { return []byte(" !\"'(*,-.<>[]_`~") }
+
+func (g inlineGuard) Parse(ast.Node, text.Reader, parser.Context) ast.Node {
 	g.charge(1)
 	return nil
+}
+
+// tableGuard sees a paragraph just before goldmark makes a table of it, which it does
+// without calling us. It pads every row to the width of the row of dashes, and takes a
+// time that grows with the square of the number of bars that are escaped in code.
+type tableGuard struct {
+	guard
+	escapedBars int
+}
+
+func (g *tableGuard) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.Context) {
+	columns := 0
+	for _, segment := range paragraph.Lines().Sliced(0, paragraph.Lines().Len()) {
+		line := segment.Value(reader.Source())
+		bars := bytes.Count(line, []byte("|"))
+		if len(bytes.Trim(line, "|-: \t\n")) == 0 {
+			columns = max(columns, bars+1)
+		}
+		g.charge(max(columns, bars))
+		if columns > 0 && bytes.Contains(line, []byte("`")) {
+			g.escapedBars += bytes.Count(line, []byte(`\|`))
+		}
+	}
+	if g.escapedBars > maxEscapedBars {
+		g.Fatalf(1, "the code in tables has more than the limit of %d escaped bars", maxEscapedBars)
+	}
 }
 
 type guardedReader struct {
@@ -98,17 +125,17 @@ type guardedReader struct {
 }
 
 func (r guardedReader) PeekLine() ([]byte, text.Segment) {
-	r.m.Check()
+	r.Meter.Check()
 	return r.Reader.PeekLine()
 }
 
 func (r guardedReader) AdvanceLine() {
-	r.m.Churn(nodeSize)
+	r.Meter.Alloc(nodeSize)
 	r.Reader.AdvanceLine()
 }
 
 func (r guardedReader) Source() []byte {
-	r.m.Check()
+	r.Meter.Check()
 	return r.Reader.Source()
 }
 
@@ -118,13 +145,13 @@ type guardedContext struct {
 }
 
 func (c guardedContext) SetOpenedBlocks(blocks []parser.Block) {
-	c.m.Nest(len(blocks), maxBlockDepth)
+	c.Meter.Nest(len(blocks), maxBlockDepth)
 	c.charge(1)
 	c.Context.SetOpenedBlocks(blocks)
 }
 
 func (c guardedContext) Get(key parser.ContextKey) any {
-	c.m.Check()
+	c.Meter.Check()
 	return c.Context.Get(key)
 }
 
@@ -134,7 +161,7 @@ func (c guardedContext) PushDelimiter(d *parser.Delimiter) {
 }
 
 func (c guardedContext) RemoveDelimiter(d *parser.Delimiter) {
-	c.m.Check()
+	c.Meter.Check()
 	c.Context.RemoveDelimiter(d)
 }
 
@@ -145,13 +172,13 @@ type guardedProcessor struct {
 }
 
 func (p *guardedProcessor) CanOpenCloser(opener, closer *parser.Delimiter) bool {
-	p.m.Check()
+	p.Meter.Check()
 	return p.DelimiterProcessor.CanOpenCloser(opener, closer)
 }
 
 func (p *guardedProcessor) OnMatch(consumes int) ast.Node {
 	p.matches++
-	p.m.Nest(p.matches, maxInlineDepth)
+	p.Meter.Nest(p.matches, maxInlineDepth)
 	p.charge(1)
 	return p.DelimiterProcessor.OnMatch(consumes)
 }

@@ -46,8 +46,7 @@ var gfmSamples = []string{
 	"https://example.com\n*https://example.com/a* nothttps://example.com a@b www. http://",
 }
 
-// TestGFMIsGoldmarks compares our extensions with the ones that goldmark has.
-func TestGFMIsGoldmarks(t *testing.T) {
+func TestTheGuardsChangeNothing(t *testing.T) {
 	reference := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
 	for _, sample := range gfmSamples {
 		var want strings.Builder
