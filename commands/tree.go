@@ -171,11 +171,11 @@ func (t *Tree) unknown(typed string) error {
 }
 
 func (in *Input) withSuggestedFlag(err error) error {
-	typed, ok := strings.CutPrefix(err.Error(), "unrecognized option '--")
-	if !ok {
+	bad := opts.Details(err)
+	if bad.Fault != opts.Unknown || !bad.IsLong() {
 		return err
 	}
-	typed, _, _ = strings.Cut(strings.TrimSuffix(typed, "'"), "=")
+	typed, _, _ := strings.Cut(bad.Option[len("--"):], "=")
 	names := []string{"help"}
 	for _, f := range in.flags {
 		names = append(names, f.Name)

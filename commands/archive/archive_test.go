@@ -32,9 +32,16 @@ var formats = []struct{ needs, pack, unpack string }{
 	{"xz", "tar cJf a d", "tar xf a -C out"},
 	{"zstd", "tar --zstd -cf a d", "tar xf a -C out"},
 	{"gzip", "tar cf t d; gzip -9 t; mv t.gz a", "gzip -t < a; zcat < a | tar x -C out"},
-	{"zip", "zip -qry a.zip d", "unzip -qt a.zip >&2; unzip -q a.zip -d out"},
-	{"zip", "zip -q0 a.zip d/zero noise; zip -qry9 - d | cat > b.zip; zip -qd a.zip noise; zip -qry a.zip d", "unzip -qt b.zip >&2; unzip -q a.zip -d out"},
+	{"zip unzip", "zip -qry a.zip d", "unzip -qt a.zip >&2; unzip -q a.zip -d out"},
+	// zip 3.0 cannot store a symbolic link in an archive that it writes to a pipe, unless it has been patched, so that one has no -y.
+	{"zip unzip", "zip -q0 a.zip d/zero noise; zip -qr9 - d | cat > b.zip; zip -qd a.zip noise; zip -qry a.zip d", "unzip -qt b.zip >&2; unzip -q a.zip -d out"},
 }
+
+// missingTools, with the names of some programs after it, prints what the host lacks.
+const missingTools = `check() {
+	for p in tar find touch; do [[ $($p --version 2>&1) == *GNU* ]] || echo GNU $p; done
+	for p; do type $p >/dev/null 2>&1 || echo $p; done
+}; check `
 
 type shell func(t *testing.T, dir, script string) string
 
@@ -76,11 +83,9 @@ func TestRealToolsAndOursOpenEachOthersArchives(t *testing.T) {
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	for i, f := range formats {
 		for direction, shells := range map[string][2]shell{"ours": {virtual, onHost}, "theirs": {onHost, virtual}} {
-			t.Run(fmt.Sprint(i, "-", f.needs, "-", direction), func(t *testing.T) {
-				if version, _ := exec.Command("tar", "--version").Output(); !strings.Contains(string(version), "GNU") {
-					t.Skip("GNU tar is not installed")
-				} else if _, err := exec.LookPath(f.needs); err != nil {
-					t.Skip(err)
+			t.Run(fmt.Sprint(i, "-", strings.Fields(f.needs)[0], "-", direction), func(t *testing.T) {
+				if missing := onHost(t, ".", missingTools+f.needs); missing != "" {
+					t.Skip("not installed: ", missing)
 				}
 				dir := t.TempDir()
 				if err := os.WriteFile(filepath.Join(dir, "noise"), noise, 0o644); err != nil {
@@ -118,7 +123,7 @@ func FuzzUnpack(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data string) {
 		sandbox := shelltest.New(t, vbash.Config{Files: map[string]string{"/tmp/a": data}, Limits: vbash.Limits{Timeout: time.Second, Memory: 32 << 20}})
 		result, err := sandbox.Exec(t.Context(), "exec 3>&1 >&2; tar xvvf /tmp/a -C $(mkdir t; echo t); unzip /tmp/a -d z; zipinfo -m /tmp/a; file /tmp/a; ls -A . /tmp >&3")
-		if strings.Contains(result.Stderr, "runtime error") || err == nil && strings.Replace(result.Stdout, "z\n", "", 1) != ".:\nt\n\n/tmp:\na\n" {
+		if shelltest.Panicked(result) || err == nil && strings.Replace(result.Stdout, "z\n", "", 1) != ".:\nt\n\n/tmp:\na\n" {
 			t.Errorf("%s\n%s", result.Stdout, result.Stderr)
 		}
 	})

@@ -18,8 +18,8 @@ var tarSpec = &tool.Spec{
 	Name: "tar", Summary: "Pack files into an archive, list it or unpack it.", Usage: "[OPTION]... [FILE]...", Version: "tar (GNU tar) 1.34",
 	Options: tarOptionList, Rewrite: dashOldStyle, Run: runTar,
 	BadUsage: func(c *tool.Call, err error) int {
-		if letter, ok := strings.CutPrefix(err.Error(), "option requires an argument -- "); ok && !strings.HasPrefix(c.Args[1], "-") {
-			return tarUsage(c, 2, "Old option %s requires an argument.", letter)
+		if bad := opts.Details(err); bad.Fault == opts.MissingValue && !bad.IsLong() && !strings.HasPrefix(c.Args[1], "-") {
+			return tarUsage(c, 2, "Old option '%s' requires an argument.", bad.Option[1:])
 		}
 		return tarUsage(c, 64, "%s", err)
 	},

@@ -92,11 +92,11 @@ func usage(c *tool.Call) int {
 
 // badUsage names the faulty option, except that gawk says nothing of an unknown one.
 func badUsage(c *tool.Call, err error) int {
-	switch text := err.Error(); {
-	case strings.HasPrefix(text, "option requires"):
-		c.Errorf("%s", strings.ReplaceAll(text, "'", ""))
-	case !strings.HasPrefix(text, "unrecognized") && !strings.HasPrefix(text, "invalid option"):
-		c.Errorf("%s", text)
+	switch bad := opts.Details(err); {
+	case bad.Fault == opts.MissingValue && !bad.IsLong():
+		c.Errorf("option requires an argument -- %s", bad.Option[1:])
+	case bad.Fault != opts.Unknown:
+		c.Errorf("%s", err)
 	}
 	return usage(c)
 }

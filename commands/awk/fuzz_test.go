@@ -1,7 +1,6 @@
 package awk_test
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -28,7 +27,7 @@ func FuzzProgram(f *testing.F) {
 			Limits: vbash.Limits{Timeout: time.Second, Memory: 8 << 20, Steps: 2000},
 		})
 		result, _ := sandbox.Exec(t.Context(), "awk -f p in") // a limit is a fair end
-		if strings.Contains(result.Stderr, "internal error") {
+		if shelltest.Panicked(result) {
 			t.Fatal(result.Stderr)
 		}
 	})

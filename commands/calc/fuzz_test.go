@@ -1,7 +1,6 @@
 package calc_test
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -16,7 +15,7 @@ func mustNotPanic(t *testing.T, script, text string) {
 		Limits: vbash.Limits{Timeout: 200 * time.Millisecond, Memory: 8 << 20, Output: 1 << 14, Steps: 2000},
 	})
 	result, _ := sandbox.Exec(t.Context(), script) // a limit is a fair end
-	if strings.Contains(result.Stderr, "internal error") {
+	if shelltest.Panicked(result) {
 		t.Fatal(result.Stderr)
 	}
 }

@@ -1,11 +1,13 @@
 package curl
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/vbash-dev/vbash/commands/internal/opts"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
@@ -95,29 +97,15 @@ func (n *network) curlSpec() *tool.Spec {
 		Version: "curl 7.88.1 (x86_64-pc-linux-gnu) libcurl/7.88.1\nProtocols: http https",
 		Notes: "A request that the sandbox does not allow exits with 7, and says what is allowed.\n" +
 			"Not supported: protocols other than HTTP and HTTPS, the progress meter.",
-		BadUsage: func(c *tool.Call, err error) int { return curlUsage(c, rewordUsage(err.Error())) },
+		BadUsage: func(c *tool.Call, err error) int { return curlUsage(c, rewordUsage(opts.Details(err))) },
 		Run:      func(c *tool.Call) int { return newCurl(n, c).run() },
 	}
 }
 
 // rewordUsage turns getopt's complaint into curl's.
-func rewordUsage(text string) string {
-	parts := strings.Split(text, "'")
-	if len(parts) < 3 {
-		return text
-	}
-	option := parts[1]
-	if strings.HasSuffix(parts[0], "-- ") {
-		option = "-" + option
-	}
-	for _, pair := range [][2]string{
-		{"requires an argument", "requires parameter"}, {"is ambiguous", "is ambiguous"}, {"not supported", "is not supported"},
-	} {
-		if strings.Contains(text, pair[0]) {
-			return "option " + option + ": " + pair[1]
-		}
-	}
-	return "option " + option + ": is unknown"
+func rewordUsage(bad opts.Error) string {
+	problems := map[opts.Fault]string{opts.MissingValue: "requires parameter", opts.Ambiguous: "is ambiguous", opts.NotSupported: "is not supported"}
+	return "option " + bad.Option + ": " + cmp.Or(problems[bad.Fault], "is unknown")
 }
 
 func curlUsage(c *tool.Call, message string) int {

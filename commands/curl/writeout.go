@@ -2,31 +2,24 @@ package curl
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/vbash-dev/vbash/internal/text/quote"
 )
 
 // variable is a value of -w, as text and as JSON.
 type variable struct{ text, json string }
 
-func quoteJSON(text string) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSuffix(b.String(), "\n")
-}
-
 func textVariable(text string) variable {
 	if text == "" {
 		return variable{"", "null"}
 	}
-	return variable{text, quoteJSON(text)}
+	return variable{text, quote.JSON(text)}
 }
 
 func numberVariable[T int | int64 | uint16](n T) variable {
@@ -141,7 +134,7 @@ func (t *transfer) writeOut() {
 func variablesJSON(values map[string]variable) string {
 	var members []string
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		members = append(members, quoteJSON(name)+":"+values[name].json)
+		members = append(members, quote.JSON(name)+":"+values[name].json)
 	}
 	return "{" + strings.Join(members, ",") + "}"
 }
@@ -154,10 +147,10 @@ func headerJSON(h header) string {
 		if values[name] == nil {
 			names = append(names, name)
 		}
-		values[name] = append(values[name], quoteJSON(f.value))
+		values[name] = append(values[name], quote.JSON(f.value))
 	}
 	for i, name := range names {
-		names[i] = quoteJSON(name) + ":[" + strings.Join(values[name], ",") + "]"
+		names[i] = quote.JSON(name) + ":[" + strings.Join(values[name], ",") + "]"
 	}
 	return "{" + strings.Join(names, ",\n") + "\n}"
 }

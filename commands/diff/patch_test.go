@@ -68,7 +68,7 @@ func FuzzPatch(f *testing.F) {
 	f.Fuzz(func(t *testing.T, patch string) {
 		const script = `patch --dry-run -p0 < /p; test "$(ls -A)$(cat f)" = $'fa\nb\nc' || exit 9; patch -t -p0 < /p; patch -lR --verbose f /p`
 		result, err := run(t, map[string]string{"/w/f": "a\nb\nc\n", "/p": patch}, script)
-		if _, limited := errors.AsType[*vbash.LimitError](err); limited || result.ExitCode > 2 || strings.Contains(result.Stderr, "runtime error") {
+		if _, limited := errors.AsType[*vbash.LimitError](err); limited || result.ExitCode > 2 || shelltest.Panicked(result) {
 			t.Fatalf("%v: %+v", err, result)
 		}
 	})

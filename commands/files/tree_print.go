@@ -10,6 +10,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/system/filemode"
 	"github.com/vbash-dev/vbash/internal/text/chars"
+	"github.com/vbash-dev/vbash/internal/text/quote"
 	"github.com/vbash-dev/vbash/internal/text/timefmt"
 )
 
@@ -199,29 +200,15 @@ func (p *treePrinter) formatTime(n *node) string {
 	return timefmt.Format(p.c.Meter, p.c.Value("timefmt", layout), when.In(p.now.Location()))
 }
 
-func jsonString(text string) string {
-	b := []byte{'"'}
-	for _, char := range []byte(text) {
-		if i := strings.IndexByte("\"\\\b\f\n\r\t", char); i >= 0 {
-			b = append(b, '\\', `"\bfnrt`[i])
-		} else if char < ' ' {
-			b = fmt.Appendf(b, `\u%04x`, char)
-		} else {
-			b = append(b, char)
-		}
-	}
-	return string(b) + `"`
-}
-
 func (p *treePrinter) indentJSON(depth int) { p.out.Repeat(' ', 2*depth*len(p.newline)) }
 
 func (p *treePrinter) printJSON(n *node, name string, depth int) {
 	kinds := [...]string{"unknown", "file", "directory", "link", "fifo", "char", "block", "socket"}
 	p.indentJSON(depth)
-	p.out.Printf(`{"type":"%s","name":%s`, kinds[1+strings.IndexByte("-dlpcbs", filemode.Type(n.Mode))], jsonString(name))
+	p.out.Printf(`{"type":"%s","name":%s`, kinds[1+strings.IndexByte("-dlpcbs", filemode.Type(n.Mode))], quote.JSON(name))
 	p.printJSONDetails(n)
 	if n.note != "" {
-		p.out.Printf(`,"contents":[{"error": %s}]`, jsonString(n.note))
+		p.out.Printf(`,"contents":[{"error": %s}]`, quote.JSON(n.note))
 	}
 	for i, child := range n.children {
 		if i == 0 {
@@ -241,7 +228,7 @@ func (p *treePrinter) printJSON(n *node, name string, depth int) {
 
 func (p *treePrinter) printJSONDetails(n *node) {
 	if n.link != nil {
-		p.out.String(`,"target":` + jsonString(n.link.target))
+		p.out.String(`,"target":` + quote.JSON(n.link.target))
 	}
 	if p.c.Has("inodes") {
 		p.out.Printf(`,"inode":%d`, n.Inode)
@@ -261,7 +248,7 @@ func (p *treePrinter) printJSONDetails(n *node) {
 		p.out.Printf(`,"size":%d`, n.Size)
 	}
 	if when := p.formatTime(n); when != "" {
-		p.out.String(`,"time":` + jsonString(when))
+		p.out.String(`,"time":` + quote.JSON(when))
 	}
 }
 

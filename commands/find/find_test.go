@@ -21,7 +21,7 @@ func FuzzFind(f *testing.F) {
 	f.Fuzz(func(t *testing.T, expression string) {
 		sandbox := shelltest.New(t, vbash.Config{Files: map[string]string{"/home/user/d/a.txt": "d"}, Limits: vbash.Limits{Timeout: time.Second, Memory: 16 << 20}})
 		result, err := sandbox.Run(t.Context(), append([]string{"find"}, strings.Split(expression, " ")...))
-		if err == nil && result.ExitCode > 1 || strings.Contains(result.Stderr, "runtime error") {
+		if err == nil && result.ExitCode > 1 || shelltest.Panicked(result) {
 			t.Errorf("status %d: %s", result.ExitCode, result.Stderr)
 		}
 	})

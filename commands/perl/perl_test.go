@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
+	"github.com/vbash-dev/vbash/internal/testing/shelltest"
 )
 
 const original = "a=1\nb=2\n"
@@ -61,7 +62,7 @@ func FuzzProgram(f *testing.F) {
 		f.Add(code)
 	}
 	f.Fuzz(func(t *testing.T, code string) {
-		if result, _ := edit(t, "-a", code); strings.Contains(result.Stderr, "internal error") {
+		if result, _ := edit(t, "-a", code); shelltest.Panicked(result) {
 			t.Fatal(result.Stderr)
 		}
 	})

@@ -95,7 +95,7 @@ func translateGlob(glob string) (string, error) {
 			if c == '\\' {
 				i++
 			}
-			out.WriteString(quote(glob[i : i+1]))
+			out.WriteString(quoteLiteral(glob[i : i+1]))
 		}
 	}
 	if inBraces {
@@ -117,13 +117,13 @@ func translateClass(out *strings.Builder, glob string) (int, error) {
 			return 0, errors.New("unclosed character class; missing ']'")
 		}
 		lo, size := utf8.DecodeRuneInString(rest)
-		out.WriteString(quote(rest[:size]))
+		out.WriteString(quoteLiteral(rest[:size]))
 		if rest = rest[size:]; len(rest) > 1 && rest[0] == '-' && rest[1] != ']' {
 			hi, size := utf8.DecodeRuneInString(rest[1:])
 			if hi < lo {
 				return 0, fmt.Errorf("invalid range; '%c' > '%c'", lo, hi)
 			}
-			out.WriteString("-" + quote(rest[1:1+size]))
+			out.WriteString("-" + quoteLiteral(rest[1:1+size]))
 			rest = rest[1+size:]
 		}
 	}

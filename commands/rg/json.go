@@ -3,39 +3,26 @@ package rg
 import (
 	"encoding/base64"
 	"fmt"
-	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/commands/internal/linesearch"
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/text/quote"
 )
 
 // jsonData writes bytes as text, or in base64 if they are not UTF-8.
 func (s *search) jsonData(data []byte) {
+	s.call.Meter.Room(2 * len(data))
 	if !utf8.Valid(data) {
-		s.call.Meter.Room(2 * len(data))
 		s.writeString(`{"bytes":"`)
 		s.writeString(base64.StdEncoding.EncodeToString(data))
 		s.writeString(`"}`)
 		return
 	}
-	s.writeString(`{"text":"`)
-	done := 0
-	for i, c := range data {
-		if c >= ' ' && c != '"' && c != '\\' {
-			continue
-		}
-		s.write(data[done:i])
-		if at := strings.IndexByte("\"\\\b\f\n\r\t", c); at >= 0 {
-			s.writeString(`\"\\\b\f\n\r\t`[2*at:][:2])
-		} else {
-			s.writeString(fmt.Sprintf(`\u%04x`, c))
-		}
-		done = i + 1
-	}
-	s.write(data[done:])
-	s.writeString(`"}`)
+	s.writeString(`{"text":`)
+	quote.WriteJSON(s.writeString, string(data))
+	s.writeString("}")
 }
 
 func (s *search) jsonStart(kind string) {

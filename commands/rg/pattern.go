@@ -37,8 +37,8 @@ func (s *search) patterns() []string {
 	return all
 }
 
-// quote escapes the operators of a regular expression.
-func quote(text string) string {
+// quoteLiteral escapes the operators of a regular expression.
+func quoteLiteral(text string) string {
 	var out []byte
 	for i := range len(text) {
 		if strings.IndexByte(`\.+*?()|[]{}^$#&-~`, text[i]) >= 0 {
@@ -55,7 +55,7 @@ func (s *search) joinPatterns(patterns []string) string {
 	for i, text := range patterns {
 		checkUTF8(s.call, text)
 		if fixed {
-			text = quote(text)
+			text = quoteLiteral(text)
 		}
 		if wholeLine {
 			text = "^(?:" + text + ")$"

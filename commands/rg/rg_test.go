@@ -46,7 +46,7 @@ func FuzzSearch(f *testing.F) {
 			t.Skip(err)
 		}
 		result, _ := sandbox.Exec(t.Context(), "set -f; rg $ARGS . d/a") // a limit is a fair end
-		if strings.Contains(result.Stderr, "runtime error") && !strings.Contains(args+rules, "runtime error") {
+		if shelltest.Panicked(result) && !strings.Contains(args+rules, "internal error") {
 			t.Fatal(result.Stderr)
 		}
 	})

@@ -51,7 +51,7 @@ func FuzzScript(f *testing.F) {
 			}
 		}
 		result, _ := sandbox.Exec(t.Context(), command+" -f s f f") // a limit is a fair end
-		if strings.Contains(result.Stderr, "runtime error") && !strings.Contains(script+input, "runtime error") {
+		if shelltest.Panicked(result) && !strings.Contains(script+input, "internal error") {
 			t.Fatal(result.Stderr)
 		}
 	})

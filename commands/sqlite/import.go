@@ -1,7 +1,6 @@
 package sqlite
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -10,37 +9,35 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/vbash-dev/vbash/commands/internal/csvread"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/budget"
 )
 
-// importer is one run of .import. It reads CSV as forgivingly as the real program, which encoding/csv does not.
+// importer is one run of .import.
 type importer struct {
 	c                   *tool.Call
-	r                   *tool.Reader
+	rows                *csvread.Reader
 	file, table, schema string
-	columnEnd, rowEnd   byte
-	quotes, verbose     bool
-	skip, line          int
-
-	data []byte // the fields of a row, joined
-	ends []int
+	dialect             csvread.Dialect
+	verbose             bool
+	skip                int
 }
 
 func (s *shell) importFile(args []string) error {
-	im := &importer{c: s.c, line: 1}
+	im := &importer{c: s.c}
 	if err := im.parse(s.format, args); err != nil {
 		return err
 	}
-	var err error
-	if im.r, err = s.c.Open(s.c.Path(im.file)); err != nil {
+	file, err := s.c.Open(s.c.Path(im.file))
+	if err != nil {
 		return fmt.Errorf("cannot open \"%s\"", im.file)
 	}
-	defer im.r.Close()
-	if bytes.HasPrefix(im.r.Peek(), []byte("\xef\xbb\xbf")) {
-		im.r.Skip(3)
-	}
-	for ; im.skip > 0 && im.row(); im.skip-- {
+	defer file.Close()
+	im.rows = csvread.New(s.c.Meter, "", file.Chunk)
+	im.rows.Use(im.dialect)
+	im.rows.OnFault = im.warn
+	for im.skip > 0 && im.rows.Next() != nil {
+		im.skip--
 	}
 	columns, err := im.columns(s.db)
 	if err != nil {
@@ -61,7 +58,7 @@ func (s *shell) importFile(args []string) error {
 	if own && !s.db.GetAutocommit() {
 		err = s.db.Exec("COMMIT")
 	}
-	return cmp.Or(im.r.Err(), err, error(status))
+	return cmp.Or(file.Err(), err, error(status))
 }
 
 func (im *importer) parse(f format, args []string) error {
@@ -97,7 +94,8 @@ func (im *importer) parse(f format, args []string) error {
 	case len(f.rowEnd) != 1:
 		return errors.New("multi-character row separators not allowed for import")
 	}
-	im.file, im.table, im.columnEnd, im.rowEnd, im.quotes = operands[0], operands[1], f.columnEnd[0], f.rowEnd[0], f.mode != "ascii"
+	im.file, im.table = operands[0], operands[1]
+	im.dialect = csvread.Dialect{Delimiter: f.columnEnd, RowEnd: f.rowEnd[0], NoQuotes: f.mode == "ascii", KeepStrayQuotes: true, KeepBlankRows: true}
 	return nil
 }
 
@@ -115,14 +113,15 @@ func (im *importer) columns(db *database) (int, error) {
 	if err != nil || len(existing) > 0 {
 		return len(existing), err
 	}
-	if !im.row() {
+	header := im.rows.Next()
+	if header == nil {
 		im.c.Eprintf("%s: empty file\n", im.file)
 		return 0, reported(1)
 	}
-	im.c.Meter.Alloc(4*len(im.data) + 128*len(im.ends))
-	names, uses := make([]string, len(im.ends)), map[string]int{}
+	names, uses := make([]string, len(header)), map[string]int{}
 	for i := range names {
-		names[i] = cmp.Or(string(im.field(i)), "?")
+		im.c.Meter.Alloc(4*len(header[i]) + 128)
+		names[i] = cmp.Or(header[i], "?")
 		uses[strings.ToLower(names[i])]++
 	}
 	var renamed []string
@@ -148,16 +147,17 @@ func (im *importer) columns(db *database) (int, error) {
 // insertRows returns the code with which the last row failed, or 0.
 func (im *importer) insertRows(insert *sqlite3.Stmt, out *tool.Writer) (status reported) {
 	columns, added, failed := insert.BindCount(), 0, 0
-	for line := im.line; im.row(); line = im.line {
+	for row := im.rows.Next(); row != nil; row = im.rows.Next() {
+		line := im.rows.Line
 		im.c.Meter.Step()
-		if found := len(im.ends); found < columns {
+		if found := len(row); found < columns {
 			im.c.Eprintf("%s:%d: expected %d columns but found %d - filling the rest with NULL\n", im.file, line, columns, found)
 		} else if found > columns {
 			im.c.Eprintf("%s:%d: expected %d columns but found %d - extras ignored\n", im.file, line, columns, found)
 		}
 		err := insert.ClearBindings()
-		for i := 0; i < min(columns, len(im.ends)) && err == nil; i++ {
-			err = insert.BindRawText(i+1, im.field(i))
+		for i := 0; i < min(columns, len(row)) && err == nil; i++ {
+			err = insert.BindText(i+1, row[i])
 		}
 		if status, err = 0, cmp.Or(err, insert.Exec()); err != nil {
 			f := newFailure(err, "", true)
@@ -169,71 +169,15 @@ func (im *importer) insertRows(insert *sqlite3.Stmt, out *tool.Writer) (status r
 		}
 	}
 	if im.verbose {
-		out.Printf("Added %d rows with %d errors using %d lines of input\n", added, failed, im.line-1)
+		out.Printf("Added %d rows with %d errors using %d lines of input\n", added, failed, im.rows.Lines)
 	}
 	return status
 }
 
-func (im *importer) field(i int) []byte {
-	if i == 0 {
-		return im.data[:im.ends[0]]
-	}
-	return im.data[im.ends[i-1]:im.ends[i]]
-}
-
-// row reads a row, and reports whether there was one.
-func (im *importer) row() bool {
-	text := im.r.Line(im.rowEnd)
-	if text == nil {
-		return false
-	}
-	im.data, im.ends = budget.Grow(im.c.Meter, im.data[:0], len(text), 1), im.ends[:0]
-	for more := true; more; {
-		if im.quotes && len(text) > 0 && text[0] == '"' {
-			text, more = im.quotedField(text[1:])
-		} else if end := bytes.IndexByte(text, im.columnEnd); end >= 0 {
-			im.data, text = append(im.data, text[:end]...), text[end+1:]
-		} else {
-			im.data, more = append(im.data, im.withoutEnd(text)...), false
-		}
-		im.ends = append(budget.Grow(im.c.Meter, im.ends, 1, 8), len(im.data))
-	}
-	if len(text) > 0 && text[len(text)-1] == im.rowEnd {
-		im.line++
-	}
-	return true
-}
-
-func (im *importer) withoutEnd(text []byte) []byte {
-	if line := tool.Chomp(text, im.rowEnd); len(line) < len(text) {
-		return tool.Chomp(line, '\r')
-	}
-	return text
-}
-
-// quotedField reads on from an opening quote, through further lines if need be.
-func (im *importer) quotedField(text []byte) (rest []byte, more bool) {
-	for start := im.line; ; {
-		before, after, found := bytes.Cut(text, []byte{'"'})
-		switch im.data = append(im.data, before...); {
-		case !found:
-			if len(text) > 0 && text[len(text)-1] == im.rowEnd {
-				im.line++
-			}
-			if text = im.r.Line(im.rowEnd); text == nil {
-				im.c.Eprintf("%s:%d: unterminated \"-quoted field\n", im.file, start)
-				return nil, false
-			}
-			im.data = budget.Grow(im.c.Meter, im.data, len(text), 1)
-		case len(im.withoutEnd(after)) == 0:
-			return after, false
-		case after[0] == im.columnEnd:
-			return after[1:], true
-		case after[0] == '"':
-			im.data, text = append(im.data, '"'), after[1:]
-		default:
-			im.c.Eprintf("%s:%d: unescaped \" character\n", im.file, im.line)
-			im.data, text = append(im.data, '"'), after
-		}
+func (im *importer) warn(line int, fault error) {
+	if errors.Is(fault, csvread.ErrOpenQuote) {
+		im.c.Eprintf("%s:%d: unterminated \"-quoted field\n", im.file, line)
+	} else {
+		im.c.Eprintf("%s:%d: unescaped \" character\n", im.file, line)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
+	"github.com/vbash-dev/vbash/internal/text/quote"
 )
 
 // format is how rows are printed.
@@ -111,7 +112,7 @@ func (s *shell) printText(text []byte) {
 	case s.mode == "quote":
 		writeQuoted(s.out, text, '\'')
 	case s.mode == "tcl":
-		writeEscaped(s.out, text, false)
+		writeCString(s.out, text)
 	case s.mode == "html":
 		for _, b := range text {
 			if i := strings.IndexByte(`<>&"'`, b); i >= 0 {
@@ -143,17 +144,15 @@ func writeQuoted(out *tool.Writer, text []byte, quote byte) {
 	out.Byte(quote)
 }
 
-// writeEscaped writes a string of JSON, or else of C.
-func writeEscaped(out *tool.Writer, text []byte, json bool) {
+// writeCString writes a string as C spells it.
+func writeCString(out *tool.Writer, text []byte) {
 	out.Byte('"')
 	for _, b := range text {
-		switch i := strings.IndexByte("\"\\\t\n\r\b\f", b); {
-		case i >= 0 && (json || i < 5):
+		switch i := strings.IndexByte("\"\\\t\n\r", b); {
+		case i >= 0:
 			out.Byte('\\')
-			out.Byte(`"\tnrbf`[i])
-		case json && b < ' ':
-			out.Printf(`\u%04x`, b)
-		case !json && (b < ' ' || b > '~'):
+			out.Byte(`"\tnr`[i])
+		case b < ' ' || b > '~':
 			out.Printf(`\%03o`, b)
 		default:
 			out.Byte(b)
@@ -224,14 +223,14 @@ func (s *shell) printJSON(stmt *sqlite3.Stmt, names []string, first bool) {
 		if i > 0 {
 			s.out.Byte(',')
 		}
-		writeEscaped(s.out, []byte(name), true)
+		quote.WriteJSON(s.out.String, name)
 		switch s.out.Byte(':'); stmt.ColumnType(i) {
 		case sqlite3.NULL:
 			s.out.String("null")
 		case sqlite3.INTEGER, sqlite3.FLOAT:
 			writeLiteral(s.out, stmt, i)
 		default:
-			writeEscaped(s.out, stmt.ColumnRawText(i), true)
+			quote.WriteJSON(s.out.String, stmt.ColumnText(i))
 		}
 	}
 	s.out.Byte('}')

@@ -94,7 +94,7 @@ func TestTheRealProgramSharesOurFiles(t *testing.T) {
 			t.Fatal(err)
 		}
 		const check = "PRAGMA integrity_check; PRAGMA journal_mode; SELECT sum(a) FROM t"
-		out, err := exec.Command("sqlite3", file, check+"; DELETE FROM t WHERE a > 3").CombinedOutput()
+		out, err := exec.Command("sqlite3", "-batch", "-list", "-init", os.DevNull, file, check+"; DELETE FROM t WHERE a > 3").CombinedOutput()
 		if want := "ok\n" + mode + "\n12502500\n"; err != nil || string(out) != want {
 			t.Errorf("the real sqlite3 printed %q, %v; want %q", out, err, want)
 		}
@@ -156,7 +156,7 @@ func FuzzScript(f *testing.F) {
 	f.Fuzz(func(t *testing.T, script, csv string) {
 		files := map[string]string{"/home/user/s": script, "/home/user/c": csv}
 		result, _ := newSandbox(t, vbash.Config{Files: files, Limits: vbash.Limits{Timeout: time.Second, Memory: 32 << 20}}).Exec(t.Context(), "sqlite3 < s")
-		if strings.Contains(result.Stderr, "runtime error") {
+		if shelltest.Panicked(result) {
 			t.Error(result.Stderr)
 		}
 	})

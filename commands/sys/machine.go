@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/fileutil"
+	"github.com/vbash-dev/vbash/commands/internal/opts"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
@@ -250,11 +251,7 @@ var whichSpec = &tool.Spec{
 	Name: "which", Summary: "Print where commands are found on PATH.", Usage: "[-a] NAME...", Version: "which (debianutils) 5.7", InOrder: true,
 	Options: []tool.Option{{Spec: "-a", Help: "print every match"}},
 	BadUsage: func(c *tool.Call, err error) int {
-		option := "-"
-		if _, letter, ok := strings.Cut(err.Error(), "-- '"); ok {
-			option = letter[:1]
-		}
-		c.Eprintf("Illegal option -%s\n", option)
+		c.Eprintf("Illegal option %s\n", opts.Details(err).Option[:2])
 		c.Out.Line("Usage: /usr/bin/which [-a] args")
 		return 2
 	},

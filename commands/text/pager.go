@@ -19,7 +19,7 @@ var lessSpec = &tool.Spec{
 
 // runLess complains on standard output, and succeeds, as less does without a terminal.
 func runLess(c *tool.Call) int {
-	c.Operands = lessOperands(c.Operands)
+	c.Operands = lessOperands(c, c.Operands)
 	for _, name := range c.Inputs() {
 		switch r, err := c.Open(name); {
 		case err != nil:
@@ -36,18 +36,47 @@ func runLess(c *tool.Call) int {
 }
 
 // lessOperands drops the options and the +commands, which come first.
-func lessOperands(args []string) []string {
-	const valued = "bDhjkoOpPtTxyz#"
+func lessOperands(c *tool.Call, args []string) []string {
 	for len(args) > 0 && len(args[0]) > 1 && (args[0][0] == '-' || args[0][0] == '+') {
 		option := args[0]
-		if args = args[1:]; option == "--" {
+		args = args[1:]
+		if option == "--" {
 			break
 		}
-		if option[0] == '-' && option[1] != '-' && strings.IndexAny(option, valued) == len(option)-1 && len(args) > 0 {
+		if name := unknownLessOption(option); name != "" {
+			c.Eprintf("There is no %s option (\"less --help\" for help)\n", name)
+		}
+		if option[0] == '-' && option[1] != '-' && strings.IndexAny(option, lessValued) == len(option)-1 && len(args) > 0 {
 			args = args[1:]
 		}
 	}
 	return args
+}
+
+const (
+	lessValued    = "bDhjkoOpPtTxyz#"
+	lessFlags     = `aABcCdeEfFgGiIJKLmMnNqQrRsSuUVwWX?~"+0123456789`
+	lessLongNames = " auto-buffers buffers chop-long-lines clear-screen color dumb file-size follow-name force help hilite-search" +
+		" hilite-unread ignore-case incsearch jump-target lesskey-file line-num-width line-numbers log-file long-prompt max-back-scroll" +
+		" max-forw-scroll mouse no-histdups no-init no-keypad no-lessopen pattern prompt quiet quit-at-eof quit-if-one-screen quit-on-intr" +
+		" quotes raw-control-chars rscroll save-marks search-skip-screen shift silent squeeze-blank-lines status-col-width status-column" +
+		" tabs tag-file tilde underline-special use-backslash use-color version wheel-lines window"
+)
+
+// unknownLessOption returns the first option in an argument that less does not have, as less names it.
+func unknownLessOption(arg string) string {
+	if long, ok := strings.CutPrefix(arg, "--"); ok {
+		name, _, _ := strings.Cut(long, "=")
+		if strings.Contains(lessLongNames, " "+strings.ToLower(name)) {
+			return ""
+		}
+		return long
+	}
+	rest := strings.TrimLeft(arg[1:], lessFlags)
+	if arg[0] == '+' || rest == "" || strings.Contains(lessValued, rest[:1]) {
+		return ""
+	}
+	return "-" + rest[:1]
 }
 
 var moreSpec = &tool.Spec{

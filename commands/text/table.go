@@ -9,6 +9,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/text/chars"
+	"github.com/vbash-dev/vbash/internal/text/quote"
 )
 
 // table is what column -t prints.
@@ -193,7 +194,7 @@ func (t *table) printRow(row []string) (more bool) {
 func (t *table) printJSON() {
 	out := t.c.Out
 	out.String("{\n   ")
-	writeJSONString(out, strings.ToLower(t.c.Value("n", "table")))
+	quote.WriteJSON(out.String, strings.ToLower(t.c.Value("n", "table")))
 	opener := ": [\n      {"
 	for _, row := range t.rows {
 		out.String(opener)
@@ -203,29 +204,14 @@ func (t *table) printJSON() {
 				out.Byte(',')
 			}
 			out.String("\n         ")
-			writeJSONString(out, strings.ToLower(col.name))
+			quote.WriteJSON(out.String, strings.ToLower(col.name))
 			if out.String(": "); col.cell(row) == "" {
 				out.String("null")
 			} else {
-				writeJSONString(out, col.cell(row))
+				quote.WriteJSON(out.String, col.cell(row))
 			}
 		}
 		out.String("\n      }")
 	}
 	out.String("\n   ]\n}\n")
-}
-
-func writeJSONString(out *tool.Writer, text string) {
-	out.Byte('"')
-	for _, b := range []byte(text) {
-		if i := strings.IndexByte("\"\\\b\t\n\f\r", b); i >= 0 {
-			out.Byte('\\')
-			out.Byte(`"\btnfr`[i])
-		} else if b < ' ' {
-			out.Printf(`\u%04x`, b)
-		} else {
-			out.Byte(b)
-		}
-	}
-	out.Byte('"')
 }

@@ -32,7 +32,7 @@ func writePart(j *job, in *reader, label string, s *selection, rows [][]string) 
 		j.Exit(j.FileError(name, err))
 	}
 	defer file.Close()
-	w := newWriter(file, delimiterOf(name, ','))
+	w := newWriter(file, outputDelimiter(name))
 	w.header(in, s.of(in.headers))
 	for _, row := range rows {
 		w.row(s.of(row))

@@ -1,8 +1,11 @@
 package xan
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/csvread"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
@@ -67,6 +70,7 @@ func (w *writer) cell(text string, quote bool) {
 func (w *writer) names(parts ...[]string) {
 	before := w.quoted
 	w.quoted[','], w.quoted[';'], w.quoted['\t'] = true, true, true
+	w.quoted['|'] = w.quoted['|'] || len(slices.Concat(parts...)) == 1
 	w.row(parts...)
 	w.quoted = before
 }
@@ -85,3 +89,6 @@ func (w *writer) copy(in *reader, rows [][]string) {
 		w.row(row)
 	}
 }
+
+// outputDelimiter returns the delimiter for a file that is to be written.
+func outputDelimiter(name string) byte { return cmp.Or(csvread.DelimiterOf(name), ",")[0] }

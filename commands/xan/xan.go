@@ -127,7 +127,7 @@ func (j *job) run(s *subcommand) (status int) {
 	}
 	held := j.NewCapture() // until the input has been read without fault
 	defer held.Release()
-	j.out = newWriter(j.NewWriter(held), delimiterOf(name, ','))
+	j.out = newWriter(j.NewWriter(held), outputDelimiter(name))
 	s.run(j)
 	j.out.Close()
 	if err := j.Overwrite(name, held.Bytes()); err != nil {

@@ -63,7 +63,7 @@ func FuzzInput(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		sandbox := shelltest.New(t, vbash.Config{Files: map[string]string{"/in": text}})
 		result, err := sandbox.Exec(t.Context(), `xan stats -A /in; xan from -f md /in; xan fmt /in > /once || exit 0; xan fmt /once | cmp - /once`)
-		if err != nil || result.ExitCode != 0 || strings.Contains(result.Stderr, "runtime error") {
+		if err != nil || result.ExitCode != 0 || shelltest.Panicked(result) {
 			t.Fatalf("%v: %+v", err, result)
 		}
 	})

@@ -2,10 +2,10 @@ package yq
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/csvread"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
@@ -15,78 +15,6 @@ func defaultDelimiter(f format) rune {
 		return '\t'
 	}
 	return ','
-}
-
-// guessDelimiter returns the likely character that the first row has most of, outside quotes.
-func guessDelimiter(text string, fallback rune) rune {
-	var counts [128]int
-	quoted := false
-	for _, c := range strings.TrimLeft(text[:min(len(text), 1<<20)], "\n") {
-		if quoted = quoted != (c == '"'); c == '\n' && !quoted {
-			break
-		} else if c < 128 && !quoted {
-			counts[c]++
-		}
-	}
-	best := fallback
-	for _, c := range ",\t;|" {
-		if counts[c] > counts[best] && (fallback == ',' || counts[fallback] == 0) {
-			best = c
-		}
-	}
-	return best
-}
-
-// csvReader reads rows from a text whose lines all end in LF.
-type csvReader struct {
-	m         *budget.Meter
-	rest      string
-	delimiter string
-	line      int
-	cells     []string
-}
-
-// row returns the cells of the next row that is not blank, or nil. They last until the next call.
-func (r *csvReader) row() ([]string, error) {
-	trimmed := strings.TrimLeft(r.rest, "\n")
-	if r.line, r.rest = r.line+len(r.rest)-len(trimmed)+1, trimmed; r.rest == "" {
-		return nil, nil
-	}
-	r.cells = r.cells[:0]
-	for more := true; more; r.rest, more = strings.CutPrefix(r.rest, r.delimiter) {
-		r.m.Check()
-		cell, err := r.cell()
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", r.line, err)
-		}
-		r.cells = append(ordjson.Grow(r.m, r.cells, 1), cell)
-	}
-	if r.rest[0] != '\n' {
-		return nil, fmt.Errorf("line %d: text follows a closing quote", r.line)
-	}
-	r.rest = r.rest[1:]
-	return r.cells, nil
-}
-
-func (r *csvReader) cell() (cell string, err error) {
-	if r.rest[0] != '"' {
-		end := strings.IndexAny(r.rest, r.delimiter+"\n")
-		cell, r.rest = r.rest[:end], r.rest[end:]
-		return cell, nil
-	}
-	end := 0
-	for r.rest[end] == '"' {
-		r.m.Check()
-		n := strings.IndexByte(r.rest[end+1:], '"')
-		if n < 0 {
-			return "", errors.New("a quote is never closed")
-		}
-		end += n + 2
-	}
-	r.m.Churn(end)
-	cell, r.rest = strings.ReplaceAll(r.rest[1:end-1], `""`, `"`), r.rest[end:]
-	r.line += strings.Count(cell, "\n")
-	return cell, nil
 }
 
 // cellValue gives a cell a type only if it would be written back the same, so 007 is a string.
@@ -106,14 +34,20 @@ func cellValue(cell string) ordjson.Value {
 }
 
 func readCSV(m *budget.Meter, s *source, with *settings) (ordjson.Value, error) {
-	s.delimiter = cmp.Or(with.delimiter, guessDelimiter(s.text, defaultDelimiter(s.format)))
-	r := csvReader{m: m, rest: s.text, delimiter: string(s.delimiter)}
+	r, expected := csvread.New(m, s.text, nil), ""
+	if s.format == formatTSV {
+		expected = "\t"
+	}
+	s.delimiter = cmp.Or(with.delimiter, rune(r.FindDelimiter(expected, !with.noHeader)[0]))
+	r.Use(csvread.Dialect{Delimiter: string(s.delimiter)})
+	var err error
+	r.OnFault = func(line int, fault error) { err = fmt.Errorf("line %d: %w", line, fault) }
 	var names []ordjson.Member
 	var rows []ordjson.Value
 	for {
-		cells, err := r.row()
+		cells := r.Next()
 		switch {
-		case cells == nil:
+		case cells == nil || err != nil:
 			return ordjson.ArrayOf(rows...), err
 		case with.noHeader:
 			items := ordjson.Grow(m, []ordjson.Value(nil), len(cells))
@@ -124,7 +58,7 @@ func readCSV(m *budget.Meter, s *source, with *settings) (ordjson.Value, error) 
 		case names == nil:
 			names = columnNames(m, cells)
 		case len(cells) > len(names):
-			return ordjson.Null(), fmt.Errorf("line %d: the row has %d cells and the header %d", r.line, len(cells), len(names))
+			return ordjson.Null(), fmt.Errorf("line %d: the row has %d cells and the header %d", r.Line, len(cells), len(names))
 		default:
 			o := ordjson.NewObject(m, len(cells))
 			for i, cell := range cells {

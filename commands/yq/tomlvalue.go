@@ -111,6 +111,9 @@ func tomlNumber(word string) (v ordjson.Value, ok bool) {
 }
 
 func isTOMLDate(word string) bool {
+	if colon := strings.IndexByte(word, ':'); colon >= 0 && colon != len("15") && colon != len("2006-01-02T15") {
+		return false // package time takes an hour of one digit
+	}
 	if len(word) > 100 {
 		return false
 	}

@@ -2,6 +2,7 @@ package jqeval
 
 import (
 	"math"
+	"strings"
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/text/ordjson"
@@ -42,32 +43,32 @@ func (m *machine) zone() *time.Location {
 	return timefmt.Zone(tz)
 }
 
-// maxSeconds is about where the year stops fitting in a C int.
-const maxSeconds = 6.7767976e16
-
 func (m *machine) instant(seconds float64, zone *time.Location) (time.Time, error) {
-	if !(math.Abs(seconds) < maxSeconds) {
+	if !(math.Abs(seconds) < timefmt.MaxSeconds) {
 		return time.Time{}, m.fail("error converting number of seconds since epoch to datetime")
 	}
 	return time.Unix(int64(seconds), 0).In(zone), nil
 }
 
-// fields is a C struct tm, with the year in full.
-type fields struct{ year, month, day, hour, minute, second, weekday, yearDay int }
-
-func fieldsOf(t time.Time) fields {
-	year, month, day := t.Date()
-	hour, minute, second := t.Clock()
-	return fields{year, int(month) - 1, day, hour, minute, second, int(t.Weekday()), t.YearDay() - 1}
+func strptime(m *machine, v, format Value) (Value, error) {
+	if !isString(v) || !isString(format) {
+		return null, m.fail("strptime/1 requires string inputs and arguments")
+	}
+	// The weekday and the day of the year start as the values by which jq says "unknown".
+	s, ok := timefmt.Scan(m.meter, v.Str(), format.Str(), timefmt.Fields{Year: 1900, Weekday: 8, YearDay: 367}, m.zone())
+	if !ok || s.Rest != "" && !strings.Contains(" \t\n\v\f\r", s.Rest[:1]) {
+		return null, m.fail(`date "%s" does not match format "%s"`, v.Str(), format.Str())
+	}
+	list := m.fieldList(s.Fields, 0)
+	if s.Rest != "" {
+		list = append(list, ordjson.String(s.Rest))
+	}
+	return m.array(list), nil
 }
 
-func (f fields) time(zone *time.Location) time.Time {
-	return time.Date(f.year, time.Month(f.month+1), f.day, f.hour, f.minute, f.second, 0, zone)
-}
-
-func (f fields) list(m *machine, fraction float64) []Value {
-	return append(sized[Value](m, 8), ordjson.Int(f.year), ordjson.Int(f.month), ordjson.Int(f.day), ordjson.Int(f.hour),
-		ordjson.Int(f.minute), ordjson.Float(float64(f.second)+fraction), ordjson.Int(f.weekday), ordjson.Int(f.yearDay))
+func (m *machine) fieldList(f timefmt.Fields, fraction float64) []Value {
+	return append(sized[Value](m, 8), ordjson.Int(f.Year), ordjson.Int(f.Month), ordjson.Int(f.Day), ordjson.Int(f.Hour),
+		ordjson.Int(f.Minute), ordjson.Float(float64(f.Second)+fraction), ordjson.Int(f.Weekday), ordjson.Int(f.YearDay))
 }
 
 func (m *machine) breakDown(name string, v Value, zone *time.Location) (Value, error) {
@@ -75,7 +76,7 @@ func (m *machine) breakDown(name string, v Value, zone *time.Location) (Value, e
 		return null, m.fail("%s() requires numeric inputs", name)
 	}
 	t, err := m.instant(v.Float(), zone)
-	return m.array(fieldsOf(t).list(m, v.Float()-math.Floor(v.Float()))), err
+	return m.array(m.fieldList(timefmt.FieldsOf(t), v.Float()-math.Floor(v.Float()))), err
 }
 
 // assemble reads a broken-down time, whose last fields may be missing.
@@ -83,15 +84,15 @@ func (m *machine) assemble(v Value, zone *time.Location) (t time.Time, ok bool) 
 	if !isArray(v) {
 		return t, false
 	}
-	f := fields{year: 1900}
-	places := [...]*int{&f.year, &f.month, &f.day, &f.hour, &f.minute, &f.second, &f.weekday, &f.yearDay}
+	f := timefmt.Fields{Year: 1900}
+	places := [...]*int{&f.Year, &f.Month, &f.Day, &f.Hour, &f.Minute, &f.Second, &f.Weekday, &f.YearDay}
 	for i, n := range m.items(v)[:min(m.size(v), len(places))] {
 		if !isNumber(n) || math.IsNaN(n.Float()) {
 			return t, false
 		}
 		*places[i] = int(max(min(n.Float(), math.MaxInt32-1), math.MinInt32))
 	}
-	return f.time(zone), true
+	return f.Time(zone), true
 }
 
 func mktime(m *machine, v Value) (Value, error) {

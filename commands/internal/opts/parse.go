@@ -1,7 +1,6 @@
 package opts
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -23,7 +22,7 @@ type Parsed struct {
 }
 
 // Parse reads args as getopt_long(3) does. With inOrder, the first operand ends
-// the options. It stops after --help or --version. The error's text is glibc's.
+// the options. It stops after --help or --version. Any error is an [Error].
 func (t *Table) Parse(args []string, inOrder bool) (Parsed, error) {
 	p := Parsed{table: t}
 	for len(args) > 0 {
@@ -74,20 +73,20 @@ func (p *Parsed) cluster(letters string, rest []string) ([]string, error) {
 			}
 		}
 		if !ok {
-			return nil, fmt.Errorf("invalid option -- '%s'", name)
+			return nil, Error{Fault: Unknown, Option: "-" + name}
 		}
 		e := &p.table.entries[i]
 		letters = letters[1:]
 		switch {
 		case e.unsupported:
-			return nil, fmt.Errorf("option '-%s' is not supported", name)
+			return nil, Error{Fault: NotSupported, Option: "-" + name}
 		case e.short == none || e.short == optional && letters == "":
 			p.add(e, "", false)
 		case letters != "":
 			p.add(e, letters, true)
 			return rest, nil
 		case len(rest) == 0:
-			return nil, fmt.Errorf("option requires an argument -- '%s'", name)
+			return nil, Error{Fault: MissingValue, Option: "-" + name}
 		default:
 			p.add(e, rest[0], true)
 			return rest[1:], nil
@@ -103,12 +102,12 @@ func (p *Parsed) long(text string, rest []string) ([]string, error) {
 	case err != nil:
 		return nil, err
 	case e.unsupported:
-		return nil, fmt.Errorf("option '--%s' is not supported", name)
+		return nil, Error{Fault: NotSupported, Option: "--" + name}
 	case hasValue && e.long == none:
-		return nil, fmt.Errorf("option '--%s' doesn't allow an argument", name)
+		return nil, Error{Fault: UnwantedValue, Option: "--" + name}
 	case !hasValue && e.long == required:
 		if len(rest) == 0 {
-			return nil, fmt.Errorf("option '--%s' requires an argument", name)
+			return nil, Error{Fault: MissingValue, Option: "--" + name}
 		}
 		value, hasValue, rest = rest[0], true, rest[1:]
 	}
@@ -133,11 +132,11 @@ func (t *Table) complete(prefix, typed string) (*entry, string, error) {
 	}
 	switch len(names) {
 	case 0:
-		return nil, "", fmt.Errorf("unrecognized option '--%s'", typed)
+		return nil, "", Error{Fault: Unknown, Option: "--" + typed}
 	case 1:
 		return found, names[0], nil
 	}
-	return nil, "", fmt.Errorf("option '--%s' is ambiguous; possibilities: '--%s'", typed, strings.Join(names, "' '--"))
+	return nil, "", Error{Fault: Ambiguous, Option: "--" + typed, Matches: names}
 }
 
 func (p *Parsed) key(name string) string {

@@ -51,3 +51,8 @@ func CheckHostIsOutOfReach(t *testing.T, name, content string, scripts []Script)
 		t.Errorf("the host's folder changed: %q, %v, %v", after, entries, err)
 	}
 }
+
+// Panicked reports whether a command of the run panicked, which the shell survives and reports.
+func Panicked(result vbash.Result) bool {
+	return strings.Contains(result.Stderr+result.Stdout, ": internal error: ")
+}

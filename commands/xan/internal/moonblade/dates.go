@@ -11,7 +11,7 @@ func addDates(l library) {
 	l.add("datetime", 1, 3, func(e *Env, args []Value) Value {
 		zone := e.zone(optional(args, 2, Value{}))
 		if format := optional(args, 1, Value{}); format.kind != kindNull {
-			return datetime(parseFormatted(e.text(args[0]), e.text(format), zone))
+			return datetime(e.parseFormatted(e.text(args[0]), e.text(format), zone))
 		}
 		return datetime(timeIn(args[0], zone))
 	})
@@ -79,27 +79,12 @@ func parseTime(text string, zone *time.Location) (time.Time, bool) {
 	return time.Time{}, false
 }
 
-// parseFormatted reads text by a strftime format, one directive at a time.
-func parseFormatted(text, format string, zone *time.Location) time.Time {
-	const letters = "YymdeHIMSpbBaAzFT"
-	layouts := [...]string{"2006", "06", "1", "2", "_2", "15", "3", "4", "5", "PM", "Jan", "January", "Mon", "Monday", "Z0700", time.DateOnly, time.TimeOnly}
-	if len(format) > 200 {
-		fail("the format of a date is too long")
-	}
-	layout := ""
-	for rest := format; rest != ""; rest = rest[1:] {
-		if rest[0] != '%' {
-			layout += rest[:1]
-			continue
-		}
-		if rest = rest[1:]; rest == "" || strings.IndexByte(letters, rest[0]) < 0 {
-			fail("the format %q has a directive that is not supported", format)
-		}
-		layout += layouts[strings.IndexByte(letters, rest[0])]
-	}
-	t, err := time.ParseInLocation(layout, text, zone)
-	if err != nil {
-		fail("cannot parse %q with the format %q", text[:min(len(text), 60)], format)
+// parseFormatted reads all of text by a strftime format. The date must be one that exists.
+func (e *Env) parseFormatted(text, format string, zone *time.Location) time.Time {
+	s, ok := timefmt.Scan(e.Meter, text, strings.ReplaceAll(format, "%:z", "%z"), timefmt.Fields{Day: 1}, zone)
+	t := s.Time(s.Zone)
+	if !ok || s.Rest != "" || t.Day() != s.Day {
+		fail("cannot parse %q with the format %q", text[:min(len(text), 60)], format[:min(len(format), 60)])
 	}
 	return t
 }
