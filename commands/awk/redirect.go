@@ -233,11 +233,12 @@ func (m *machine) named(name string, last redirectMode) (latest *redirect) {
 	return latest
 }
 
-func (r *redirect) endWriting() {
+func (r *redirect) endWriting() (err error) {
 	if r.closeWriter != nil {
-		_ = r.closeWriter.Close() // writes are not deferred, so they have failed by now
+		err = r.closeWriter.Close()
 	}
 	r.to, r.closeWriter = nil, nil
+	return err
 }
 
 func (r *redirect) endReading() {
@@ -252,7 +253,9 @@ func (m *machine) close(r *redirect) (status int) {
 	if err := m.flush(r); err != nil && r.child == nil {
 		m.fatalf("flush to \"%s\" failed: %s", r.name, vfs.Reason(err))
 	}
-	r.endWriting()
+	if err := r.endWriting(); err != nil {
+		m.fatalf("close of \"%s\" failed: %s", r.name, vfs.Reason(err))
+	}
 	r.endReading()
 	if r.child != nil {
 		status = r.child.wait()
@@ -277,7 +280,7 @@ func (m *machine) closeAll() {
 func (m *machine) abandon() {
 	for e := m.redirects.open.Front(); e != nil; e = e.Next() {
 		r := e.Value.(*redirect)
-		r.endWriting()
+		_ = r.endWriting() // The run has failed already.
 		r.endReading()
 		if r.child != nil {
 			r.child.cancel()
@@ -303,7 +306,7 @@ func compileClose(c *compiler, n *node) code {
 		m.out.Flush()
 		switch {
 		case r.mode == coprocess && end == "to" && r.from != nil:
-			r.endWriting()
+			_ = r.endWriting() // This is a pipe's end, which cannot fail.
 		case r.mode == coprocess && end == "from" && r.to != nil:
 			r.endReading()
 		default:

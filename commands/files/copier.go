@@ -345,11 +345,14 @@ func (k *copier) copyContent(source string, info vfs.Info, dest string, exists b
 	if out == nil {
 		return false
 	}
-	defer func() { _ = out.Close() }() // writes are not deferred, so they have failed by now
+	defer func() { _ = out.Close() }() // for an early end; a second Close is harmless
 	for !k.attributesOnly && in.Peek() != nil {
 		if _, err := out.Write(in.Chunk()); err != nil {
 			return k.fail("error writing", dest, err)
 		}
+	}
+	if err := out.Close(); err != nil {
+		return k.fail("failed to close", dest, err)
 	}
 	return in.Err() == nil || k.fail("error reading", source, in.Err())
 }

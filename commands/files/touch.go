@@ -95,7 +95,9 @@ func touchFile(c *tool.Call, name string, attrs vfs.Attrs) int {
 		if err != nil {
 			return fileutil.Fail(c, "cannot touch", name, err)
 		}
-		_ = f.Close() // nothing was written
+		if err := f.Close(); err != nil {
+			return fileutil.Fail(c, "failed to close", name, err)
+		}
 		if len(c.Flags) == 0 {
 			return 0
 		}

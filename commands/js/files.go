@@ -126,9 +126,16 @@ func (h *host) close(a engine.Args) (any, error) {
 	return nil, f.Close()
 }
 
+// closeFiles closes what the program left open, which a back end may store only then.
 func (h *host) closeFiles() {
+	var failure error
 	for _, f := range h.files {
-		_ = f.Close() // writes are not deferred, so they have failed by now
+		if err := f.Close(); err != nil {
+			failure = err
+		}
+	}
+	if failure != nil {
+		h.Fatalf(1, "write error: %s", vfs.Reason(failure))
 	}
 }
 

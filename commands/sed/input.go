@@ -221,7 +221,7 @@ func (e *editor) cleanUp() {
 	}
 	for _, o := range e.outputs {
 		if o.file != nil {
-			_ = o.file.Close() // each line was written at once
+			_ = o.file.Close() // The command has failed, or has closed it already.
 		}
 	}
 }

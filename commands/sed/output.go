@@ -28,6 +28,18 @@ func (o *output) settle(delim byte) {
 	}
 }
 
+// closeOutputs closes the files of w commands, which a back end may store only then.
+func (e *editor) closeOutputs() {
+	for name, o := range e.outputs {
+		if o.file == nil {
+			continue
+		}
+		if err := o.file.Close(); err != nil {
+			e.die("couldn't close %s: %s", name, vfs.Reason(err))
+		}
+	}
+}
+
 func (e *editor) openOutput(name string) *output {
 	if o := e.outputs[name]; o != nil {
 		return o

@@ -96,7 +96,9 @@ func run(c *tool.Call) int {
 		}
 		e.files = []string{"-"}
 	}
-	return e.edit()
+	status := e.edit()
+	e.closeOutputs()
+	return status
 }
 
 // readOptions parses each script where it stands, so an option after it does not bear on it.

@@ -21,17 +21,40 @@ import (
 type fileSystem struct {
 	c    *tool.Call
 	name string
+	// unstored is why a file could not be closed. SQLite drops that error, but a back
+	// end may store a file only then.
+	unstored error
 }
 
 var fileSystems atomic.Uint64
 
 func registerFileSystem(c *tool.Call) *fileSystem {
-	f := &fileSystem{c, "vbash-" + strconv.FormatUint(fileSystems.Add(1), 10)}
+	f := &fileSystem{c: c, name: "vbash-" + strconv.FormatUint(fileSystems.Add(1), 10)}
 	sqlvfs.Register(f.name, f)
 	return f
 }
 
-func (f *fileSystem) unregister() { sqlvfs.Unregister(f.name) }
+// unregister ends the file system's use, and the command too if a file was not stored.
+func (f *fileSystem) unregister() {
+	sqlvfs.Unregister(f.name)
+	if f.unstored != nil {
+		f.c.Fatalf(1, "write error: %s", vfs.Reason(f.unstored))
+	}
+}
+
+// closeNoter is an open file that tells its file system if it cannot be closed.
+type closeNoter struct {
+	vfs.File
+	system *fileSystem
+}
+
+func (n closeNoter) Close() error {
+	err := n.File.Close()
+	if err != nil {
+		n.system.unstored = err
+	}
+	return err
+}
 
 func (f *fileSystem) FullPathname(name string) (string, error) {
 	return fileutil.Canonical(f.c, name, fileutil.NoneNeed)
@@ -81,7 +104,7 @@ func (f *fileSystem) Open(name string, flags sqlvfs.OpenFlag) (sqlvfs.File, sqlv
 	if info.Inode == 0 {
 		key.path = name
 	}
-	return &file{File: opened, lock: lock{key: key}}, flags, nil
+	return &file{File: closeNoter{opened, f}, lock: lock{key: key}}, flags, nil
 }
 
 // usesWAL reports whether a database's header says that it has a write-ahead log.

@@ -26,6 +26,7 @@ var teeSpec = &tool.Spec{
 type teeOutput struct {
 	name string
 	to   io.Writer
+	file vfs.File // nil for standard output
 }
 
 func runTee(c *tool.Call) int {
@@ -42,15 +43,15 @@ func runTee(c *tool.Call) int {
 	if c.Has("a") {
 		flag = vfs.Write | vfs.Create | vfs.Append
 	}
-	outputs := []teeOutput{{"standard output", c.Stdout}}
+	outputs := []teeOutput{{"standard output", c.Stdout, nil}}
 	for _, name := range c.Operands {
 		f, err := c.OpenFile(name, flag)
 		if err != nil {
 			status = teeFailed(c, name, err, mode)
 			continue
 		}
-		defer func() { _ = f.Close() }() // writes are not deferred, so they have failed by now
-		outputs = append(outputs, teeOutput{name, f})
+		defer func() { _ = f.Close() }() // for an early end; a second Close is harmless
+		outputs = append(outputs, teeOutput{name, f, f})
 	}
 	r := c.NewReader(c.Stdin)
 	for chunk := r.Chunk(); chunk != nil && len(outputs) > 0; chunk = r.Chunk() {
@@ -62,6 +63,14 @@ func runTee(c *tool.Call) int {
 			}
 			return err != nil
 		})
+	}
+	for _, o := range outputs {
+		if o.file == nil {
+			continue
+		}
+		if err := o.file.Close(); err != nil {
+			status |= teeFailed(c, o.name, err, mode)
+		}
 	}
 	if r.Err() != nil {
 		return c.Errorf("read error: %s", vfs.Reason(r.Err()))

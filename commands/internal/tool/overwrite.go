@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/vbash-dev/vbash/vfs"
@@ -10,17 +11,17 @@ import (
 // its links and mode stay. The part that makes the file grow is written first:
 // if that does not fit, the old content is still whole.
 func (c *Call) Overwrite(name string, data []byte) error {
+	c.Out.Flush()
 	f, err := c.OpenFile(name, vfs.Write|vfs.Create)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = f.Close() }() // writes are not deferred, so they have failed by now
-	c.Out.Flush()
 	if info := StreamInfo(f); info.IsRegular() {
 		err = overwrite(f, info.Size, data)
 	} else {
 		_, err = f.Write(data)
 	}
+	err = cmp.Or(err, f.Close())
 	if err != nil {
 		c.abortOn(err)
 	}

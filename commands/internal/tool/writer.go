@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"strconv"
 	"sync"
 
@@ -118,10 +119,14 @@ func (w *Writer) Flush() {
 
 func (w *Writer) send(p []byte) {
 	if _, err := w.to.Write(p); err != nil {
-		w.call.abortOn(err)
-		w.call.Fatalf(max(w.call.spec.WriteStatus, 1), "write error: %s", vfs.Reason(err))
+		w.fail(err)
 	}
 	w.call.Meter.Check()
+}
+
+func (w *Writer) fail(err error) {
+	w.call.abortOn(err)
+	w.call.Fatalf(max(w.call.spec.WriteStatus, 1), "write error: %s", vfs.Reason(err))
 }
 
 // salvage keeps the output that a command made before a limit stopped it.
@@ -133,11 +138,25 @@ func (w *Writer) salvage(abort budget.Abort) {
 
 // Close flushes a Writer that Create or NewWriter made, and closes its file.
 func (w *Writer) Close() {
-	if f, ok := w.to.(vfs.File); ok {
-		defer func() { _ = f.Close() }() // writes are not deferred, so they have failed by now
+	f, isFile := w.to.(vfs.File)
+	if !isFile {
+		w.Flush()
+		w.release()
+		return
 	}
+	open := true
+	defer func() {
+		if open {
+			_ = f.Close() // The flush has failed, and said so.
+		}
+	}()
 	w.Flush()
 	w.release()
+	open = false
+	// A back end may store a file only when it is closed.
+	if err := f.Close(); err != nil && !errors.Is(err, fs.ErrClosed) {
+		w.fail(err)
+	}
 }
 
 func (w *Writer) release() {
