@@ -64,7 +64,8 @@ func (s *Sandbox) Rollback(ctx context.Context, to *Checkpoint) error {
 
 // Changes lists what has changed since a checkpoint, sorted by path, at a cost that
 // follows the change and not the tree. A rename is a deletion and a creation. A
-// directory is not listed for its times alone.
+// directory is not listed for its times alone. Under an overlay, a changed file is
+// compared with what the change was based on, whatever the host has done to it since.
 func (s *Sandbox) Changes(ctx context.Context, since *Checkpoint) ([]vfs.Change, error) {
 	_, changes, err := s.changes(ctx, since)
 	return changes, err
@@ -78,7 +79,7 @@ func (s *Sandbox) changes(ctx context.Context, since *Checkpoint) (*Checkpoint, 
 	if err != nil {
 		return nil, nil, err
 	}
-	changes, err := vfs.Changes(superuser.With(ctx), since.files, now.files)
+	changes, err := vfs.Changes(superuser.With(ctx), vfs.Baseline(since.files, now.files), now.files)
 	return now, slices.DeleteFunc(changes, func(c vfs.Change) bool {
 		return c.After.IsDir() && c.After.Mode == c.Before.Mode
 	}), err
@@ -88,10 +89,26 @@ func (s *Sandbox) changes(ctx context.Context, since *Checkpoint) (*Checkpoint, 
 // git's headers that patch -p1 or git apply takes in that directory. A relative dir
 // starts from Config.Dir, and "/" gives everything. Binary files are only named, and
 // empty directories and named pipes are left out. The limits of a run apply.
-func (s *Sandbox) Diff(ctx context.Context, since *Checkpoint, dir string) (diff string, err error) {
-	if !path.IsAbs(dir) {
-		dir = path.Join(s.dir, dir)
+func (s *Sandbox) Diff(ctx context.Context, since *Checkpoint, dir string) (string, error) {
+	return s.diff(ctx, since, dir, treediff.Short)
+}
+
+// Patch is [Sandbox.Diff] with the content of binary files too, in the form that git
+// apply takes. Diff is the one to show to a model.
+func (s *Sandbox) Patch(ctx context.Context, since *Checkpoint, dir string) (string, error) {
+	return s.diff(ctx, since, dir, treediff.Whole)
+}
+
+// absolute resolves a host's name for a folder against Config.Dir.
+func (s *Sandbox) absolute(dir string) string {
+	if path.IsAbs(dir) {
+		return path.Clean(dir)
 	}
+	return path.Join(s.dir, dir)
+}
+
+func (s *Sandbox) diff(ctx context.Context, since *Checkpoint, dir string, form treediff.Form) (diff string, err error) {
+	dir = s.absolute(dir)
 	err = underBudget(ctx, s.limits, func(m *budget.Meter) error {
 		now, changes, err := s.changes(m.Context(), since)
 		if err != nil {
@@ -100,7 +117,7 @@ func (s *Sandbox) Diff(ctx context.Context, since *Checkpoint, dir string) (diff
 		if resolved, err := vfs.Realpath(m.Context(), now.files, dir); err == nil {
 			dir = resolved
 		}
-		diff, err = treediff.Print(m, since.files, now.files, changes, path.Clean(dir))
+		diff, err = treediff.Print(m, vfs.Baseline(since.files, now.files), now.files, changes, dir, form)
 		return err
 	})
 	return diff, err

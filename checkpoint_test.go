@@ -78,21 +78,24 @@ func TestShellStateSurvives(t *testing.T) {
 }
 
 // The golden file of a version never changes once it is released.
-func TestGoldenSnapshotLoads(t *testing.T) {
-	const golden = "testdata/shell-v1.snapshot"
+func TestGoldenSnapshotsLoad(t *testing.T) {
+	const current = "testdata/shell-v2.snapshot"
 	cfg := vbash.Config{Now: func() time.Time { return time.Unix(1e9, 0) }}
 	live, stored := newShell(t, cfg), new(bytes.Buffer)
 	whole := must(live.Save(t.Context(), stored, nil))
 	output(t, live, busyScript)
 	must(live.Save(t.Context(), stored, whole))
 	if *update {
-		if err := os.WriteFile(golden, stored.Bytes(), 0o644); err != nil {
+		if err := os.WriteFile(current, stored.Bytes(), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	loaded := newShell(t, cfg)
-	must(loaded.Load(t.Context(), bytes.NewReader(must(os.ReadFile(golden)))))
-	prints(t, loaded, showState, output(t, live, showState))
+	want := output(t, live, showState)
+	for _, golden := range []string{"testdata/shell-v1.snapshot", current} {
+		loaded := newShell(t, cfg)
+		must(loaded.Load(t.Context(), bytes.NewReader(must(os.ReadFile(golden)))))
+		prints(t, loaded, showState, want)
+	}
 }
 
 func TestFailedLoadChangesNothing(t *testing.T) {

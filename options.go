@@ -1,10 +1,12 @@
 package vbash
 
 import (
+	"cmp"
 	"io"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vbash-dev/vbash/internal/shell"
 )
@@ -56,6 +58,11 @@ func WithDir(dir string) ExecOption {
 // WithArgs sets the script's positional parameters, from $1 on.
 func WithArgs(args ...string) ExecOption {
 	return ExecOption{func(req *shell.Request) { req.Args = append([]string{}, args...) }}
+}
+
+// WithTimeout replaces Limits.Timeout. Zero leaves it, and a negative limit turns it off.
+func WithTimeout(limit time.Duration) ExecOption {
+	return ExecOption{func(req *shell.Request) { req.Limits.Timeout = cmp.Or(limit, req.Limits.Timeout) }}
 }
 
 func (s *Sandbox) request(env []string, opts []ExecOption) *shell.Request {

@@ -20,6 +20,8 @@ var ErrSnapshot = snapshot.ErrInvalid
 //
 // With a nil since the snapshot is whole. Otherwise since is what an earlier Save or
 // Load returned, and the snapshot is a delta that holds only what has changed.
+// After an overlay was applied or rolled back it may be whole again, and still follows
+// the earlier ones in a stream.
 func (s *Sandbox) Save(ctx context.Context, w io.Writer, since *Checkpoint) (*Checkpoint, error) {
 	return s.save(ctx, s.Checkpoint, w, since)
 }
@@ -44,9 +46,10 @@ func (s *Shell) Load(ctx context.Context, r io.Reader) (*Checkpoint, error) {
 
 func (s *Sandbox) save(ctx context.Context, take func(context.Context) (*Checkpoint, error), w io.Writer, since *Checkpoint) (*Checkpoint, error) {
 	var before vfs.FS
-	var out snapshot.Snapshot
+	var base snapshot.ID
 	if since != nil {
-		if before, out.Base = since.files, since.id; since.id == (snapshot.ID{}) {
+		before, base = since.files, since.id
+		if base == (snapshot.ID{}) {
 			return nil, errors.New("vbash: a delta needs a checkpoint from Save or Load")
 		}
 	}
@@ -54,15 +57,17 @@ func (s *Sandbox) save(ctx context.Context, take func(context.Context) (*Checkpo
 	if err != nil {
 		return nil, err
 	}
+	var out *snapshot.Snapshot
 	err = underBudget(ctx, s.limits, func(m *budget.Meter) error {
-		out.Records, err = snapshot.Capture(m, before, now.files)
+		out, err = snapshot.Capture(m, before, base, now.files)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	out.Shell = now.shell
-	if now.id, err = out.Write(w); err != nil {
+	now.id, err = out.Write(w)
+	if err != nil {
 		return nil, err
 	}
 	return now, nil
@@ -70,7 +75,8 @@ func (s *Sandbox) save(ctx context.Context, take func(context.Context) (*Checkpo
 
 func (s *Sandbox) load(ctx context.Context, r io.Reader, rollback func(context.Context, *Checkpoint) error) (_ *Checkpoint, err error) {
 	c := new(Checkpoint)
-	if c.files, c.id, c.shell, err = snapshot.Restore(ctx, s.files, r); err != nil {
+	c.files, c.id, c.shell, err = snapshot.Restore(ctx, s.files, r)
+	if err != nil {
 		return nil, err
 	}
 	if err := rollback(ctx, c); err != nil {

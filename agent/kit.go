@@ -42,7 +42,11 @@ func newKit(cfg Config) (*kit, error) {
 	for i, t := range tools.New(nil, tools.Options{}) {
 		k.specs = append(k.specs, model.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
 		k.tools[t.Name] = tool{true, func(ctx context.Context, s *sandbox, input json.RawMessage) (tools.Result, error) {
-			return tools.New(tools.FromShell(s.shell), tools.Options{})[i].Call(ctx, input)
+			result, err := tools.New(tools.FromShell(s.shell), tools.Options{})[i].Call(ctx, input)
+			if result.Image != nil {
+				return tools.Result{}, fmt.Errorf("%s: this conversation holds only text, so it cannot show an image", result.Text)
+			}
+			return result, err
 		}}
 	}
 	prompts := []string{basePrompt}

@@ -71,11 +71,13 @@ func lazy(t *testing.T, entries map[string]vfs.Lazy) vfs.FS {
 
 func TestWritableBackEnds(t *testing.T) {
 	for name, fsys := range map[string]vfs.FS{
-		"memory":          vfs.NewMemory(),
-		"overlay":         vfs.NewOverlay(vfs.FromFS(fstest.MapFS{})),
-		"overlay on host": vfs.NewOverlay(openHost(t, t.TempDir(), false)),
-		"host":            openHost(t, t.TempDir(), true),
-		"mounts":          mount(t, vfs.NewMemory(), vfs.Mount{Path: "/other/deep", FS: vfs.NewMemory()}),
+		"memory":           vfs.NewMemory(),
+		"overlay":          vfs.NewOverlay(vfs.FromFS(fstest.MapFS{})),
+		"overlay on host":  vfs.NewOverlay(openHost(t, t.TempDir(), false)),
+		"host":             openHost(t, t.TempDir(), true),
+		"store":            vfs.FromStore(&mapStore{}, "some/folder"),
+		"overlay on store": vfs.NewOverlay(vfs.FromStore(&mapStore{}, "")),
+		"mounts":           mount(t, vfs.NewMemory(), vfs.Mount{Path: "/other/deep", FS: vfs.NewMemory()}),
 	} {
 		t.Run(name, func(t *testing.T) {
 			must(t, vfstest.TestFS(t.Context(), fsys))

@@ -98,7 +98,8 @@ func (s side) lstat(ctx context.Context, path string) (info Info, ok bool, err e
 	if !s.dirs[parent] {
 		return info, false, nil
 	}
-	if info, err = Lstat(ctx, s.layer, path); errors.Is(err, fs.ErrNotExist) {
+	info, err = Lstat(ctx, s.layer, path)
+	if errors.Is(err, fs.ErrNotExist) {
 		return Info{}, false, nil
 	}
 	return info, err == nil, err
@@ -161,10 +162,10 @@ func hardLinked(info Info) bool { return !info.IsDir() && info.Links > 1 }
 // kind compares a path that exists on both sides. It returns "" for no change.
 func (c *comparison) kind(ctx context.Context, change *Change) (ChangeKind, error) {
 	a, b := &change.Before, &change.After
-	if a.Mode.Type() != b.Mode.Type() || !a.IsDir() && a.Size != b.Size {
+	if a.Mode.Type() != b.Mode.Type() {
 		return Modified, nil
 	}
-	if equal, err := c.sameContent(ctx, change.Path, a.Mode); !equal {
+	if equal, err := sameContent(ctx, c.before.layer, c.after.layer, change); !equal {
 		return Modified, err
 	}
 	if a.Mode != b.Mode || !a.ModTime.Equal(b.ModTime) || !a.AccessTime.Equal(b.AccessTime) ||
@@ -174,21 +175,25 @@ func (c *comparison) kind(ctx context.Context, change *Change) (ChangeKind, erro
 	return "", nil
 }
 
-func (c *comparison) sameContent(ctx context.Context, path string, mode fs.FileMode) (bool, error) {
+// sameContent compares the bytes or link targets of a path that has one type in two layers.
+func sameContent(ctx context.Context, before, after FS, change *Change) (bool, error) {
+	path := change.Path
 	switch {
-	case mode&fs.ModeSymlink != 0:
-		a, errA := Readlink(ctx, c.before.layer, path)
-		b, errB := Readlink(ctx, c.after.layer, path)
+	case change.Before.IsSymlink():
+		a, errA := Readlink(ctx, before, path)
+		b, errB := Readlink(ctx, after, path)
 		return a == b, errors.Join(errA, errB)
-	case !mode.IsRegular() || sameSource(c.before.layer, c.after.layer, path):
+	case !change.Before.IsRegular() || sameSource(before, after, path):
 		return true, nil
+	case change.Before.Size != change.After.Size:
+		return false, nil
 	}
-	a, err := c.before.layer.Open(ctx, path, Read, 0)
+	a, err := before.Open(ctx, path, Read, 0)
 	if err != nil {
 		return false, err
 	}
 	defer func() { _ = a.Close() }() // it was only read
-	b, err := c.after.layer.Open(ctx, path, Read, 0)
+	b, err := after.Open(ctx, path, Read, 0)
 	if err != nil {
 		return false, err
 	}

@@ -17,7 +17,7 @@ func (c *comparison) findLeads(before, after FS, dir string) error {
 			return c.treeLeads(a.Fork(), b.Fork(), dir)
 		}
 	case *Overlay:
-		if b, ok := after.(*Overlay); ok && a.layers.lower == b.layers.lower {
+		if b, ok := after.(*Overlay); ok && a.layers.backing == b.layers.backing {
 			return c.treeLeads(a.layers.upper.Fork(), b.layers.upper.Fork(), dir)
 		}
 	case *Mounts:
@@ -53,7 +53,7 @@ func (c *comparison) treeLeads(a, b *Memory, dir string) (err error) {
 }
 
 // diffBranches visits the pairs of nodes that differ, and skips all that is shared.
-func diffBranches(a, b *branch, visit func(x, y *node)) {
+func diffBranches(a, b *branch[node], visit func(x, y *node)) {
 	if a == b {
 		return
 	}
@@ -67,7 +67,7 @@ func diffBranches(a, b *branch, visit func(x, y *node)) {
 	}
 }
 
-func (b *branch) slot(i int) (*node, *branch) {
+func (b *branch[T]) slot(i int) (*T, *branch[T]) {
 	switch {
 	case b == nil:
 		return nil, nil
@@ -173,7 +173,7 @@ func sameSource(a, b FS, path string) bool {
 	b, pathB := innermost(b, path)
 	x, okA := a.(*overlayLayer)
 	y, okB := b.(*overlayLayer)
-	if !okA || !okB || x.lower != y.lower {
+	if !okA || !okB || x.backing != y.backing {
 		return false
 	}
 	left, errA := x.look(pathA)

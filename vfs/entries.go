@@ -92,10 +92,14 @@ func (e *entries) delete(gen generation, name string) {
 
 func (e *entries) clone() entries { return entries{slices.Clone(e.pages), e.count} }
 
-func (e *entries) all() iter.Seq[entry] {
+func (e *entries) all() iter.Seq[entry] { return e.from("") }
+
+// from yields the entries in order, starting where name is or belongs.
+func (e *entries) from(name string) iter.Seq[entry] {
 	return func(yield func(entry) bool) {
-		for _, pg := range e.pages {
-			for _, en := range pg.list {
+		p, i, _ := e.search(name)
+		for ; p < len(e.pages); p, i = p+1, 0 {
+			for _, en := range e.pages[p].list[i:] {
 				if !yield(en) {
 					return
 				}

@@ -32,8 +32,8 @@ func cannotFork(fsys FS) error {
 	return fmt.Errorf("%w: %s; put an overlay on it", ErrNoFork, what)
 }
 
-// isReadOnly reports whether fsys is one of ours that nothing can change.
-func isReadOnly(fsys FS) bool {
+// IsReadOnly reports whether fsys is one of this package's that refuse every change.
+func IsReadOnly(fsys FS) bool {
 	_, ok := direct(fsys).(readOnly)
 	return ok
 }
@@ -47,15 +47,13 @@ func Fork(ctx context.Context, fsys FS) (FS, error) {
 	case *Memory:
 		return f.forkFor(ctx), nil
 	case *Overlay:
-		fork := newOverlay(f.layers.upper.forkFor(ctx), f.layers.lower)
-		fork.hosted = f.hosted
-		return fork, nil
+		return f.fork(ctx), nil
 	case *Mounts:
 		return f.table.fork(ctx)
 	case ForkFS:
 		return f.ForkFS(ctx)
 	}
-	if isReadOnly(fsys) {
+	if IsReadOnly(fsys) {
 		return fsys, nil
 	}
 	return nil, cannotFork(fsys)
@@ -125,9 +123,9 @@ func planRollback(ctx context.Context, fsys, to FS) ([]func() error, error) {
 		}
 	case *Overlay:
 		if to == nil {
-			to = newOverlay(newUpper(), f.layers.lower)
+			to = f.over(newUpper())
 		}
-		if past, ok := to.(*Overlay); ok && past.layers.lower == f.layers.lower {
+		if past, ok := to.(*Overlay); ok && past.layers.backing == f.layers.backing {
 			return one(func() error { f.layers.upper.become(past.layers.upper); return nil })
 		}
 	case *Mounts:
@@ -137,7 +135,7 @@ func planRollback(ctx context.Context, fsys, to FS) ([]func() error, error) {
 	case ForkFS:
 		return one(func() error { return f.Rollback(ctx, to) })
 	default:
-		if !isReadOnly(fsys) {
+		if !IsReadOnly(fsys) {
 			return nil, cannotFork(fsys)
 		}
 		if to == nil || same(fsys, to) {

@@ -33,7 +33,8 @@ type Memory struct {
 // tree is the state of a Memory. A copy is a snapshot once the generation that
 // built it is retired.
 type tree struct {
-	nodes   table
+	nodes   table[node]
+	bases   baseSet // of an overlay
 	root    *node
 	lastIno uint64
 	usage   Usage

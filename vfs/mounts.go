@@ -48,6 +48,9 @@ func newMounts(mounts []Mount) *Mounts {
 	return m
 }
 
+// All returns the mounts, the root among them, with the longest path first.
+func (m *Mounts) All() []Mount { return slices.Clone(m.table.mounts) }
+
 // mountTable is the layer of a Mounts.
 type mountTable struct {
 	mounts []Mount // longest path first, so the root is last

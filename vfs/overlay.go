@@ -13,6 +13,7 @@ import (
 // Overlay shows a lower file system and keeps every change in memory. What it has
 // not changed, it reads from the lower layer each time. A file is copied when it
 // is first opened for writing: not to be renamed, emptied or given a new mode.
+// It remembers the [Base] of each change, and [Overlay.Apply] makes the changes real.
 //
 // The user owns every file. Hard links in the lower layer are separate files, and
 // a file opened for reading before its copy was made goes on reading the original.
@@ -23,8 +24,10 @@ type Overlay struct {
 
 // NewOverlay returns an overlay on lower, which it never writes.
 func NewOverlay(lower FS) *Overlay {
-	o := newOverlay(newUpper(), &readerOf{direct(lower)})
-	o.hosted = isHosted(lower)
+	_, inMemory := lower.(*Memory)
+	backing := &backing{fsys: direct(lower), local: inMemory || isHosted(lower)}
+	o := &Overlay{layers: overlayLayer{upper: newUpper(), lower: readerOf{backing.fsys}, backing: backing}}
+	o.layer, o.hosted = &o.layers, isHosted(lower)
 	return o
 }
 
@@ -34,11 +37,15 @@ func newUpper() *Memory {
 	return upper
 }
 
-func newOverlay(upper *Memory, lower *readerOf) *Overlay {
-	o := &Overlay{layers: overlayLayer{upper, lower}}
-	o.layer = &o.layers
-	return o
+// over returns an overlay with o's lower layer and other changes.
+func (o *Overlay) over(upper *Memory) *Overlay {
+	other := &Overlay{layers: o.layers}
+	other.layers.upper = upper
+	other.layer, other.hosted = &other.layers, o.hosted
+	return other
 }
+
+func (o *Overlay) fork(ctx context.Context) *Overlay { return o.over(o.layers.upper.forkFor(ctx)) }
 
 // SetClock sets the source of the times of changed files, as [Memory.SetClock] does.
 func (o *Overlay) SetClock(now func() time.Time) { o.layers.upper.SetClock(now) }
@@ -50,8 +57,16 @@ func (o *Overlay) Usage() Usage { return o.layers.upper.Usage() }
 // gives it a node in upper, and then lets upper make the change by its own rules.
 // The lower layer is only called with upper unlocked, since it may block.
 type overlayLayer struct {
-	upper *Memory
-	lower *readerOf // forks share the pointer
+	upper   *Memory
+	lower   reader // reads backing, as it is now or as a baseline shows it
+	backing *backing
+}
+
+// backing is the file system under an overlay. Forks share the pointer.
+type backing struct {
+	fsys FS
+	// local says that files are cheap enough to read just to remember them.
+	local bool
 }
 
 // descend follows a clean path through the nodes. If rest is not empty, it names
@@ -89,7 +104,8 @@ func (o *overlayLayer) look(path string) (s sighting, err error) {
 	if err != nil {
 		return s, err
 	}
-	if s.pinned = rest == ""; s.pinned {
+	s.pinned = rest == ""
+	if s.pinned {
 		o.upper.describe(&s.info, n, baseName(path))
 	}
 	if n.origin != nil && (n.isDir() || n.origin.borrowed) {
@@ -201,6 +217,10 @@ func (o *overlayLayer) Open(ctx context.Context, path string, flag Flag, perm fs
 		if err := o.copyUp(ctx, path, s); err != nil {
 			return nil, err
 		}
+	default:
+		if err := o.change(ctx, func() error { return o.remember(ctx, path, keptForEdits) }, path); err != nil {
+			return nil, err
+		}
 	}
 	if err := o.pin(ctx, budget.From(ctx), path); err != nil {
 		return nil, err
@@ -272,6 +292,9 @@ func (o *overlayLayer) Remove(ctx context.Context, path string) error {
 		return err
 	}
 	occupied, err := o.occupied(ctx, path)
+	if err == nil {
+		err = o.remember(ctx, path, keptForRemovals)
+	}
 	if err != nil {
 		return err
 	}
@@ -281,6 +304,12 @@ func (o *overlayLayer) Remove(ctx context.Context, path string) error {
 func (o *overlayLayer) Rename(ctx context.Context, oldpath, newpath string) error {
 	return o.change(ctx, func() error {
 		occupied, err := o.occupied(ctx, newpath)
+		if err == nil {
+			err = o.remember(ctx, newpath, keptForEdits)
+		}
+		if err == nil {
+			err = o.rememberTree(ctx, oldpath)
+		}
 		if err != nil {
 			return err
 		}

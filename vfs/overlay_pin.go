@@ -61,6 +61,11 @@ func (m *Memory) install(b *budget.Budget, path, source string, info Info, targe
 	if first != source {
 		return nil
 	}
+	return m.installIn(b, dir, source, info, target)
+}
+
+// installIn gives a lower entry of dir a node. It needs the lock.
+func (m *Memory) installIn(b *budget.Budget, dir *node, source string, info Info, target string) error {
 	if err := m.admit(b, int64(len(target)), 1); err != nil {
 		return err
 	}
@@ -78,25 +83,43 @@ func (m *Memory) install(b *budget.Budget, path, source string, info Info, targe
 	name := source[strings.LastIndexByte(source, '/')+1:]
 	dir.origin.hidden.add(m.gen, name, n.ino)
 	m.attach(dir, name, n)
+	// A file in a folder that was moved has had its base since the move.
+	if m.bases.get(source) == nil || m.lookup(source) == n {
+		base := stampOf(source, info)
+		base.Content = []byte(target)
+		m.bases.set(m.gen, base)
+	}
 	return nil
 }
 
 // copyUp brings a file's bytes from the lower layer.
 func (o *overlayLayer) copyUp(ctx context.Context, path string, s sighting) error {
 	b, m := budget.From(ctx), o.upper
-	data, err := o.fetch(ctx, b, s)
+	info, err := o.lower.Lstat(ctx, s.source)
+	if err != nil {
+		return err
+	}
+	data, err := o.fetch(ctx, b, s.source, info.Size)
 	if err == nil {
 		err = o.pin(ctx, b, path)
 	}
 	if err != nil {
 		return err
 	}
+	base := stampOf(s.source, info)
+	base.digestContent(&data, m.roomForBase(b, keptForEdits))
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	n, rest, err := m.descend(path)
 	if err != nil || rest != "" || !n.borrowed() || n.origin.path != s.source {
 		return err // another call got there first
 	}
+	m.noteBase(base, s.source == path)
+	return m.fill(b, n, data)
+}
+
+// fill gives a borrowed file its own bytes. It needs the lock.
+func (m *Memory) fill(b *budget.Budget, n *node, data content) error {
 	if err := m.admit(b, data.size, 0); err != nil {
 		return err
 	}
@@ -107,16 +130,16 @@ func (o *overlayLayer) copyUp(ctx context.Context, path string, s sighting) erro
 }
 
 // fetch reads a lower file, unless it would not fit.
-func (o *overlayLayer) fetch(ctx context.Context, b *budget.Budget, s sighting) (data content, err error) {
-	if err := o.upper.fits(b, s.info.Size); err != nil {
+func (o *overlayLayer) fetch(ctx context.Context, b *budget.Budget, source string, size int64) (data content, err error) {
+	if err := o.upper.fits(b, size); err != nil {
 		return data, err
 	}
-	f, err := o.lower.open(ctx, s.source)
+	f, err := o.lower.open(ctx, source)
 	if err != nil {
 		return data, err
 	}
 	defer func() { _ = f.Close() }() // it was only read
-	buf := make([]byte, min(max(s.info.Size, 512), smallPiece))
+	buf := make([]byte, min(max(size, 512), smallPiece))
 	for ctx.Err() == nil {
 		n, err := f.Read(buf)
 		if err := o.upper.fits(b, data.size+int64(n)); err != nil {

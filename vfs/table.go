@@ -18,22 +18,22 @@ const (
 	tableWidth = 1 << tableBits
 )
 
-// table maps inode numbers to nodes. It is a persistent radix tree: a copy of the
+// table maps numbers, such as inodes, to values. It is a persistent radix tree: a copy of the
 // struct is a snapshot.
-type table struct {
-	root  *branch
+type table[T any] struct {
+	root  *branch[T]
 	shift uint // of the root's digit; zero if the root is a leaf
 }
 
 // branch is a level of a table. A leaf has nodes and any other has children.
-type branch struct {
+type branch[T any] struct {
 	gen      generation
 	used     int
-	children *[tableWidth]*branch
-	nodes    *[tableWidth]*node
+	children *[tableWidth]*branch[T]
+	nodes    *[tableWidth]*T
 }
 
-func (t *table) get(ino uint64) *node {
+func (t *table[T]) get(ino uint64) *T {
 	if ino>>t.shift >= tableWidth {
 		return nil
 	}
@@ -48,21 +48,21 @@ func (t *table) get(ino uint64) *node {
 }
 
 // set stores n, or deletes the number if n is nil.
-func (t *table) set(gen generation, ino uint64, n *node) {
+func (t *table[T]) set(gen generation, ino uint64, n *T) {
 	for ino>>t.shift >= tableWidth {
 		t.deepen(gen)
 	}
 	t.root = t.root.set(gen, t.shift, ino, n)
 }
 
-func (t *table) deepen(gen generation) {
+func (t *table[T]) deepen(gen generation) {
 	if t.root != nil {
-		t.root = &branch{gen: gen, used: 1, children: &[tableWidth]*branch{t.root}}
+		t.root = &branch[T]{gen: gen, used: 1, children: &[tableWidth]*branch[T]{t.root}}
 	}
 	t.shift += tableBits
 }
 
-func (b *branch) set(gen generation, shift uint, ino uint64, n *node) *branch {
+func (b *branch[T]) set(gen generation, shift uint, ino uint64, n *T) *branch[T] {
 	b = b.own(gen, shift == 0)
 	i := ino >> shift % tableWidth
 	if shift == 0 {
@@ -88,16 +88,16 @@ func replace[T any](slot **T, p *T) (change int) {
 }
 
 // own returns b, or a copy of it, that gen may change.
-func (b *branch) own(gen generation, leaf bool) *branch {
+func (b *branch[T]) own(gen generation, leaf bool) *branch[T] {
 	switch {
 	case b == nil && leaf:
-		return &branch{gen: gen, nodes: new([tableWidth]*node)}
+		return &branch[T]{gen: gen, nodes: new([tableWidth]*T)}
 	case b == nil:
-		return &branch{gen: gen, children: new([tableWidth]*branch)}
+		return &branch[T]{gen: gen, children: new([tableWidth]*branch[T])}
 	case b.gen == gen:
 		return b
 	case leaf:
-		return &branch{gen: gen, used: b.used, nodes: new(*b.nodes)}
+		return &branch[T]{gen: gen, used: b.used, nodes: new(*b.nodes)}
 	}
-	return &branch{gen: gen, used: b.used, children: new(*b.children)}
+	return &branch[T]{gen: gen, used: b.used, children: new(*b.children)}
 }

@@ -24,7 +24,7 @@ func (k kit) editTool() Tool {
 		{name: "old_string", kind: kindString, help: "The text to replace, without read_file's line numbers."},
 		{name: "new_string", kind: kindString, help: "The text to put in its place."},
 		{name: "replace_all", kind: kindBoolean, help: "Replace every match, and not just a unique one.", optional: true},
-	}, k.edit)
+	}, textOnly(k.edit))
 }
 
 func (k kit) edit(ctx context.Context, in input) (string, error) {

@@ -18,7 +18,8 @@ func (k kit) readTool() Tool {
 	return k.define(Tool{
 		Name: "read_file",
 		Description: "Read a text file. Each line is shown after its number and a tab, which are not part of the file. " +
-			"If the file is too long to show at once, the result says where to go on.",
+			"If the file is too long to show at once, the result says where to go on. " +
+			"A PNG, JPEG, GIF or WebP image is shown as an image.",
 		ReadOnly: true,
 	}, []param{
 		pathParam,
@@ -32,21 +33,33 @@ func (k kit) writeTool() Tool {
 		Name: "write_file",
 		Description: "Write a whole file, replacing it if it exists. Missing folders are created. " +
 			"To change part of a file, use edit_file.",
-	}, []param{pathParam, {name: "content", kind: kindString, help: "All that the file is to hold."}}, k.write)
+	}, []param{pathParam, {name: "content", kind: kindString, help: "All that the file is to hold."}}, textOnly(k.write))
 }
 
 func fileError(name string, err error) error {
 	return fmt.Errorf("%s: %s", clip(name, 4096), vfs.Reason(err))
 }
 
-// readText returns a file's content, unless it is binary.
-func (k kit) readText(ctx context.Context, name string) (string, error) {
+func (k kit) readFile(ctx context.Context, name string) ([]byte, error) {
 	data, err := k.sandbox.ReadFile(ctx, name)
 	if errors.Is(err, vfs.ErrIsDir) {
-		return "", fmt.Errorf("%w; list it with ls", fileError(name, err))
+		return nil, fmt.Errorf("%w; list it with ls", fileError(name, err))
 	} else if err != nil {
-		return "", fileError(name, err)
+		return nil, fileError(name, err)
 	}
+	return data, nil
+}
+
+// readText returns a file's content, unless it is binary.
+func (k kit) readText(ctx context.Context, name string) (string, error) {
+	data, err := k.readFile(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	return asText(name, data)
+}
+
+func asText(name string, data []byte) (string, error) {
 	text := string(data)
 	if strings.Contains(clip(text, 8000), "\x00") {
 		return "", fmt.Errorf("%s is not text (%s, with NUL); in bash, try file, xxd or iconv", name, count(len(text), "byte"))
@@ -54,9 +67,23 @@ func (k kit) readText(ctx context.Context, name string) (string, error) {
 	return text, nil
 }
 
-func (k kit) read(ctx context.Context, in input) (string, error) {
+func (k kit) read(ctx context.Context, in input) (Result, error) {
+	name := in.text("path")
+	data, err := k.readFile(ctx, name)
+	if err != nil {
+		return Result{}, err
+	}
+	if mediaType := imageType(data); mediaType != "" {
+		return imageResult(name, mediaType, data)
+	}
+	text, err := k.showLines(in, data)
+	return Result{Text: text}, err
+}
+
+// showLines returns the lines of a text file that a call asks for.
+func (k kit) showLines(in input, data []byte) (string, error) {
 	name, first := in.text("path"), cmp.Or(in.number("offset"), 1)
-	text, err := k.readText(ctx, name)
+	text, err := asText(name, data)
 	total := countLines(text)
 	switch {
 	case err != nil:

@@ -7,9 +7,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/agent/tools"
+	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/vfs"
 )
 
 func Example() {
@@ -98,5 +101,62 @@ func TestEditsMadeAtOnceAllHold(t *testing.T) {
 	edits.Wait()
 	if got := call("bash", `{"command": "grep -c x f"}`); got != "50\n" {
 		t.Errorf("%q edits hold", got)
+	}
+}
+
+func TestWhatModelsWrite(t *testing.T) {
+	call := caller(t, vbash.Config{Dir: "/work"})
+	for _, c := range [][3]string{
+		{"write_file", `{"path": "~/x", "content": "a\n"}`, "Wrote 1 line (2 bytes) to ~/x."},
+		{"bash", `{"command": "ls . /home/user"}`, ".:\n\n/home/user:\nx\n"},
+		{"bash", `{"command": "cd && cat x | grep b"}`, "[exit status 1]"},
+		{"bash", `{"command": "grep -q b x && echo found"}`, "[exit status 1]"},
+		{"bash", `{"command": "echo b | diff x -"}`, "1c1\n< a\n---\n> b\n[exit status 1]"},
+		{"bash", `{"command": "grep b y"}`, "!grep: y: No such file or directory\n[exit status 2]"},
+		{"bash", `{"command": "cat y && grep b x"}`, "!cat: y: No such file or directory\n[exit status 1]"},
+		{"bash", `{"command": "grep b x; false"}`, "![exit status 1]"},
+		{"bash", `{"command": "bash -c 'exit 1' && grep a x"}`, "![exit status 1]"},
+	} {
+		if got := call(c[0], c[1]); got != c[2] {
+			t.Errorf("%s %s: got %q, want %q", c[0], c[1], got, c[2])
+		}
+	}
+}
+
+func TestTheBashToolFollowsItsSandbox(t *testing.T) {
+	files, err := vfs.NewMounts(vbash.NewFS(), vfs.Mount{Path: "/docs", FS: vfs.ReadOnly(vfs.NewMemory())})
+	if err != nil {
+		t.Fatal(err)
+	}
+	deploy := commands.Command{Name: "deploy", Summary: "Ship it.", Run: func(context.Context, *commands.Process) error { return nil }}
+	sandbox, err := vbash.New(vbash.Config{
+		FS: files, Commands: []commands.Command{deploy}, Limits: vbash.Limits{Timeout: time.Millisecond, Output: -1},
+		Standard: func(name string) bool { return name == "jq" || name == "sleep" },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	shell := sandbox.NewShell()
+	t.Cleanup(func() { _ = shell.Close() })
+	bash := func(most time.Duration) tools.Tool {
+		return tools.New(tools.FromShell(shell), tools.Options{Notes: "Be brief.", MaxTimeout: most})[0]
+	}
+	const want = "it has only: jq sleep.\nAlso deploy: Ship it.\nThere is no network.\n/ is in memory.\n/docs is read-only.\n" +
+		"Limits: 1ms a call, 256 MiB of memory, 256 MiB of files in memory.\n\nBe brief."
+	if got := bash(0).Description; !strings.HasSuffix(got, want) {
+		t.Errorf("the description is:\n%s", got)
+	}
+	for _, c := range []struct {
+		most        time.Duration
+		input, want string
+	}{
+		{time.Hour, `{"command": "sleep 0.05; echo done", "timeout": 600}`, "done"},
+		{time.Hour, `{"command": "sleep 600"}`, "limit of 1ms"},
+		{0, `{"command": "sleep 600", "timeout": 600}`, "limit of 1ms"},
+	} {
+		result, err := bash(c.most).Call(t.Context(), json.RawMessage(c.input))
+		if err != nil || !strings.Contains(result.Text, c.want) {
+			t.Errorf("%s: %q, %v", c.input, result.Text, err)
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"time"
 )
 
 // Sandbox is where the tools work. A relative name starts from the shell's
@@ -25,6 +26,17 @@ type Sandbox interface {
 	WriteFile(ctx context.Context, name string, data []byte) error
 }
 
+// Describer is a [Sandbox] that can say what it has, for the bash tool's description.
+type Describer interface{ Describe() string }
+
+// Timer is a [Sandbox] in which a call may choose its time limit.
+type Timer interface {
+	// Timeout returns the usual limit, which is negative if there is none.
+	Timeout() time.Duration
+	// WithTimeout returns the same sandbox with another limit.
+	WithTimeout(limit time.Duration) Sandbox
+}
+
 // Options tune the tools. The zero value works.
 type Options struct {
 	// MaxOutput is the most bytes of output or of a file that one result shows, apart
@@ -32,10 +44,16 @@ type Options struct {
 	MaxOutput int
 	// OutputDir is the sandbox's folder for output that was cut. The default is /tmp.
 	OutputDir string
+	// Notes ends the bash tool's description.
+	Notes string
+	// MaxTimeout is the longest time limit that a call may ask for. The default is the
+	// sandbox's usual limit, and a negative one allows any.
+	MaxTimeout time.Duration
 }
 
 func (o Options) withDefaults() Options {
-	return Options{cmp.Or(max(o.MaxOutput, 0), 30_000), cmp.Or(o.OutputDir, "/tmp")}
+	o.MaxOutput, o.OutputDir = cmp.Or(max(o.MaxOutput, 0), 30_000), cmp.Or(o.OutputDir, "/tmp")
+	return o
 }
 
 // Tool is one thing that a model can call.
@@ -53,10 +71,11 @@ type Tool struct {
 type Result struct {
 	Text    string // valid UTF-8, with no NUL, and never empty
 	IsError bool
+	Image   *Image // what read_file found, if it was a picture; Text then only names its type
 }
 
 // New returns bash, read_file, edit_file and write_file, in that order. Calls to them
-// take turns, so that two edits made at once both hold. s is first used by a call.
+// take turns, so that two edits made at once both hold.
 func New(s Sandbox, o Options) []Tool {
 	k := kit{s, o.withDefaults(), make(chan struct{}, 1)}
 	return []Tool{k.bashTool(), k.readTool(), k.editTool(), k.writeTool()}
@@ -73,7 +92,7 @@ type kit struct {
 type fatal struct{ error }
 
 // define completes a tool from its parameters, which give both the schema and the checks.
-func (k kit) define(t Tool, params []param, run func(context.Context, input) (string, error)) Tool {
+func (k kit) define(t Tool, params []param, run func(context.Context, input) (Result, error)) Tool {
 	t.Schema = schema(params)
 	t.Call = func(ctx context.Context, raw json.RawMessage) (Result, error) {
 		select {
@@ -82,14 +101,15 @@ func (k kit) define(t Tool, params []param, run func(context.Context, input) (st
 		case <-ctx.Done():
 			return Result{}, context.Cause(ctx)
 		}
-		var text string
+		var result Result
 		in, err := decode(raw, params)
 		if err == nil {
-			text, err = run(ctx, in)
+			result, err = run(ctx, in)
 		}
 		switch f, isFatal := errors.AsType[fatal](err); {
 		case err == nil:
-			return Result{Text: printable(text)}, nil
+			result.Text = printable(result.Text)
+			return result, nil
 		case isFatal:
 			return Result{}, f.error
 		case ctx.Err() != nil:
@@ -98,6 +118,14 @@ func (k kit) define(t Tool, params []param, run func(context.Context, input) (st
 		return Result{Text: printable(err.Error()), IsError: true}, nil
 	}
 	return t
+}
+
+// textOnly adapts a tool's function whose result is only text.
+func textOnly(run func(context.Context, input) (string, error)) func(context.Context, input) (Result, error) {
+	return func(ctx context.Context, in input) (Result, error) {
+		text, err := run(ctx, in)
+		return Result{Text: text}, err
+	}
 }
 
 // printable replaces the bytes that JSON, model APIs and databases refuse.

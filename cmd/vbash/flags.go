@@ -26,9 +26,12 @@ type options struct {
 	env              map[string]string
 	urls, methods    []string
 	limits           vbash.Limits
+	maxTimeout       time.Duration
 
 	write, js, hardened bool
 	json, diff, mcp     bool
+	pending, apply      bool
+	force, unsafe       bool
 	help, version       bool
 }
 
@@ -45,6 +48,10 @@ func (o *options) flags() []flag {
 		{"mount", "HOST:PATH[:ro]", "put a host folder at PATH, writable unless :ro; repeatable", o.addMount},
 		{"state", "FILE", "load files and shell state from FILE if it exists, and save them to it", setText(&o.state)},
 		{"diff", "", "print the changes to the files after the output", setTrue(&o.diff)},
+		{"pending", "", "print all that the folder of --root does not have yet, as a patch", setTrue(&o.pending)},
+		{"apply", "", "write that to the folder, if there is no script or its status is 0", setTrue(&o.apply)},
+		{"force", "", "with --apply, write over what the host has changed meanwhile", setTrue(&o.force)},
+		{"unsafe", "", "with --apply, allow links that lead out, and git's hooks and config", setTrue(&o.unsafe)},
 		{"cwd", "DIR", "start in this folder of the sandbox", setText(&o.cwd)},
 		{"env", "NAME=VALUE", "set an environment variable; repeatable", o.setEnv},
 		{"json", "", `print {"stdout", "stderr", "exitCode"} when the script ends`, setTrue(&o.json)},
@@ -53,6 +60,7 @@ func (o *options) flags() []flag {
 		{"allow-method", "METHOD", "allow METHOD on those URLs, besides GET and HEAD; repeatable", addText(&o.methods)},
 		{"js", "", "add js-exec, which runs JavaScript", setTrue(&o.js)},
 		{"timeout", "DURATION", "time limit (30s)", setDuration(&o.limits.Timeout)},
+		{"max-timeout", "DURATION", "with --mcp, the longest time limit that a call may ask for", setDuration(&o.maxTimeout)},
 		{"max-memory", "SIZE", "working memory (256M)", setCount(&o.limits.Memory)},
 		{"max-file-bytes", "SIZE", "bytes in the file system (256M)", setCount(&o.limits.FileBytes)},
 		{"max-files", "N", "entries in the file system (100000)", setCount(&o.limits.Files)},
@@ -72,6 +80,7 @@ func (o *options) usage() string {
 	b.WriteString(`Usage: vbash [OPTION]... -c SCRIPT [NAME [ARG]...]
        vbash [OPTION]... FILE [ARG]...
        vbash [OPTION]...
+       vbash --root DIR --state FILE --pending | --apply
 Run a bash script over an in-memory file system, with no access to the host.
 With neither SCRIPT nor FILE, read standard input; on a terminal, that is a REPL.
 bash's own options, such as -e, -u, -x, -n and -o NAME, work as they do in bash.
@@ -134,7 +143,8 @@ func (o *options) takeLong(args []string) (rest []string, err error) {
 	case f.value == "" && attached:
 		return nil, fmt.Errorf("%s takes no argument", name)
 	case f.value != "" && !attached:
-		if args = args[1:]; len(args) == 0 {
+		args = args[1:]
+		if len(args) == 0 {
 			return nil, fmt.Errorf("%s needs an argument: %s", name, f.value)
 		}
 		value = args[0]
@@ -235,8 +245,36 @@ func (o *options) check() error {
 		return errors.New("--diff and --state cannot follow changes to a host folder: drop --write, and end each --mount in :ro")
 	case o.mcp && (len(o.operands) > 0 || len(o.bash) > 0 || o.json || o.diff):
 		return errors.New("--mcp takes no script, no option of bash's, no --json and no --diff")
+	case o.maxTimeout != 0 && !o.mcp:
+		return errors.New("--max-timeout needs --mcp")
+	}
+	return o.checkReview()
+}
+
+// checkReview is check for --pending, --apply and their flags.
+func (o *options) checkReview() error {
+	switch {
+	case (o.force || o.unsafe) && !o.apply:
+		return errors.New("--force and --unsafe need --apply")
+	case !o.pending && !o.apply:
+		return nil
+	case o.root == "" || o.write:
+		return errors.New("--pending and --apply need --root, without --write")
+	case o.mcp:
+		return errors.New("--mcp takes no --pending and no --apply: give it --state, and use them from another terminal")
+	case o.pending && o.diff:
+		return errors.New("--pending and --diff both print a patch: choose one")
+	case o.scriptless() && o.state == "":
+		return errors.New("--pending and --apply need --state or a script; use -s for one on standard input")
+	case o.scriptless() && (o.diff || len(o.bash) > 0):
+		return errors.New("--diff and bash's options need a script")
 	}
 	return nil
+}
+
+// scriptless reports whether there is only a saved state to show or apply.
+func (o *options) scriptless() bool {
+	return (o.pending || o.apply) && !o.command && !o.stdin && len(o.operands) == 0
 }
 
 func addText(to *[]string) func(string) error {
@@ -249,7 +287,8 @@ func setTrue(to *bool) func(string) error {
 
 func setText(to *string) func(string) error {
 	return func(text string) error {
-		if *to = text; text == "" {
+		*to = text
+		if text == "" {
 			return errors.New("must not be empty")
 		}
 		return nil
@@ -265,7 +304,8 @@ func setDuration(to *time.Duration) func(string) error {
 		if strings.Trim(text, "0123456789.") == "" {
 			text += "s"
 		}
-		if *to, err = time.ParseDuration(text); err != nil || *to == 0 {
+		*to, err = time.ParseDuration(text)
+		if err != nil || *to == 0 {
 			return errors.New(`want a duration above zero, such as 30s or 500ms, or "none"`)
 		}
 		return nil

@@ -42,7 +42,9 @@ func run(args []string) int {
 		return fail(statusUsage, err)
 	case o.mcp:
 		return o.runMCP(cfg)
-	case !o.command && len(o.operands) == 0 && !o.json && isTerminal(os.Stdin) && isTerminal(os.Stdout):
+	case o.scriptless():
+		return o.runWithoutScript(cfg)
+	case !o.apply && !o.pending && !o.command && len(o.operands) == 0 && !o.json && isTerminal(os.Stdin) && isTerminal(os.Stdout):
 		return o.runREPL(cfg, stores)
 	}
 	return o.runScript(cfg)
@@ -71,13 +73,25 @@ func version() string {
 	return "(devel)"
 }
 
-func (o *options) runREPL(cfg vbash.Config, stores []repl.Store) int {
-	color := os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	r, err := repl.New(os.Stdin, os.Stdout, repl.Options{Config: cfg, Stores: stores, History: historyFile(), Color: color})
+func (o *options) runWithoutScript(cfg vbash.Config) int {
+	sandbox, err := vbash.New(cfg)
 	if err != nil {
 		return fail(statusUsage, err)
 	}
-	return o.transact(r.Sandbox(), r.Shell(), func() (result vbash.Result, err error) {
+	return o.newTransaction(sandbox, sandbox.NewShell()).around(nil)
+}
+
+func (o *options) runREPL(cfg vbash.Config, stores []repl.Store) int {
+	color := os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	options := repl.Options{Config: cfg, Stores: stores, History: historyFile(), Color: color, DiffDir: o.patchDir()}
+	if o.root != "" && !o.write {
+		options.Apply = o.applyToRoot
+	}
+	r, err := repl.New(os.Stdin, os.Stdout, options)
+	if err != nil {
+		return fail(statusUsage, err)
+	}
+	return o.newTransaction(r.Sandbox(), r.Shell()).around(func() (result vbash.Result, err error) {
 		result.ExitCode, err = r.Run(o.setCommand())
 		return result, err
 	})

@@ -79,3 +79,32 @@ func TestMCP(t *testing.T) {
 		t.Errorf("the host's file now holds %q", data)
 	}
 }
+
+func TestMCPWorkIsAppliedFromAnotherProcess(t *testing.T) {
+	root := t.TempDir()
+	flags := []string{"--root", root, "--state", filepath.Join(t.TempDir(), "s")}
+	session := connectMCP(t, flags...)
+	for _, want := range []string{"x\n", "x\nx\n"} {
+		wantMCP(t, session, "bash", map[string]any{"command": "echo x >> log"}, "[no output]")
+		if said, err := exec.Command("vbash", append(flags, "--apply")...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, said)
+		}
+		if data, _ := os.ReadFile(filepath.Join(root, "log")); string(data) != want {
+			t.Fatalf("the host's file holds %q", data)
+		}
+	}
+	const png = "\x89PNG\r\n\x1a\n\x00"
+	if err := os.WriteFile(filepath.Join(root, "log"), []byte(png), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "read_file", Arguments: map[string]any{"path": "log"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if image, ok := result.Content[0].(*mcp.ImageContent); !ok || string(image.Data) != png || image.MIMEType != "image/png" {
+		t.Errorf("read_file gave %#v", result.Content[0])
+	}
+	if err := session.Close(); err != nil {
+		t.Error(err)
+	}
+}

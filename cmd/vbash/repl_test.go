@@ -152,3 +152,19 @@ func TestREPLColor(t *testing.T) {
 		})
 	}
 }
+
+func TestREPLApplies(t *testing.T) {
+	root := t.TempDir()
+	s := openScreen(t, "", "--cwd .. --root "+root)
+	s.enter("echo a > project/a; echo b > project/b", "")
+	s.enter(":apply a", "created +a\napplied.*\n")
+	s.enter(":diff", `created +b\ndiff --git a/b b/b\n(.*\n)*`)
+	if err := os.WriteFile(filepath.Join(root, "b"), nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	s.enter(":apply", ".*nothing was written\nconflict: 'b' .*\n.*\n")
+	s.enter(":apply --force", "created +b\napplied.*\n")
+	if data, _ := os.ReadFile(filepath.Join(root, "b")); string(data) != "b\n" {
+		t.Errorf("b holds %q", data)
+	}
+}

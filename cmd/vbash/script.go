@@ -41,18 +41,24 @@ func (o *options) runScript(cfg vbash.Config) int {
 	defer cancel()
 	go cancelOnInterrupt(cancel)
 	streams := []vbash.ExecOption{vbash.WithStdin(os.Stdin)}
-	if !o.json {
-		streams = append(streams, vbash.WithStdout(os.Stdout), vbash.WithStderr(os.Stderr))
-	}
 	shell := sandbox.NewShell()
-	return o.transact(sandbox, shell, func() (result vbash.Result, err error) {
+	t := o.newTransaction(sandbox, shell)
+	stdout := io.Writer(os.Stdout)
+	if o.diff || o.pending {
+		stdout = &t.stdout
+	}
+	if !o.json {
+		streams = append(streams, vbash.WithStdout(stdout), vbash.WithStderr(os.Stderr))
+	}
+	return t.around(func() (result vbash.Result, err error) {
 		if o.state == "" || o.parsesOnly() {
 			// An error is a limit or an interrupt, which the status and stderr tell of.
 			result, _ = sandbox.Run(ctx, o.argv(s), streams...)
 			return result, nil
 		}
 		if s.onStdin {
-			if s.text, err = readScript(os.Stdin, maxSize); err != nil {
+			s.text, err = readScript(os.Stdin, maxSize)
+			if err != nil {
 				return result, err
 			}
 		}

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash"
-	"github.com/vbash-dev/vbash/cmd/internal/repl/statefile"
+	"github.com/vbash-dev/vbash/cmd/internal/statefile"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/text/suggest"
 	"github.com/vbash-dev/vbash/vfs"
@@ -32,6 +32,7 @@ func (r *REPL) metaCommands() []metaCommand {
 		{":step", "[on|off|SCRIPT]", "ask before each command", r.toggle("stepping", &r.watcher.stepping)},
 		{":vars", "[PATTERN]", "list variables", r.vars},
 		{":diff", "[last]", "show how the files have changed, in all or by the last line", r.diff},
+		{":apply", "[--force] [PATH]", "write the changes to the folder of --root", r.apply},
 		{":undo", "", "take back the last line: its files, variables and directory", r.undo},
 		{":ast", "[SCRIPT]", "show the syntax tree of a script, or of the last line", r.ast},
 		{":limits", "", "show what the last line used, against what is allowed", r.showLimits},
@@ -60,7 +61,8 @@ func (r *REPL) meta(line string) {
 func (r *REPL) runMeta(name, argument string) error {
 	var names []string
 	for _, c := range r.metaCommands() {
-		switch names = append(names, c.name); {
+		names = append(names, c.name)
+		switch {
 		case c.name != name:
 		case argument != "" && c.argument == "":
 			return errors.New("takes no argument")
@@ -78,7 +80,7 @@ func (r *REPL) runMeta(name, argument string) error {
 
 func (r *REPL) help(string) error {
 	for _, c := range r.metaCommands() {
-		r.printf("%s %-*s %s\n", r.paint(bold, c.name), 22-len(c.name), c.argument, c.help)
+		r.printf("%s %-*s %s\n", r.paint(bold, c.name), 23-len(c.name), c.argument, c.help)
 	}
 	r.note("Tab completes, Up recalls, and Ctrl-C stops what is running.")
 	return nil
@@ -126,24 +128,64 @@ func (r *REPL) diff(which string) error {
 		since = w.past[len(w.past)-1].before
 	}
 	changes, errChanges := w.sandbox.Changes(ctx, since)
-	diff, errDiff := w.sandbox.Diff(ctx, since, "/")
+	dir := "/"
+	if w == r.home {
+		dir = cmp.Or(r.options.DiffDir, dir)
+	}
+	diff, errDiff := w.sandbox.Diff(ctx, since, dir)
 	if err := cmp.Or(errChanges, errDiff); err != nil {
 		return err
 	}
 	if len(changes) == 0 {
 		r.note("no file has changed")
 	}
-	for _, change := range changes {
-		r.note("%-8s %s", change.Kind, printable(change.Path))
-	}
+	r.listChanges(changes, dir)
 	inHunk := false
 	for line := range strings.Lines(diff) {
 		color := bold
-		if inHunk = line[0] == '@' || inHunk && line[0] != 'd'; inHunk {
+		inHunk = line[0] == '@' || inHunk && line[0] != 'd'
+		if inHunk {
 			color = map[byte]string{'+': green, '-': red, '@': cyan}[line[0]]
 		}
 		r.printf("%s\n", r.paint(color, strings.TrimSuffix(line, "\n")))
 	}
+	return nil
+}
+
+// listChanges names each path, from dir on if it is in there.
+func (r *REPL) listChanges(changes []vfs.Change, dir string) {
+	for _, change := range changes {
+		r.note("%-8s %s", change.Kind, printable(strings.TrimPrefix(change.Path, dir+"/")))
+	}
+}
+
+func (r *REPL) apply(arguments string) error {
+	w, ctx := r.current, context.Background()
+	if r.options.Apply == nil || w != r.home {
+		return errors.New("there is no folder to write to: start with --root, without --write")
+	}
+	var opts vfs.ApplyOptions
+	for _, word := range strings.Fields(arguments) {
+		switch word {
+		case "--force":
+			opts.Force = true
+		case "--unsafe":
+			opts.Unsafe = true
+		default:
+			opts.Paths = append(opts.Paths, word)
+		}
+	}
+	written, err := r.options.Apply(ctx, w.sandbox, opts)
+	if err != nil {
+		return err
+	}
+	if len(written) == 0 {
+		r.note("nothing is pending")
+		return nil
+	}
+	r.listChanges(written, "")
+	r.note("applied; :undo cannot take that back")
+	w.past = nil
 	return nil
 }
 

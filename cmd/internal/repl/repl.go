@@ -27,6 +27,9 @@ type Options struct {
 	Stores  []Store // the parts of Config.FS that hold files in memory
 	History string  // a file of the host; empty for none
 	Color   bool
+	DiffDir string // the folder that the names in :diff start from
+	// Apply, if set, writes the changes in DiffDir to the host.
+	Apply func(context.Context, *vbash.Sandbox, vfs.ApplyOptions) ([]vfs.Change, error)
 }
 
 // Store is a file system that knows what it holds.

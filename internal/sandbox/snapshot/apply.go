@@ -34,15 +34,24 @@ func Apply(ctx context.Context, fsys vfs.FS, records []Record) error {
 type applier struct {
 	fsys vfs.FS
 	// dirs holds what to set last, since work in a directory changes its time.
-	dirs map[string]vfs.Attrs
+	dirs    map[string]vfs.Attrs
+	lastDir string // held the last record, and is known to be a directory
 }
 
 func (a *applier) apply(ctx context.Context, r *Record) error {
 	attrs := vfs.Attrs{Mode: &r.Mode, ModTime: &r.Mtime, AccessTime: &r.Atime, NoFollow: true}
+	if !a.isDir(ctx, path.Dir(r.Path)) {
+		if r.Op == opDelete || r.Op == opAttrs {
+			return nil
+		}
+		if err := a.makeDir(ctx, path.Dir(r.Path)); err != nil {
+			return err
+		}
+	}
 	info, err := vfs.Lstat(ctx, a.fsys, r.Path)
 	exists := err == nil
 	switch {
-	case !exists && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, vfs.ErrNotDir):
+	case !exists && !errors.Is(err, fs.ErrNotExist):
 		return err
 	case !exists && (r.Op == opDelete || r.Op == opAttrs):
 		return nil
@@ -65,6 +74,35 @@ func (a *applier) apply(ctx context.Context, r *Record) error {
 		attrs.Mode = nil
 	}
 	return setAttrs(ctx, a.fsys, r.Path, attrs)
+}
+
+// isDir reports whether dir is a directory with no symbolic link on its way.
+func (a *applier) isDir(ctx context.Context, dir string) bool {
+	if dir == a.lastDir {
+		return true
+	}
+	real, err := vfs.Realpath(ctx, a.fsys, dir+"/")
+	a.lastDir = ""
+	if err == nil && real == dir {
+		a.lastDir = dir
+	}
+	return a.lastDir != ""
+}
+
+// makeDir restores a directory that the host has removed, or replaced with something else.
+func (a *applier) makeDir(ctx context.Context, dir string) error {
+	if parent := path.Dir(dir); parent != dir && !a.isDir(ctx, parent) {
+		if err := a.makeDir(ctx, parent); err != nil {
+			return err
+		}
+	}
+	a.lastDir = ""
+	if info, err := vfs.Lstat(ctx, a.fsys, dir); err == nil && !info.IsDir() {
+		if err := a.fsys.Remove(ctx, dir); err != nil {
+			return err
+		}
+	}
+	return a.fsys.Mkdir(ctx, dir, 0o755)
 }
 
 // setAttrs is content with a back end that keeps none.
@@ -100,13 +138,10 @@ func (a *applier) replace(ctx context.Context, r *Record, info vfs.Info, exists 
 	return nil
 }
 
-// enter makes sure of a directory, and notes the time that it must end with.
+// enter notes the time that a directory must end with.
 func (a *applier) enter(ctx context.Context, dir string) error {
 	if _, ok := a.dirs[dir]; ok {
 		return nil
-	}
-	if err := vfs.MkdirAll(ctx, a.fsys, dir, 0o755); err != nil {
-		return err
 	}
 	info, err := a.fsys.Stat(ctx, dir)
 	a.dirs[dir] = vfs.Attrs{ModTime: &info.ModTime, AccessTime: &info.AccessTime}
@@ -148,15 +183,19 @@ func (a *applier) write(ctx context.Context, r *Record, flag vfs.Flag) error {
 // Restore reads a whole snapshot and the deltas that follow it, to the end of r. It
 // returns a fork of fsys with their files, and the last one's ID and shell state.
 func Restore(ctx context.Context, fsys vfs.FS, r io.Reader) (restored vfs.FS, last ID, shell string, err error) {
+	var bases []vfs.Base
 	for count := 0; ; count++ {
 		s, id, err := Read(r)
 		switch {
 		case err == io.EOF && count == 0:
 			err = invalid("it is empty")
 		case err == io.EOF:
+			// Loading has noted bases of its own, from the lower layers as they are now.
+			vfs.SetBases(restored, bases)
 			return restored, last, shell, nil
 		case err != nil:
 		case s.Base == ID{}:
+			bases = nil
 			restored, err = Blank(ctx, fsys)
 		case count == 0:
 			err = invalid("it is a delta, and must follow the snapshot that it builds on")
@@ -170,5 +209,6 @@ func Restore(ctx context.Context, fsys vfs.FS, r io.Reader) (restored vfs.FS, la
 			return nil, ID{}, "", err
 		}
 		last, shell = id, s.Shell
+		bases = append(bases, basesOf(s, restored)...)
 	}
 }

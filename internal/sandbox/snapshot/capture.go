@@ -13,23 +13,36 @@ import (
 	"github.com/vbash-dev/vbash/vfs"
 )
 
-// Capture returns the records that turn before into after, which are forks of one
-// file system. A nil before stands for that file system with nothing written to it.
-// Like m's methods, it aborts at a limit.
-func Capture(m *budget.Meter, before, after vfs.FS) ([]Record, error) {
+// Capture returns the snapshot of after. It is a delta if before, an older fork that
+// was saved as the snapshot base, is not nil and can be built on. Like m's methods, it
+// aborts at a limit.
+func Capture(m *budget.Meter, before vfs.FS, base ID, after vfs.FS) (*Snapshot, error) {
 	ctx := superuser.With(m.Context())
 	after, err := vfs.Fork(ctx, after)
 	if err != nil {
 		return nil, err
 	}
-	if before == nil {
-		before, err = Blank(ctx, after)
-	} else {
+	s := &Snapshot{Base: base}
+	basis := vfs.BasisOf(after)
+	var isDelta bool
+	if before != nil {
+		s.Bases, isDelta = newBases(vfs.BasisOf(before), basis)
+	}
+	if isDelta {
 		before, err = vfs.Fork(ctx, before)
+	} else {
+		s = &Snapshot{Bases: basis.Bases}
+		before, err = Blank(ctx, after)
 	}
 	if err != nil {
 		return nil, err
 	}
+	s.Records, err = records(ctx, m, vfs.Baseline(before, after), after)
+	return s, err
+}
+
+// records returns the steps that turn before into after.
+func records(ctx context.Context, m *budget.Meter, before, after vfs.FS) ([]Record, error) {
 	changes, err := vfs.Changes(ctx, before, after)
 	if err != nil {
 		return nil, err
@@ -37,7 +50,8 @@ func Capture(m *budget.Meter, before, after vfs.FS) ([]Record, error) {
 	c := capture{m: m, before: before, after: after, firstName: map[[2]uint64]string{}, gone: map[string]bool{}}
 	var records []Record
 	for _, change := range changes {
-		if m.Check(); change.Before.IsDir() && !change.After.IsDir() {
+		m.Check()
+		if change.Before.IsDir() && !change.After.IsDir() {
 			c.gone[change.Path] = true
 		}
 		if c.gone[path.Dir(change.Path)] {
@@ -132,7 +146,8 @@ func (c *capture) shorten(ctx context.Context, r *Record, oldSize int64) error {
 			if !bytes.Equal(piece[:n], rest[0][:n]) {
 				return nil
 			}
-			if piece, rest[0] = piece[n:], rest[0][n:]; len(rest[0]) == 0 {
+			piece, rest[0] = piece[n:], rest[0][n:]
+			if len(rest[0]) == 0 {
 				rest = rest[1:]
 			}
 		}

@@ -12,11 +12,13 @@ import (
 	"io/fs"
 	"path"
 	"time"
+
+	"github.com/vbash-dev/vbash/vfs"
 )
 
 const (
 	magic      = "VBASHSNP"
-	version    = 1
+	version    = 2
 	headerSize = len(magic) + 4 + 8
 )
 
@@ -35,6 +37,9 @@ type Snapshot struct {
 	Base    ID     // zero for a whole snapshot
 	Shell   string // a script that restores a shell's state
 	Records []Record
+	Bases   []vfs.Base // what the changes in overlays were based on
+
+	baseless bool // read from version 1, which has none
 }
 
 // Op is what a record does. The values are stored.
@@ -67,6 +72,26 @@ var specialBits = [...]struct {
 	mode fs.FileMode
 }{{0o4000, fs.ModeSetuid}, {0o2000, fs.ModeSetgid}, {0o1000, fs.ModeSticky}}
 
+func unixMode(mode fs.FileMode) uint64 {
+	unix := uint64(mode.Perm())
+	for _, bit := range specialBits {
+		if mode&bit.mode != 0 {
+			unix |= bit.unix
+		}
+	}
+	return unix
+}
+
+func goMode(unix uint64) fs.FileMode {
+	mode := fs.FileMode(unix).Perm()
+	for _, bit := range specialBits {
+		if unix&bit.unix != 0 {
+			mode |= bit.mode
+		}
+	}
+	return mode
+}
+
 func appendString(b []byte, s string) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(s))), s...)
 }
@@ -81,13 +106,7 @@ func (r *Record) appendHead(b []byte) []byte {
 	if r.Op == opDelete {
 		return b
 	}
-	mode := uint64(r.Mode.Perm())
-	for _, bit := range specialBits {
-		if r.Mode&bit.mode != 0 {
-			mode |= bit.unix
-		}
-	}
-	b = appendTime(appendTime(binary.AppendUvarint(b, mode), r.Mtime), r.Atime)
+	b = appendTime(appendTime(binary.AppendUvarint(b, unixMode(r.Mode)), r.Mtime), r.Atime)
 	return binary.AppendUvarint(binary.AppendUvarint(b, uint64(r.Keep)), uint64(size(r.Data)))
 }
 
@@ -103,15 +122,22 @@ func (s *Snapshot) Write(w io.Writer) (id ID, err error) {
 	const copyBelow = 32 << 10 // few writes for many small files, and no copy of a big one
 	var body [][]byte
 	buf := appendString(bytes.Clone(s.Base[:]), s.Shell)
-	for i := range s.Records {
-		buf = s.Records[i].appendHead(buf)
-		for _, piece := range s.Records[i].Data {
+	addData := func(pieces ...[]byte) {
+		for _, piece := range pieces {
 			if len(piece) < copyBelow {
 				buf = append(buf, piece...)
 			} else {
 				body, buf = append(body, buf, piece), nil
 			}
 		}
+	}
+	for i := range s.Records {
+		buf = s.Records[i].appendHead(buf)
+		addData(s.Records[i].Data...)
+	}
+	for i := range s.Bases {
+		buf = appendBaseHead(buf, &s.Bases[i])
+		addData(s.Bases[i].Content)
 	}
 	body = append(body, buf)
 	header := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32([]byte(magic), version), uint64(size(body)))
@@ -139,7 +165,8 @@ func Read(r io.Reader) (s *Snapshot, id ID, err error) {
 	case err != nil:
 		return nil, id, err
 	}
-	if v := binary.BigEndian.Uint32(header[len(magic):]); v > version {
+	v := binary.BigEndian.Uint32(header[len(magic):])
+	if v > version {
 		return nil, id, invalid("its version, %d, is newer than this vbash, which reads up to %d", v, version)
 	} else if v == 0 {
 		return nil, id, invalid("it is corrupt: there is no version 0")
@@ -156,10 +183,14 @@ func Read(r io.Reader) (s *Snapshot, id ID, err error) {
 	sum := sha256.New()
 	sum.Write(header)
 	sum.Write(body[:length])
-	if id = ID(sum.Sum(nil)); id != ID(body[length:]) {
+	id = ID(sum.Sum(nil))
+	if id != ID(body[length:]) {
 		return nil, id, invalid("it is corrupt: its checksum does not match")
 	}
 	s, err = parse(body[:length])
+	if err == nil {
+		s.baseless = v == 1
+	}
 	return s, id, err
 }
 
@@ -170,7 +201,8 @@ type decoder struct {
 }
 
 func (d *decoder) take(n uint64) []byte {
-	if d.bad = d.bad || n > uint64(len(d.rest)); d.bad {
+	d.bad = d.bad || n > uint64(len(d.rest))
+	if d.bad {
 		return nil
 	}
 	taken := d.rest[:n]
@@ -180,7 +212,8 @@ func (d *decoder) take(n uint64) []byte {
 
 func (d *decoder) number(most uint64) uint64 {
 	v, n := binary.Uvarint(d.rest)
-	if d.bad = d.bad || n <= 0 || v > most; d.bad {
+	d.bad = d.bad || n <= 0 || v > most
+	if d.bad {
 		return 0
 	}
 	d.rest = d.rest[n:]
@@ -201,17 +234,26 @@ func parse(body []byte) (*Snapshot, error) {
 	copy(s.Base[:], d.take(sha256.Size))
 	s.Shell = string(d.bytes())
 	for len(d.rest) > 0 && !d.bad {
-		s.Records = append(s.Records, d.record())
+		if Op(d.rest[0]) == opBase {
+			s.Bases = append(s.Bases, d.base())
+		} else {
+			s.Records = append(s.Records, d.record())
+		}
 	}
 	if d.bad {
-		return nil, invalid("it is corrupt: record %d is malformed", len(s.Records))
+		return nil, invalid("it is corrupt: record %d is malformed", len(s.Records)+len(s.Bases))
 	}
 	return s, nil
 }
 
+func (d *decoder) path() string {
+	name := string(d.bytes())
+	d.bad = d.bad || !path.IsAbs(name) || path.Clean(name) != name
+	return name
+}
+
 func (d *decoder) record() Record {
-	r := Record{Op: Op(d.take(1)[0]), Path: string(d.bytes())}
-	d.bad = d.bad || !path.IsAbs(r.Path) || path.Clean(r.Path) != r.Path
+	r := Record{Op: Op(d.take(1)[0]), Path: d.path()}
 	switch r.Op {
 	case opDelete:
 		return r
@@ -219,13 +261,7 @@ func (d *decoder) record() Record {
 	default:
 		d.bad = true
 	}
-	mode := d.number(0o7777)
-	r.Mode = fs.FileMode(mode).Perm()
-	for _, bit := range specialBits {
-		if mode&bit.unix != 0 {
-			r.Mode |= bit.mode
-		}
-	}
+	r.Mode = goMode(d.number(0o7777))
 	r.Mtime, r.Atime = d.time(), d.time()
 	r.Keep = int64(d.number(1 << 62))
 	r.Data = [][]byte{d.bytes()}

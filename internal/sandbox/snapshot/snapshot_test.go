@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -35,9 +36,10 @@ type chain struct {
 }
 
 func (c *chain) save(t testing.TB, fsys vfs.FS, shell string) {
-	records, err := Capture(budget.NewMeter(t.Context()), c.fork, fsys)
+	s, err := Capture(budget.NewMeter(t.Context()), c.fork, c.id, fsys)
 	must(t, err)
-	c.id, err = (&Snapshot{c.id, shell, records}).Write(c)
+	s.Shell = shell
+	c.id, err = s.Write(c)
 	must(t, err)
 	c.fork, err = vfs.Fork(t.Context(), fsys)
 	must(t, err)
@@ -99,18 +101,73 @@ func sample(t testing.TB) (whole, delta []byte) {
 	return c.Bytes()[:n:n], c.Bytes()[n:]
 }
 
+func bases(fsys vfs.FS) (text string) {
+	for _, b := range vfs.BasisOf(fsys).Bases {
+		text += fmt.Sprintf("%s %v %d %d %x %q %v\n", b.Path, b.Mode, b.Size, b.ModTime.Unix(), b.Digest[:2], b.Content, b.Unknown)
+	}
+	return text
+}
+
 // The golden file of a version never changes once it is released.
-func TestGolden(t *testing.T) {
-	const golden = "testdata/v1.snapshot"
-	written := slices.Concat(sample(t))
+func TestGoldenVersion2(t *testing.T) {
+	const golden = "testdata/v2.snapshot"
+	ctx, lower := t.Context(), vfs.NewMemory()
+	clock := func() time.Time { return time.Unix(1, 0) }
+	lower.SetClock(clock)
+	must(t, errors.Join(lower.Mkdir(ctx, "/dir", 0o755), appendTo(t, lower, "/dir/log", "one\n"), lower.Symlink(ctx, "dir", "/link")))
+	overlay := vfs.NewOverlay(lower)
+	overlay.SetClock(clock)
+	var c chain
+	must(t, appendTo(t, overlay, "/dir/log", "two\n"))
+	c.save(t, overlay, "x=1")
+	must(t, overlay.Remove(ctx, "/link"))
+	c.save(t, overlay, "x=2")
 	if *update {
-		must(t, os.WriteFile(golden, written, 0o644))
+		must(t, os.WriteFile(golden, c.Bytes(), 0o644))
 	}
 	stored, err := os.ReadFile(golden)
 	must(t, err)
-	if !bytes.Equal(written, stored) {
-		t.Errorf("the bytes written have changed:\n%q\n%q", written, stored)
+	if !bytes.Equal(c.Bytes(), stored) {
+		t.Errorf("the bytes written have changed:\n%q\n%q", c.Bytes(), stored)
 	}
+	must(t, appendTo(t, lower, "/dir/log", "the host's\n"))
+	fsys, _, shell, err := Restore(ctx, vfs.NewOverlay(lower), bytes.NewReader(stored))
+	must(t, err)
+	const want = `dir drwxr-xr-x 1000000000 1000000000 ""
+dir/log -rw-r--r-- 1000000000 1000000000 "one\ntwo\n"
+/dir drwxr-xr-x 4096 1 0000 "" false
+/dir/log -rw-r--r-- 4 1 2c8b "one\n" false
+/link Lrwxrwxrwx 3 1 0000 "dir" false
+`
+	if got := listing(t, fsys) + bases(fsys); got != want || shell != "x=2" {
+		t.Errorf("restored %q and:\n%s", shell, got)
+	}
+}
+
+func TestVersion1AppliesOnlyByForce(t *testing.T) {
+	stored, err := os.ReadFile("testdata/v1.snapshot")
+	must(t, err)
+	ctx, lower := t.Context(), vfs.NewMemory()
+	fsys, _, _, err := Restore(ctx, vfs.NewOverlay(lower), bytes.NewReader(stored))
+	must(t, err)
+	var c chain
+	c.save(t, fsys, "") // Saving it again does not make up bases.
+	fsys, _, _, err = Restore(ctx, vfs.NewOverlay(lower), &c)
+	must(t, err)
+	_, err = fsys.(*vfs.Overlay).Apply(ctx, lower, vfs.ApplyOptions{})
+	if e, ok := errors.AsType[*vfs.ApplyError](err); !ok || len(e.Conflicts) != 5 || lower.Usage().Files != 0 {
+		t.Fatalf("got %v", err)
+	}
+	_, err = fsys.(*vfs.Overlay).Apply(ctx, lower, vfs.ApplyOptions{Force: true})
+	must(t, err)
+	if data, _ := vfs.ReadFile(ctx, lower, "/link"); string(data) != "one\ntwo\n" {
+		t.Errorf("the link leads to %q", data)
+	}
+}
+
+func TestGoldenVersion1(t *testing.T) {
+	stored, err := os.ReadFile("testdata/v1.snapshot")
+	must(t, err)
 	fsys, _, shell, err := Restore(t.Context(), vfs.NewMemory(), bytes.NewReader(stored))
 	must(t, err)
 	const want = `dir dtrwxrwxrwx 1000000005 1000000005 ""
@@ -144,8 +201,8 @@ func TestDamageIsRefused(t *testing.T) {
 		refuses(flipped, "")
 	}
 	newer := slices.Clone(whole)
-	newer[len(magic)+3] = 2
-	refuses(newer, "its version, 2, is newer")
+	newer[len(magic)+3] = 3
+	refuses(newer, "its version, 3, is newer")
 	refuses(nil, "empty")
 	refuses([]byte("{}"), "does not start with")
 	refuses(delta, "it is a delta")
@@ -183,6 +240,9 @@ func scramble(t *testing.T, r *rand.Rand, fsys vfs.FS) {
 	}
 }
 
+// hasClosedMode finds a mode in a listing that would keep an overlay out of its lower layer.
+var hasClosedMode = regexp.MustCompile(` (d-|dr-|drw-|--)`)
+
 func TestRandomChains(t *testing.T) {
 	for seed := range uint64(500) {
 		r, now := rand.New(rand.NewPCG(seed, 2)), int64(1)
@@ -208,8 +268,12 @@ func TestRandomChains(t *testing.T) {
 			c.save(t, fsys, "")
 			restored, _, _, err := Restore(t.Context(), build(), bytes.NewReader(c.Bytes()))
 			must(t, err)
-			if got, want := listing(t, restored), listing(t, fsys); got != want {
+			if got, want := listing(t, restored)+bases(restored), listing(t, fsys)+bases(fsys); got != want {
 				t.Fatalf("seed %d, step %d: restored\n%s\nwant\n%s", seed, step, got, want)
+			}
+			if overlay, ok := fsys.(*vfs.Overlay); ok && step == 1 && !hasClosedMode.MatchString(listing(t, fsys)) {
+				_, err := overlay.Apply(t.Context(), lower, vfs.ApplyOptions{Unsafe: true})
+				must(t, err)
 			}
 		}
 	}

@@ -3,20 +3,31 @@
 package treediff
 
 import (
+	"bytes"
 	"crypto/sha1"
 	"fmt"
 	"io/fs"
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/text/gitpatch"
 	"github.com/vbash-dev/vbash/internal/text/linediff"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
+// Form says how a binary file is printed.
+type Form int
+
+// The forms.
+const (
+	Short Form = iota // by its name alone
+	Whole             // as git's binary patch
+)
+
 // Print returns the diff of those changes that lie in dir, which is clean, with names
 // relative to it. Like m's methods, it aborts at a limit.
-func Print(m *budget.Meter, before, after vfs.FS, changes []vfs.Change, dir string) (string, error) {
-	p := printer{m: m}
+func Print(m *budget.Meter, before, after vfs.FS, changes []vfs.Change, dir string, form Form) (string, error) {
+	p := printer{m: m, form: form}
 	// Deletions come first, since a new file may need the name of an old folder.
 	for _, deletions := range []bool{true, false} {
 		for _, change := range changes {
@@ -74,8 +85,9 @@ func (s side) label(name string) string {
 }
 
 type printer struct {
-	m   *budget.Meter
-	out []byte
+	m    *budget.Meter
+	form Form
+	out  []byte
 }
 
 func (p *printer) file(name string, a, b side, contentDiffers bool) (err error) {
@@ -85,23 +97,33 @@ func (p *printer) file(name string, a, b side, contentDiffers bool) (err error) 
 	mark := p.m.Held()
 	var old, now []byte
 	if contentDiffers {
-		if old, err = p.read(a); err != nil {
+		old, err = p.read(a)
+		if err != nil {
 			return err
 		}
-		if now, err = p.read(b); err != nil {
+		now, err = p.read(b)
+		if err != nil {
 			return err
 		}
 	}
 	oldName, newName := quote("a/"+name), quote("b/"+name)
 	head := "diff --git " + oldName + " " + newName + "\n" + modeLines(a.mode, b.mode)
-	// patch learns from this line that a file is empty, or a link.
+	binary := p.form == Whole && (bytes.IndexByte(old, 0) >= 0 || bytes.IndexByte(now, 0) >= 0)
+	// From this line git checks binary content, and patch learns that a file is empty, or a link.
 	switch {
-	case a.mode == symlink && b.mode == symlink:
-		head += fmt.Sprintf("index %s..%s %o\n", blob(a, old), blob(b, now), symlink)
-	case contentDiffers && len(old)+len(now) == 0:
+	case binary:
 		head += fmt.Sprintf("index %s..%s\n", blob(a, old), blob(b, now))
+	case a.mode == symlink && b.mode == symlink:
+		head += fmt.Sprintf("index %.7s..%.7s %o\n", blob(a, old), blob(b, now), symlink)
+	case contentDiffers && len(old)+len(now) == 0:
+		head += fmt.Sprintf("index %.7s..%.7s\n", blob(a, old), blob(b, now))
 	}
-	body := linediff.Unified(p.m, a.label(oldName), b.label(newName), old, now)
+	var body []byte
+	if binary {
+		body = gitpatch.AppendBinary(p.m, nil, old, now)
+	} else {
+		body = linediff.Unified(p.m, a.label(oldName), b.label(newName), old, now)
+	}
 	p.m.FreeTo(mark)
 	p.out = append(append(budget.Grow(p.m, p.out, len(head)+len(body), 1), head...), body...)
 	return nil
@@ -119,13 +141,15 @@ func modeLines(a, b fs.FileMode) string {
 	return fmt.Sprintf("old mode %o\nnew mode %o\n", uint32(a), uint32(b))
 }
 
-// blob returns git's short name for content.
+// blob returns git's name for content.
 func blob(s side, data []byte) string {
 	if s.mode == 0 {
-		return "0000000"
+		return strings.Repeat("0", 2*sha1.Size)
 	}
-	sum := sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(data), data))
-	return fmt.Sprintf("%x", sum[:4])[:7]
+	sum := sha1.New()
+	fmt.Fprintf(sum, "blob %d\x00", len(data))
+	sum.Write(data)
+	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
 func (p *printer) read(s side) ([]byte, error) {
@@ -145,21 +169,11 @@ func (p *printer) read(s side) ([]byte, error) {
 	return budget.ReadAll(p.m, f, s.size)
 }
 
-// quote puts a name in C's quotes if patch could misread it.
+// quote is git's quoting, and also quotes a name with a space, which patch could misread.
 func quote(name string) string {
-	if !strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == '"' || r == '\\' || r == 0x7f }) {
-		return name
+	quoted := gitpatch.Quote(name, false)
+	if quoted == name && strings.Contains(name, " ") {
+		return `"` + name + `"`
 	}
-	out := []byte{'"'}
-	for _, c := range []byte(name) {
-		switch {
-		case c == '"' || c == '\\':
-			out = append(out, '\\', c)
-		case c < ' ' || c == 0x7f:
-			out = fmt.Appendf(out, `\%03o`, c)
-		default:
-			out = append(out, c)
-		}
-	}
-	return string(out) + `"`
+	return quoted
 }
