@@ -66,7 +66,7 @@ func WithTimeout(limit time.Duration) ExecOption {
 }
 
 func (s *Sandbox) request(env []string, opts []ExecOption) *shell.Request {
-	req := &shell.Request{Home: s.dir, Env: env, Limits: s.limits}
+	req := &shell.Request{Home: s.dir, Env: env, Limits: s.limits, Pool: s.pool}
 	for _, opt := range opts {
 		if opt.apply != nil {
 			opt.apply(req)

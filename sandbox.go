@@ -17,6 +17,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/sandbox/standard"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/system/world"
@@ -37,6 +38,7 @@ type setup struct {
 	dir            string
 	env            []string
 	limits         Limits
+	pool           *budget.Pool
 	standard, host map[string]commands.Command
 	programs       *world.Programs
 	now            func() time.Time
@@ -62,6 +64,9 @@ func New(cfg Config) (*Sandbox, error) {
 	u := setup{
 		dir: path.Clean(cmp.Or(cfg.Dir, home)), env: layOver(shell.DefaultEnv, cfg.Env), limits: cfg.Limits,
 		now: cfg.Now, random: cfg.Random, middleware: cfg.Middleware, onWrite: cfg.OnWrite, rewrite: cfg.Rewrite,
+	}
+	if cfg.Pool != nil {
+		u.pool = cfg.Pool.shared
 	}
 	if !path.IsAbs(u.dir) {
 		return nil, fmt.Errorf("vbash: Dir %q is not absolute", cfg.Dir)

@@ -54,7 +54,7 @@ func (s *Shell) await(ctx context.Context) error {
 // apply to this call alone. An exit, or a failure under set -e, ends the script and
 // leaves the shell's state as it was then.
 //
-// Background jobs go on after Exec returns, under all the limits but time. What they
+// Background jobs go on after Exec returns, under Limits.JobTimeout in place of Timeout. What they
 // write meanwhile comes with the next call's output.
 func (s *Shell) Exec(ctx context.Context, script string, opts ...ExecOption) (Result, error) {
 	switch err := s.await(ctx); {

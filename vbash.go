@@ -27,6 +27,7 @@ type Config struct {
 	Env      map[string]string  // laid over the defaults
 	Commands []commands.Command // added to the standard set; the same name replaces
 	Limits   Limits
+	Pool     *Pool // if set, bounds this sandbox's runs together with those of others
 
 	// Standard, if set, says which of the standard programs the sandbox has. The
 	// shell's builtins and Commands are always there.
@@ -61,6 +62,8 @@ type Config struct {
 //	Jobs      int64         // live jobs, with four pipeline stages for each; 1,024
 //	Script    int64         // bytes in one script; 4 MiB
 //	Steps     int64         // commands and loop turns; no limit
+//
+//	JobTimeout time.Duration // how long a Shell's background jobs may outlast their call; no limit
 type Limits = budget.Limits
 
 // HardenedLimits returns tighter limits, for many sandboxes that run untrusted scripts.
@@ -72,8 +75,8 @@ func HardenedLimits() Limits {
 }
 
 // LimitError reports the limit that stopped a run. Its field Limit is the name of a
-// field of [Limits], or "Nesting" for the fixed cap on the depth of parsed text, and
-// its field Value is what that limit was.
+// field of [Limits]; or "Nesting" for the fixed cap on the depth of parsed text; or
+// "PoolRuns" or "PoolMemory" if a [Pool] refused the run. Its field Value is what that limit was.
 type LimitError = budget.LimitError
 
 // Result is what a script did.
@@ -83,8 +86,8 @@ type Result struct {
 	Usage          Usage
 }
 
-// Usage is what a run spent of its limits: the fields PeakMemory, in bytes, and
-// Steps, which is counted only under a step limit.
+// Usage is what a run spent of its limits: the fields PeakMemory and Output, in bytes;
+// Time, without any wait for a [Pool]; and Steps, which is counted only under a step limit.
 type Usage = budget.Usage
 
 // Call is a command that is about to run. Its fields are Args, expanded, with the

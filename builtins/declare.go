@@ -151,18 +151,20 @@ type target struct {
 	assigns, appends       bool
 }
 
-func splitOperand(text string) (t target, ok bool) {
-	n := ast.NameLen(text)
-	t.name, text = text[:n], text[n:]
+func splitOperand(operand string) (t target, ok bool) {
+	n := ast.NameLen(operand)
+	text := operand[n:]
+	t.name = shell.Detach(operand[:n], operand)
 	if strings.HasPrefix(text, "[") {
 		size := arith.SubscriptLen(text)
 		if size < 3 {
 			return t, false
 		}
-		t.subscript, text = text[1:size-1], text[size:]
+		t.subscript, text = shell.Detach(text[1:size-1], operand), text[size:]
 	}
 	text, t.appends = strings.CutPrefix(text, "+")
-	t.value, t.assigns = strings.CutPrefix(text, "=")
+	text, t.assigns = strings.CutPrefix(text, "=")
+	t.value = shell.Detach(text, operand)
 	return t, n > 0 && (t.assigns || text == "" && !t.appends)
 }
 

@@ -31,7 +31,7 @@ func (s *optionScanner) next() string {
 		}
 		s.offset = 1
 	}
-	letter := arg[s.offset : s.offset+1]
+	letter := shell.Detach(arg[s.offset:s.offset+1], arg)
 	if s.offset++; s.offset == len(arg) {
 		s.index, s.offset = s.index+1, 0
 	}
@@ -43,7 +43,8 @@ func (s *optionScanner) value() (string, bool) {
 	if s.index > len(s.args) {
 		return "", false
 	}
-	value := s.args[s.index-1][s.offset:]
+	arg := s.args[s.index-1]
+	value := shell.Detach(arg[s.offset:], arg)
 	s.index, s.offset = s.index+1, 0
 	return value, true
 }

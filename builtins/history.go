@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -95,10 +96,11 @@ func transferHistory(sh *shell.State, action byte, file string) int {
 	if action == 'a' {
 		lines, flag = lines[min(max(sh.HistorySaved-sh.HistoryBase, 0), len(lines)):], vfs.Append
 	}
+	text := expand.Join(sh, append(slices.Clip(lines), ""), "\n")
 	s, err := sh.Open(file, vfs.Write|vfs.Create|flag)
 	if err == nil {
-		defer s.Release()
-		_, err = s.Write(sh.Ctx, []byte(expand.Join(sh, append(slices.Clip(lines), ""), "\n")))
+		_, err = s.Write(sh.Ctx, []byte(text))
+		err = cmp.Or(err, s.Close())
 	}
 	if sh.CheckError(err); err != nil {
 		return sh.Complain("%s: cannot create: %s", file, vfs.Reason(err))

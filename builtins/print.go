@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 	"time"
@@ -93,8 +94,8 @@ func printfBuiltin(sh *shell.State, args []string) int {
 		return max(status, failed)
 	}
 	sh.Meter.Alloc(len(env.Out))
-	text, _, _ := strings.Cut(string(env.Out), "\x00")
-	return max(status, statusOf(expand.Set(sh, variable, text)))
+	text, _, _ := bytes.Cut(env.Out, []byte{0})
+	return max(status, statusOf(expand.Set(sh, variable, string(text))))
 }
 
 // formatTime does %(format)T, for which -1 is now and -2 the shell's start.

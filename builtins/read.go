@@ -137,7 +137,7 @@ func unmark(text string) string {
 
 func (r *reader) store(opts flags, names []string, text string) bool {
 	sh := r.sh
-	s := fieldScanner{sh: sh, rest: text}
+	s := fieldScanner{sh: sh, line: text, rest: text}
 	if !r.exact {
 		s.ifs = expand.IFS(sh)
 		for _, c := range []byte(s.ifs) {
@@ -170,7 +170,8 @@ func (r *reader) store(opts flags, names []string, text string) bool {
 // fieldScanner splits a line as read does.
 type fieldScanner struct {
 	sh        *shell.State
-	ifs, rest string
+	ifs, line string
+	rest      string // what is left of line
 	inIFS     byteSet
 }
 
@@ -204,10 +205,7 @@ func (s *fieldScanner) field() string {
 			break
 		}
 	}
-	field := s.rest[:end]
-	if len(s.rest) > 1024 {
-		field = strings.Clone(field) // or it would keep the whole line in memory
-	}
+	field := shell.Detach(s.rest[:end], s.line)
 	s.rest = s.rest[end:]
 	s.skipBlanks()
 	size, _ := s.separator(s.rest)
@@ -228,5 +226,5 @@ func (s *fieldScanner) remainder() string {
 		}
 		all = all[:len(all)-1]
 	}
-	return unmark(all)
+	return unmark(shell.Detach(all, s.line))
 }

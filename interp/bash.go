@@ -31,7 +31,7 @@ func Programs() []commands.Command {
 
 // inNewShell runs body in a shell that inherits only what a process would.
 func inNewShell(ctx context.Context, p *commands.Process, body func(sh *shell.State)) error {
-	v, ok := p.System.(*view)
+	v, ok := p.System.(*commandView)
 	if !ok {
 		v = &p.System.(*gate).view
 	}

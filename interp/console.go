@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"strings"
 	"sync"
-	"unsafe"
 
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/text/view"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -41,13 +41,13 @@ func (c *console) open(caller context.Context, req *shell.Request) {
 	c.stderr.open(req.Stderr)
 }
 
-// take ends a run's use of the console, and returns what it captured.
-func (c *console) take() (stdout, stderr string) {
+// take ends a run's use of the console, and returns what it captured and how much was written.
+func (c *console) take() (stdout, stderr string, written int64) {
 	c.in.reset(context.Background(), nil)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.written = 0
-	return c.stdout.take(), c.stderr.take()
+	written, c.written = c.written, 0
+	return c.stdout.take(), c.stderr.take(), written
 }
 
 // announce writes a message to standard error, whatever the output limit.
@@ -77,7 +77,7 @@ func (s *sink) open(to io.Writer) {
 }
 
 func (s *sink) take() string {
-	text := unsafe.String(unsafe.SliceData(s.buf), len(s.buf))
+	text := view.String(s.buf)
 	s.to, s.buf, s.midLine = nil, nil, false
 	return text
 }

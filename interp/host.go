@@ -25,7 +25,7 @@ func runHost(sh *shell.State, cmd commands.Command, path string, args []string) 
 	child.ForgetTraps()
 	return waitFor(sh, child, func() {
 		ctx, cancel := context.WithCancel(child.Ctx)
-		g := &gate{ctx: ctx, view: view{sh: child, path: path, image: shell.Image{Path: path, Args: args}}}
+		g := &gate{ctx: ctx, view: commandView{sh: child, path: path, image: shell.Image{Path: path, Args: args}}}
 		child.Proc.Exec(&g.view.image)
 		defer g.shut(cancel)
 		p := &commands.Process{
@@ -55,7 +55,7 @@ var errEnded = errors.New("the command has ended")
 // gate stands between a host's command and the sandbox.
 type gate struct {
 	ctx  context.Context
-	view view
+	view commandView
 
 	mu     sync.Mutex
 	closed bool

@@ -15,8 +15,12 @@ import (
 )
 
 // runProcess runs the whole life of a shell, its EXIT trap included, and closes it.
-func runProcess(sh *shell.State, body func()) int {
-	defer sh.Close()
+func runProcess(sh *shell.State, body func()) (status int) {
+	defer func() {
+		sh.Status = status
+		sh.Close()
+		status = sh.Status
+	}()
 	return runToExit(sh, body)
 }
 

@@ -163,7 +163,7 @@ func runStandard(sh *shell.State, cmd commands.Command, path string, args []stri
 		child.ForgetTraps()
 		return waitFor(sh, child, func() { child.Status = runStandard(child, cmd, path, args) })
 	}
-	v := &view{sh: sh, path: path, last: sh.Last, replaces: sh.Last && sh.Final != nil, image: shell.Image{Path: path, Args: args}}
+	v := &commandView{sh: sh, path: path, last: sh.Last, replaces: sh.Last && sh.Final != nil, image: shell.Image{Path: path, Args: args}}
 	if sh.Last {
 		sh.Proc.Exec(&v.image)
 	}

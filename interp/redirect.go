@@ -28,18 +28,28 @@ func (r *redirector) set(fd int, s *shell.Stream) {
 	r.saved = append(r.saved, savedFD{fd, r.sh.SwapFD(fd, s)})
 }
 
-func (r *redirector) undo() {
-	for _, old := range slices.Backward(r.saved) {
-		r.sh.SetFD(old.fd, old.stream)
+// undo puts the descriptors back. It reports false, and makes a status of 0 a failure,
+// if a file lost what was written to it.
+func (r *redirector) undo() bool {
+	for i, old := range slices.Backward(r.saved) {
+		r.saved[i].stream = r.sh.SwapFD(old.fd, old.stream)
 	}
+	return r.closeSaved()
 }
 
-// keep makes the redirections last.
-func (r *redirector) keep() {
+// closeSaved closes the streams that were set aside, which makes the redirections last.
+// Its result is like that of undo.
+func (r *redirector) closeSaved() bool {
+	ok := true
 	for _, old := range r.saved {
-		old.stream.Release()
+		if err := old.stream.Close(); err != nil {
+			ok = false
+			r.sh.Status = max(r.sh.Status, 1)
+			r.sh.ErrorfWhileLeaving("%v", err)
+		}
 	}
 	r.saved = nil
+	return ok
 }
 
 // apply reports false after printing why a redirection failed.

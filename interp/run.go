@@ -13,6 +13,11 @@ import (
 
 // Run runs a request in a fresh shell, and waits for its jobs.
 func Run(parent context.Context, m *shell.Machine, req *shell.Request) shell.Outcome {
+	place := budget.Place{Pool: req.Pool}
+	if err := place.Enter(parent, req.Limits); err != nil {
+		return req.Refuse(err)
+	}
+	defer place.Leave(0)
 	ctx, b := budget.Start(parent, req.Limits)
 	defer b.End()
 	sh := shell.New(ctx, m, runner{}, req.Home)
@@ -73,6 +78,6 @@ func conclude(ctx context.Context, c *console, status int) shell.Outcome {
 	if out.Err != nil {
 		out.Status = shell.StopStatus(out.Err)
 	}
-	out.Stdout, out.Stderr = c.take()
+	out.Stdout, out.Stderr, out.Usage.Output = c.take()
 	return out
 }

@@ -25,6 +25,10 @@ func (runner) Eval(sh *shell.State, script shell.Script) int {
 	return status
 }
 
+// sharedScript is the size up to which a shell's own script is not worth copying from.
+// Unlike the text of eval, there is only one for each call of the host.
+const sharedScript = 16 << 10
+
 // runScript parses and runs text a line at a time, so that each line can change how
 // the next is read. If the text is standard input, input is kept at what is left of it.
 func runScript(sh *shell.State, script shell.Script, input *shell.Text) (status int) {
@@ -33,6 +37,9 @@ func runScript(sh *shell.State, script shell.Script, input *shell.Text) (status 
 	}
 	prompting := input != nil && sh.Options.Has(shell.Interactive)
 	p := parse.New(&sh.Meter, strings.ReplaceAll(script.Text, "\x00", ""), script.Line)
+	if script.Main && len(script.Text) <= sharedScript {
+		p.ShareSource()
+	}
 	for !p.Done() && sh.Flow == shell.Next {
 		mark := sh.Meter.Held()
 		if prompting {

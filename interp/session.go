@@ -18,6 +18,7 @@ type session struct {
 	sh      *shell.State // nil until the first run
 	console console
 	latest  *budget.Budget
+	place   budget.Place
 	// lingering holds the contexts of the runs whose jobs may still be going.
 	lingering []context.Context
 	exited    bool
@@ -25,7 +26,7 @@ type session struct {
 
 // NewSession returns a shell that starts as start says, at its first run.
 func NewSession(m *shell.Machine, start shell.Request) shell.Session {
-	return &session{machine: m, start: start}
+	return &session{machine: m, start: start, place: budget.Place{Pool: start.Pool}}
 }
 
 func (s *session) Exited() bool { return s.exited }
@@ -39,6 +40,10 @@ func (s *session) Run(ctx context.Context, req *shell.Request) shell.Outcome {
 
 // run gives the shell a budget and a process for as long as body takes.
 func (s *session) run(parent context.Context, req *shell.Request, body func(sh *shell.State)) shell.Outcome {
+	if err := s.place.Enter(parent, req.Limits); err != nil {
+		return req.Refuse(err)
+	}
+	defer func() { s.place.Leave(s.mayHold()) }()
 	// The run's jobs outlive the call, and so its context.
 	ctx, b := budget.Start(context.WithoutCancel(parent), req.Limits)
 	if s.latest != nil {
@@ -64,17 +69,28 @@ func (s *session) run(parent context.Context, req *shell.Request, body func(sh *
 	sh.Meter.Release()
 	sh.EndProcess(sh.Proc)
 	detach()
-	if b.LiftDeadline(); ctx.Err() != nil {
+	usage := b.Usage()
+	b.Background()
+	if ctx.Err() != nil {
 		s.exited = false
 		b.Wait()
 	}
 	out := conclude(ctx, &s.console, sh.Status)
-	if sh.Status = out.Status; b.Running() {
+	out.Usage.Time, sh.Status = usage.Time, out.Status
+	if b.Running() {
 		s.lingering = append(s.lingering, ctx)
 	} else {
 		b.End()
 	}
 	return out
+}
+
+// mayHold returns the most memory that the shell can hold until its next run.
+func (s *session) mayHold() int64 {
+	if len(s.lingering) > 0 {
+		return s.latest.Limits.Memory
+	}
+	return s.latest.Held()
 }
 
 func (s *session) begin(ctx context.Context) *shell.State {
@@ -215,4 +231,5 @@ func (s *session) Abandon() {
 	}
 	s.sh.Close()
 	s.sh, s.lingering = nil, nil
+	s.place.Shrink(0)
 }

@@ -102,8 +102,8 @@ func tryRedirects(sh *shell.State, redirs []*ast.Redirect) bool {
 	return (&redirector{sh: sh}).applyAndUndo(redirs)
 }
 
-func (r *redirector) applyAndUndo(redirs []*ast.Redirect) bool {
-	defer r.undo()
+func (r *redirector) applyAndUndo(redirs []*ast.Redirect) (ok bool) {
+	defer func() { ok = r.undo() && ok }()
 	return r.apply(redirs)
 }
 
@@ -131,7 +131,7 @@ func (inv *invocation) trace(sh *shell.State) {
 }
 
 // runWith runs the command with its own variables and redirections.
-func (inv *invocation) runWith(sh *shell.State, assigns []*ast.Assign, redirs []*ast.Redirect) int {
+func (inv *invocation) runWith(sh *shell.State, assigns []*ast.Assign, redirs []*ast.Redirect) (status int) {
 	special := sh.Options.Has(shell.Posix) && builtins.IsSpecial(inv.args[0])
 	if assigns != nil {
 		defer sh.PopScope(sh.PushScope(false))
@@ -143,16 +143,20 @@ func (inv *invocation) runWith(sh *shell.State, assigns []*ast.Assign, redirs []
 	}
 	inv.trace(sh)
 	r := redirector{sh: sh}
-	defer r.undo()
+	defer func() {
+		if !r.undo() {
+			status = max(status, 1)
+		}
+	}()
 	if !r.applyOutside(redirs, assigns) {
 		if special {
 			sh.Exit(1)
 		}
 		return 1
 	}
-	status := inv.run(sh)
-	if sh.KeepRedirects && (inv.args[0] == "exec" || inv.args[0] == "command") {
-		r.keep()
+	status = inv.run(sh)
+	if sh.KeepRedirects && (inv.args[0] == "exec" || inv.args[0] == "command") && !r.closeSaved() {
+		status = 1
 	}
 	sh.KeepRedirects = false
 	return status

@@ -17,8 +17,8 @@ import (
 	"github.com/vbash-dev/vbash/vfs"
 )
 
-// view is the shell as a command sees it, while the shell waits for that command.
-type view struct {
+// commandView is the shell as a command sees it, while the shell waits for that command.
+type commandView struct {
 	sh       *shell.State
 	path     string // of the program, which is its $_
 	last     bool   // the shell's process ends with this command
@@ -27,7 +27,7 @@ type view struct {
 	image    shell.Image
 }
 
-func (v *view) LookupEnv(name string) (string, bool) {
+func (v *commandView) LookupEnv(name string) (string, bool) {
 	if name == "_" && v.sh.GivenEnv == nil {
 		return v.path, true
 	}
@@ -39,7 +39,7 @@ func (v *view) LookupEnv(name string) (string, bool) {
 	return value, ok
 }
 
-func (v *view) Environ() []string {
+func (v *commandView) Environ() []string {
 	if v.sh.GivenEnv != nil {
 		return v.sh.Environ()
 	}
@@ -51,13 +51,13 @@ func (v *view) Environ() []string {
 	return append(env, "_="+v.path)
 }
 
-func (v *view) Now() time.Time  { return v.sh.Now() }
-func (v *view) Random(p []byte) { v.sh.Random(p) }
+func (v *commandView) Now() time.Time  { return v.sh.Now() }
+func (v *commandView) Random(p []byte) { v.sh.Random(p) }
 
-func (v *view) Kernel() system.Kernel { return v.sh.Kernel(v.last) }
+func (v *commandView) Kernel() system.Kernel { return v.sh.Kernel(v.last) }
 
 // Spawn implements system.System.
-func (v *view) Spawn(ctx context.Context, c system.Child) (status int, err error) {
+func (v *commandView) Spawn(ctx context.Context, c system.Child) (status int, err error) {
 	if len(c.Args) == 0 {
 		return 0, fs.ErrNotExist
 	}

@@ -100,7 +100,7 @@ func finish(sh *shell.State, status int) {
 
 func runRedirected(sh *shell.State, s *ast.Stmt) (own bool) {
 	r := redirector{sh: sh}
-	defer r.undo()
+	defer func() { own = !r.undo() || own }()
 	if !r.apply(s.Redirs) {
 		finish(sh, 1)
 		return true

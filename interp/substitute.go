@@ -24,11 +24,7 @@ func (runner) Substitute(sh *shell.State, sub *ast.CmdSub) string {
 		sh.Errorf("warning: command substitution: ignored null byte in input")
 		text = strings.ReplaceAll(text, "\x00", "")
 	}
-	trimmed := strings.TrimRight(text, "\n")
-	if len(text)-len(trimmed) > 256 {
-		return strings.Clone(trimmed) // or the newlines would stay in memory, uncharged
-	}
-	return trimmed
+	return shell.Detach(strings.TrimRight(text, "\n"), text)
 }
 
 // onlyInput returns the redirection of $(<file), or nil.

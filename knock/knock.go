@@ -124,10 +124,12 @@ func (a *Account) permit(ctx context.Context, effect Effect) error {
 	return nil
 }
 
-// charge counts size bytes of JSON, and what is made of them, against the budget
+// charge checks that size bytes of JSON, and what is made of them, fit the budget
 // of the script that asked for them, if one did.
 func charge(ctx context.Context, size int) {
 	if budget.From(ctx) != nil {
-		budget.NewMeter(ctx).Churn(8 * size)
+		m := budget.NewMeter(ctx)
+		defer m.Release()
+		m.Room(8 * size)
 	}
 }

@@ -120,9 +120,6 @@ func (m *Memory) describe(info *Info, n *node, name string) {
 	}
 }
 
-// entryCost is about what a file takes in the heap, besides its bytes.
-const entryCost = 384
-
 // admit stops the run unless the file system may grow by so much.
 func (m *Memory) admit(b *budget.Budget, bytes, files int64) error {
 	var err *budget.LimitError
@@ -134,7 +131,6 @@ func (m *Memory) admit(b *budget.Budget, bytes, files int64) error {
 	case files > 0 && files > b.Limits.Files-m.usage.Files:
 		err = &budget.LimitError{Limit: budget.Files, Value: b.Limits.Files}
 	default:
-		b.Filed(bytes+files*entryCost, m.usage.Bytes+bytes+m.usage.Files*entryCost)
 		return nil
 	}
 	b.Stop(err)

@@ -5,7 +5,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unsafe"
 
 	"github.com/vbash-dev/vbash/internal/budget"
 )
@@ -67,18 +66,13 @@ type array struct {
 	hasInts bool     // whether an integer was ever put in entries
 	used    bool     // whether it has been used as an array
 	spent   bool     // whether the cell that it stood ready for became a scalar
+	counted uint32   // the latest census that has seen it
 	layout
 
 	// The variable, or the parent and subscript, for messages.
 	name   string
 	parent *array
 }
-
-const (
-	cellSize  = int(unsafe.Sizeof(cell{}))
-	entrySize = int(unsafe.Sizeof(entry{}))
-	arraySize = int(unsafe.Sizeof(array{}))
-)
 
 var hashSeed = maphash.MakeSeed()
 
@@ -157,7 +151,7 @@ func (a *array) ensure(m *machine, k key) *cell {
 	return a.insert(m, k, hash, z)
 }
 
-// extend makes room for n more elements in a slice that the collector will free.
+// extend makes room for n more elements, and charges the capacity that it adds.
 func extend[T any](meter *budget.Meter, list []T, n, size int) []T {
 	if n <= cap(list)-len(list) {
 		return list
@@ -167,7 +161,7 @@ func extend[T any](meter *budget.Meter, list []T, n, size int) []T {
 		want = cap(list) + cap(list)/2
 	}
 	want = max(want, len(list)+n, 2)
-	meter.Churn(budget.Mul(want, size))
+	meter.Alloc(budget.Mul(want-cap(list), size))
 	return append(make([]T, 0, want), list...)
 }
 
@@ -178,7 +172,7 @@ func (a *array) insert(m *machine, k key, hash uint32, z zone) *cell {
 	a.entries = extend(m.meter, a.entries, 1, entrySize)
 	if 2*int(a.hashed) >= len(a.slots) {
 		old := a.slots
-		m.meter.Churn(16 * len(old))
+		m.meter.Alloc(16 * len(old))
 		a.slots = make([]uint64, max(8, 2*len(old)))
 		for _, s := range old {
 			if s != 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/text/chars"
 	"github.com/vbash-dev/vbash/internal/text/timefmt"
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 func compileNow(_ *compiler, n *node) code {
@@ -75,9 +76,9 @@ func compileStrftime(c *compiler, n *node) code {
 		if math.IsNaN(x) || math.Abs(x) > maxSeconds {
 			return ""
 		}
-		m.meter.Churn(2 * len(layout))
+		m.meter.Alloc(2 * len(layout))
 		s := timefmt.Format(m.meter, withoutDateExtensions(layout), time.Unix(int64(x), 0).In(location))
-		m.meter.Churn(len(s))
+		m.meter.Alloc(len(s))
 		return s
 	}}
 }
@@ -91,7 +92,7 @@ func withoutDateExtensions(layout string) string {
 	for {
 		plain, rest, found := strings.Cut(layout, "%")
 		if out = append(out, plain...); !found {
-			return view(out)
+			return view.String(out)
 		}
 		tail := strings.TrimLeft(rest, "_-^#0123456789")
 		if tail != "" && strings.Contains("Nq:", tail[:1]) {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 const (
@@ -98,7 +100,7 @@ func (m *machine) length(s string) int {
 		return m.countChars(s)
 	}
 	switch known := &m.measured; {
-	case !sameStart(s, known.s) || len(s) < len(known.s) || len(s) > len(known.s) && !utf8.RuneStart(s[len(known.s)]):
+	case view.Address(s) != view.Address(known.s) || len(s) < len(known.s) || len(s) > len(known.s) && !utf8.RuneStart(s[len(known.s)]):
 		*known = measure{s: s, length: m.countChars(s)}
 	case len(s) > len(known.s):
 		known.s, known.length = s, known.length+m.countChars(s[len(known.s):])
@@ -144,18 +146,18 @@ func (m *machine) changeCase(s string, upper bool) string {
 	}
 	if m.prog.utf8 && asciiLength(s[i:]) < len(s)-i {
 		m.checkEncoding(s)
-		m.meter.Churn(3 * len(s))
+		m.meter.Alloc(3 * len(s))
 		return strings.Map(func(r rune) rune {
 			m.work(len(s))
 			return convert(r)
 		}, s)
 	}
-	m.meter.Churn(len(s))
+	m.meter.Alloc(len(s))
 	out := []byte(s)
 	for ; i < len(out); i++ {
 		if out[i]-first < 26 {
 			out[i] ^= 0x20
 		}
 	}
-	return view(out)
+	return view.String(out)
 }

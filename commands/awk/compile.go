@@ -95,12 +95,13 @@ func (c code) asPut() putFunc {
 
 // compiler turns trees into closures, which take all their state from a machine.
 type compiler struct {
-	meter          *budget.Meter
-	prog           *program
-	errors         []diagnostic
-	warnings       []diagnostic
-	depth, deepest int
-	inFunction     bool
+	meter            *budget.Meter
+	prog             *program
+	errors           []diagnostic
+	warnings         []diagnostic
+	depth, deepest   int
+	inFunction       bool
+	calling, waiting map[*node]bool // See callsFunction and findWaitingOperands.
 }
 
 // levelStack estimates the Go stack that running one level of a tree takes.
@@ -134,6 +135,14 @@ func fatal(format string, args ...any) code {
 func (c *compiler) expr(n *node) code {
 	c.enter()
 	defer c.leave()
+	c.findWaitingOperands(n)
+	if c.waiting[n] {
+		return pinned(n, c.operation(n))
+	}
+	return c.operation(n)
+}
+
+func (c *compiler) operation(n *node) code {
 	switch n.op {
 	case opNumber:
 		x := n.num

@@ -62,10 +62,12 @@ func (m *machine) callFunction(f *function, args []argumentFunc) value {
 	size := max(len(args), len(f.params))
 	frame := m.newFrame(size)
 	rest := m.stack
+	m.calls = append(m.calls, activation{cells: frame})
 	for i, arg := range args {
 		arg(m, &frame[i])
 	}
 	result := m.invoke(f, frame)
+	m.calls = dropLast(m.calls)
 	m.stack = frame[:size+len(rest)]
 	return result
 }

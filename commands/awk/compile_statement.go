@@ -26,6 +26,7 @@ type block []statement
 func (b block) run(m *machine) flow {
 	for i := range b {
 		m.at = b[i].at
+		m.letGo()
 		if f := b[i].run(m); f != flowOn {
 			return f
 		}
@@ -144,8 +145,11 @@ func (c *compiler) doLoop(n *node) statementFunc {
 func (c *compiler) forIn(n *node) statementFunc {
 	variable, container, body := c.spot(n.args[0]), c.array(n.args[1]), c.block(n.args[2])
 	return func(m *machine) flow {
-		for _, k := range m.loopKeys(container(m)) {
-			m.store(variable(m), k.value())
+		keys := m.loopKeys(container(m))
+		m.loops = append(m.loops, keys)
+		defer func() { m.loops = dropLast(m.loops) }()
+		for _, k := range keys {
+			m.store(variable(m), m.loopValue(k))
 			if result, over := body.turn(m); over {
 				return result
 			}

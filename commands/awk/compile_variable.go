@@ -2,7 +2,9 @@ package awk
 
 import (
 	"math"
-	"unsafe"
+	"slices"
+
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 type (
@@ -356,7 +358,6 @@ func (c *compiler) assign(n *node) code {
 		find := c.scalar(target)
 		return code{value: func(m *machine) value {
 			v := f(m)
-			v.s = m.detach(v.s)
 			find(m).set(v)
 			return v
 		}}
@@ -380,21 +381,25 @@ func sameVariable(a, b *node) bool {
 // writes past the end of the string, where no other value can see.
 func (c *compiler) appendTo(target *node, parts []*node) stringFunc {
 	first, rest, find := c.string(parts[0]), c.concat(parts[1:]), c.scalar(target)
+	calls := slices.ContainsFunc(parts, c.callsFunction)
 	return func(m *machine) string {
 		head, mark := first(m), len(m.buf)
+		if calls {
+			m.pin(target, head)
+		}
 		rest(m)
 		holder := find(m)
 		tail := m.borrow(mark)
 		var buf []byte
-		if holder.spare > 0 && int(holder.spare) >= len(tail) && len(holder.s) == len(head) && sameStart(holder.s, head) {
-			buf = unsafe.Slice(unsafe.StringData(head), len(head)+int(holder.spare))[:len(head)]
+		if holder.spare > 0 && int(holder.spare) >= len(tail) && view.Same(holder.s, head) {
+			buf = view.Reopen(head, int(holder.spare))
 		} else if size := len(head) + len(tail); size > 0 {
 			size += min(size/2, math.MaxInt32/2)
-			m.meter.Churn(size)
+			m.meter.Alloc(size)
 			buf = append(make([]byte, 0, size), head...)
 		}
 		buf = append(buf, tail...)
-		holder.set(text(view(buf)))
+		holder.set(text(view.String(buf)))
 		holder.spare = int32(cap(buf) - len(buf))
 		return holder.s
 	}

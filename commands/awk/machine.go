@@ -10,6 +10,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/text/regex"
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 // machine is one run of a program.
@@ -33,8 +34,11 @@ type machine struct {
 	// buf is where strings are built and values is where arguments wait. Both
 	// are stacks: a user notes the length, and cuts back to it.
 	buf     []byte
-	bufHeld int
+	bufHeld int // the capacity of buf that has been charged
 	values  []value
+
+	roots
+	indexes indexBits
 
 	record record
 	settings
@@ -88,6 +92,7 @@ type (
 // run runs the program, and returns its status.
 func (m *machine) run(prepare func()) int {
 	defer m.abandon()
+	m.startCounting()
 	ok := m.stage(prepare) && m.stage(func() {
 		m.runSection(inBegin)
 		for m.prog.reads && m.readRecords() {
@@ -126,6 +131,8 @@ func (m *machine) stage(f func()) (ok bool) {
 func (m *machine) unwind() {
 	m.leaveStack(m.goStack)
 	m.buf, m.values = m.buf[:0], m.values[:0]
+	clear(m.calls[1:])
+	m.calls = m.calls[:1]
 }
 
 func (m *machine) runSection(s section) flow {
@@ -214,9 +221,15 @@ func (m *machine) fatalf(format string, args ...any) {
 // step counts a turn of a loop, a record or a call. Unless there is a limit on
 // steps, only some of them need to look at the meter.
 func (m *machine) step() {
-	if m.steps++; m.steps&m.stepMask == 0 {
-		m.meter.Step()
+	m.steps++
+	if m.steps&m.stepMask == 0 {
+		m.checkIn()
 	}
+}
+
+func (m *machine) checkIn() {
+	m.meter.Step()
+	m.letGo()
 }
 
 // work keeps a stop prompt before a pass over n bytes that allocates nothing.
@@ -248,7 +261,7 @@ func (m *machine) leaveStack(size int) { m.goStack -= size }
 func (m *machine) newFrame(n int) []cell {
 	if n > len(m.stack) {
 		size := max(n, 128)
-		m.meter.Churn(size * cellSize)
+		m.meter.Alloc(size * cellSize)
 		m.stack = make([]cell, size)
 	}
 	frame := m.stack[:n]
@@ -272,7 +285,7 @@ func (m *machine) invoke(f *function, frame []cell) value {
 }
 
 func (m *machine) newArray(name string, parent *array) *array {
-	m.meter.Churn(arraySize)
+	m.meter.Alloc(arraySize)
 	return &array{name: name, parent: parent}
 }
 
@@ -291,10 +304,9 @@ func (m *machine) growBuffer(n int) {
 	m.buf = append(make([]byte, 0, size), m.buf...)
 }
 
-// holdBuffer sets what is charged for buf.
+// holdBuffer charges for buf to grow to size.
 func (m *machine) holdBuffer(size int) {
-	m.meter.Free(m.bufHeld)
-	m.meter.Alloc(size)
+	m.meter.Alloc(size - m.bufHeld)
 	m.bufHeld = size
 }
 
@@ -321,14 +333,14 @@ func (m *machine) putValue(v value, format string) {
 		return
 	}
 	if v.kind == kindIndex {
-		settle(v)
+		m.settle(v)
 	}
 	m.put(v.s)
 }
 
 // borrow cuts buf back to mark, and returns what was there. That is good until the next put.
 func (m *machine) borrow(mark int) string {
-	s := view(m.buf[mark:])
+	s := view.String(m.buf[mark:])
 	m.buf = m.buf[:mark]
 	return s
 }
@@ -339,15 +351,12 @@ func (m *machine) take(mark int) string {
 	if mark > 0 || len(s) < 1<<20 {
 		return m.clone(s)
 	}
-	size := cap(m.buf)
-	m.buf = nil
-	m.holdBuffer(0)
-	m.meter.Churn(size)
+	m.buf, m.bufHeld = nil, 0 // A long string takes the buffer with it, and its charge.
 	return s
 }
 
 func (m *machine) clone(s string) string {
-	m.meter.Churn(len(s))
+	m.meter.Alloc(len(s))
 	return strings.Clone(s)
 }
 
@@ -385,7 +394,7 @@ func (m *machine) regex(pattern string) *regex.Regexp {
 	for _, warning := range re.Warnings() {
 		m.warnOnce(warning)
 	}
-	m.meter.Churn(re.Size())
+	m.meter.Alloc(re.Size())
 	if m.regexSize += re.Size(); m.regexes == nil || m.regexSize > maxRegexBytes {
 		m.regexes, m.regexSize = map[regexKey]*regex.Regexp{}, 0
 	}

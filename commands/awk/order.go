@@ -71,7 +71,7 @@ func (a *array) admits(m *machine, n int32) bool {
 		if n < smallKeys || int(n) <= len(a.dense) || a.len() == 0 {
 			return true
 		}
-		m.meter.Churn(256)
+		m.meter.Alloc(256)
 		a.pages = map[int32]int32{}
 		for _, k := range a.appendAscending(m, nil) {
 			a.countPage(k.n, 1)
@@ -117,7 +117,7 @@ func (a *array) unplace(k key, z zone) {
 
 // keys returns the keys in gawk's order.
 func (a *array) keys(m *machine) []key {
-	m.meter.Churn(a.len() * 24)
+	m.meter.Alloc(a.len() * 24)
 	list := make([]key, 0, a.len())
 	return a.appendAscending(m, a.appendHashed(m, a.appendHashed(m, list, zoneText), zoneInteger))
 }
@@ -152,7 +152,7 @@ func (a *array) appendHashed(m *machine, list []key, z zone) []key {
 	if count == 0 {
 		return list
 	}
-	m.meter.Churn(count * 16)
+	m.meter.Alloc(count * 16)
 	order, spare := make([]hashed, 0, count), make([]hashed, count)
 	level := uint8(0)
 	growTo := func(next uint8) {
@@ -178,7 +178,7 @@ func (a *array) appendHashed(m *machine, list []key, z zone) []key {
 // the keys of in: by bucket, and in each the latest first. Integers go in pairs.
 func chainOrder(m *machine, in, out []hashed, size uint32, z zone) []hashed {
 	m.meter.Check()
-	m.meter.Churn(4 * int(size))
+	m.meter.Alloc(4 * int(size))
 	bounds := make([]uint32, size+1)
 	for _, h := range in {
 		bounds[h.hash%size]++

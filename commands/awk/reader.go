@@ -4,9 +4,9 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"unsafe"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/text/view"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -39,14 +39,14 @@ func (r *reader) more(m *machine) bool {
 		m.meter.Check()
 		if r.lender != nil {
 			chunk, err := r.lender.Lend()
-			r.lent = view(chunk)
+			r.lent = view.String(chunk)
 			r.note(m, err)
 			continue
 		}
 		r.makeRoom(m, 1)
 		n, err := r.from.Read(r.block[len(r.block):cap(r.block)])
 		r.block = r.block[:len(r.block)+n]
-		r.data = view(r.block)
+		r.data = view.String(r.block)
 		if r.note(m, err); n > 0 {
 			return true
 		}
@@ -65,7 +65,7 @@ func (r *reader) more(m *machine) bool {
 	}
 	r.makeRoom(m, size)
 	r.block, r.lent = append(r.block, r.lent[:size]...), r.lent[size:]
-	r.data = view(r.block)
+	r.data = view.String(r.block)
 	return true
 }
 
@@ -92,21 +92,9 @@ func (r *reader) makeRoom(m *machine, n int) {
 	}
 	kept := r.data[max(r.pos-1, 0):]
 	size := max(len(kept)+len(kept)/2+n, min(4*cap(r.block), fullBlock), firstBlock)
-	m.meter.Churn(size)
+	m.meter.Alloc(size)
 	r.block = append(make([]byte, 0, size), kept...)
-	r.data, r.pos = view(r.block), min(r.pos, 1)
-}
-
-// detach copies s if it is a small part of the block being read, so that an
-// array of a few fields does not keep all the input alive.
-func (m *machine) detach(s string) string {
-	if r := m.files.current; r != nil && len(s) < fullBlock/8 {
-		offset := uintptr(unsafe.Pointer(unsafe.StringData(s))) - uintptr(unsafe.Pointer(unsafe.SliceData(r.block)))
-		if offset < uintptr(len(r.block)) {
-			return m.clone(s)
-		}
-	}
-	return s
+	r.data, r.pos = view.String(r.block), min(r.pos, 1)
 }
 
 // next returns the next record, and sets RT.
@@ -191,4 +179,13 @@ func (r *reader) match(m *machine) (size, end int) {
 		for unused > fullBlock && len(r.data)-r.pos < 2*unused && r.more(m) {
 		}
 	}
+}
+
+// holds reports whether s was cut from what the reader has in hand. r may be nil.
+func (r *reader) holds(s string) bool {
+	if r == nil {
+		return false
+	}
+	_, inside := view.Offset(r.data, s)
+	return inside
 }

@@ -262,7 +262,6 @@ func (m *machine) close(r *redirect) (status int) {
 	}
 	delete(m.redirects.byKey, r.redirectKey)
 	m.redirects.open.Remove(r.age)
-	m.meter.Free(r.held)
 	m.meter.Check()
 	return status
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unsafe"
 )
 
 // item is an element that is being sorted.
@@ -18,13 +17,11 @@ type item struct {
 	folded string // the text, under IGNORECASE
 }
 
-const itemSize = int(unsafe.Sizeof(item{}))
-
 // sorted returns a's elements in the order that how names: a rule such as
 // "@val_num_desc", or a function of the program.
 func (m *machine) sorted(a *array, how string) []*item {
 	keys := a.keys(m)
-	m.meter.Churn(len(keys) * (itemSize + 16))
+	m.meter.Alloc(len(keys) * (itemSize + 16))
 	items, list := make([]item, len(keys)), make([]*item, len(keys))
 	for i, k := range keys {
 		m.meter.Check()
@@ -35,8 +32,10 @@ func (m *machine) sorted(a *array, how string) []*item {
 	if how == "@unsorted" || len(list) == 0 {
 		return list
 	}
+	m.sorts = append(m.sorts, items)
+	defer func() { m.sorts = dropLast(m.sorts) }()
 	compare, direction := m.comparison(items, how)
-	m.meter.Churn(48 * len(list))
+	m.meter.Alloc(48 * len(list))
 	handles := make([]handle, 2*len(list))
 	for i, it := range list {
 		handles[i] = handle{int32(i), int32(it.rank * direction), it.number * float64(direction)}
@@ -209,7 +208,7 @@ func compileSort(c *compiler, n *node) code {
 		cells := make([]cell, len(items))
 		for i, it := range items {
 			if cells[i] = it.cell; byIndex {
-				cells[i] = cellOf(it.key.value())
+				cells[i] = cellOf(m.loopValue(it.key))
 			} else if it.cell.isArray() && to != from {
 				cells[i].array = m.copyArray(it.cell.array, 0)
 			}

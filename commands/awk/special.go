@@ -206,7 +206,7 @@ func (m *machine) environ() []string {
 	list := []string{}
 	for _, k := range a.keys(m) {
 		content := m.string(a.find(m, k).value())
-		m.meter.Churn(len(k.s) + len(content))
+		m.meter.Alloc(len(k.s) + len(content))
 		list = append(list, k.String()+"="+content)
 	}
 	return list
@@ -288,7 +288,7 @@ func (m *machine) assignText(name, content string) {
 	} else if content == `\` && name == "FS" {
 		v = input(content)
 	} else {
-		m.meter.Churn(2 * len(content))
+		m.meter.Alloc(2 * len(content))
 		v = input(unescape(content, m.warnOnce))
 	}
 	if symtab := m.globals[slotSymtab].array; symtab != nil {

@@ -4,7 +4,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unsafe"
 
 	"github.com/vbash-dev/vbash/internal/text/chars"
 )
@@ -78,11 +77,6 @@ func (c *cell) isArray() bool {
 func (c *cell) isSpent() bool { return c.kind == kindUntyped && c.array != nil && c.array.spent }
 
 func cellOf(v value) cell { return cell{s: v.s, n: v.n, kind: v.kind} }
-
-// view lends bytes as a string, which is good for as long as they do not change.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
-
-func sameStart(a, b string) bool { return unsafe.StringData(a) == unsafe.StringData(b) }
 
 func (m *machine) number(v value) float64 {
 	if v.kind < kindString {
@@ -219,7 +213,7 @@ func (m *machine) string(v value) string {
 		return m.numberString(v.n)
 	}
 	if v.kind == kindIndex {
-		settle(v)
+		m.settle(v)
 	}
 	return v.s
 }

@@ -35,7 +35,7 @@ func (k cookie) expired(now time.Time) bool { return k.expires != 0 && k.expires
 
 func (j *jar) put(c *tool.Call, k cookie) {
 	c.Meter.Step()
-	c.Meter.Churn(len(k.domain) + len(k.path) + len(k.name) + len(k.value))
+	c.Meter.Alloc(len(k.domain) + len(k.path) + len(k.name) + len(k.value))
 	j.cookies = slices.DeleteFunc(j.cookies, func(old cookie) bool {
 		return old.domain == k.domain && old.path == k.path && old.name == k.name
 	})

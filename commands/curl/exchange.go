@@ -227,7 +227,7 @@ func (c *client) readHead(from *bufio.Reader) (string, *failure) {
 	for head.Len() < maxHead {
 		part, err := from.ReadSlice('\n')
 		c.call.Meter.Check()
-		c.call.Meter.Churn(4 * len(part))
+		c.call.Meter.Room(4 * len(part))
 		head.Write(part)
 		switch text := head.String(); {
 		case text == "" && errors.Is(err, io.EOF):

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/jqeval"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/text/ordjson"
 	"github.com/vbash-dev/vbash/vfs"
@@ -14,6 +15,7 @@ import (
 
 // input reads the files as one stream, so that a value may span two, as in jq.
 type input struct {
+	runner   *jqeval.Runner // is told of each piece, since values share it
 	call     *tool.Call
 	settings *settings
 	waiting  []string // the files not yet opened
@@ -54,8 +56,11 @@ func (in *input) fill() string {
 				data = data[:i+1]
 			}
 		}
-		in.call.Meter.Churn(len(data))
+		in.call.Meter.Alloc(len(data))
 		in.piece = string(data)
+		if in.runner != nil {
+			in.runner.Reading(in.piece)
+		}
 		in.reader.Skip(len(data))
 		break
 	}

@@ -98,7 +98,10 @@ func (s *session) globals(source string) []ordjson.Member {
 
 // runAll runs the program on each input. As in jq, the last one decides whether it failed.
 func (s *session) runAll(runner *jqeval.Runner) (status int) {
+	s.input.runner = runner
+	mark := s.Meter.Held()
 	for first := true; !s.input.failed && (first || !s.nullInput); first = false {
+		s.Meter.LetGo(mark)
 		var v ordjson.Value
 		var err error
 		if !s.nullInput {

@@ -18,6 +18,8 @@ type machine struct {
 	globals map[string]*variable
 	match   match
 
+	variables []*variable // all of them, in any scope
+
 	topic, argv, lineNumber, recordEnd, printEnd, printGap *variable
 
 	input, stdin *tool.Reader
@@ -45,11 +47,9 @@ func newMachine(c *tool.Call, s *switches) *machine {
 	return m
 }
 
-func newVariable() *variable { return &variable{scalar: new(value), hash: map[string]*value{}} }
-
 func (m *machine) global(name string) *variable {
 	if m.globals[name] == nil {
-		m.globals[name] = newVariable()
+		m.globals[name] = m.newVariable()
 	}
 	return m.globals[name]
 }
@@ -59,12 +59,15 @@ type program struct{ begin, main, end []func() }
 
 func (m *machine) run(p program) int {
 	defer m.abandonEdit()
+	m.Meter.Collect(m.countLive)
 	status := m.guard(0, func() {
 		runAll(p.begin)
 		if !m.loop {
 			runAll(p.main)
 		}
+		mark := m.Meter.Held()
 		for m.loop && m.turn(p.main) {
+			m.Meter.LetGo(mark)
 		}
 	})
 	if status == 0 {

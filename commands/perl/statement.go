@@ -293,14 +293,21 @@ func (p *parser) loopCondition(read func() expr) expr {
 
 func (p *parser) whileLoop(condition expr, want bool, body expr) expr {
 	return action(func() {
+		mark := p.Meter.Held()
 		for condition.scalar().truth() == want && p.iterate(func() { body.scalar() }) {
+			p.Meter.LetGo(mark)
 		}
 	})
 }
 
 func (p *parser) forLoop(item *variable, list, body expr) expr {
 	return action(func() {
-		each(item, list.values(), func() bool { return p.iterate(func() { body.scalar() }) })
+		values := list.values()
+		mark := p.Meter.Held()
+		each(item, values, func() bool {
+			p.Meter.LetGo(mark)
+			return p.iterate(func() { body.scalar() })
+		})
 	})
 }
 

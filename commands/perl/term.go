@@ -133,7 +133,7 @@ func (p *parser) declare(scope map[string]*variable, sigils string) *variable {
 	}
 	name := rest[:1+wordLen(rest[1:])]
 	p.pos += len(name)
-	scope[name] = newVariable()
+	scope[name] = p.newVariable()
 	return scope[name]
 }
 

@@ -188,5 +188,5 @@ func (m *machine) add(b *strings.Builder, s string) {
 
 func (m *machine) charge(bytes int) {
 	m.Meter.Check()
-	m.Meter.Churn(bytes)
+	m.Meter.Alloc(bytes)
 }

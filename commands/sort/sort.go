@@ -3,9 +3,7 @@
 package sort
 
 import (
-	"bytes"
 	"errors"
-	"math"
 
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
@@ -78,17 +76,9 @@ func run(c *tool.Call) int {
 		emit = func(text []byte) { result = budget.Append(c.Meter, result, text) }
 	}
 	if c.Has("m") {
-		merge(c, o, names, emit)
+		merge(c, o, openAll(c, names), emit)
 	} else {
-		data := readAll(c, names, o.eol)
-		if toFile {
-			result = budget.Grow(c.Meter, result, len(data), 1)
-		}
-		for _, it := range sortLines(c.Meter, o, data) {
-			if !it.dropped() {
-				emit(data[it.start : it.end+1])
-			}
-		}
+		sortInputs(c, o, names, emit)
 	}
 	if toFile {
 		if err := c.Overwrite(output, result); err != nil {
@@ -146,28 +136,6 @@ func inputs(c *tool.Call) []string {
 	return names
 }
 
-// readAll returns the inputs as one text in which every line has its end.
-func readAll(c *tool.Call, names []string, eol byte) []byte {
-	var data []byte
-	for _, name := range names {
-		r := open(c, name, "cannot read")
-		if len(names) == 1 {
-			data = r.All()
-		}
-		for chunk := r.Chunk(); chunk != nil; chunk = r.Chunk() {
-			data = budget.Append(c.Meter, data, chunk)
-		}
-		finish(c, r, name)
-		if len(data) > 0 && data[len(data)-1] != eol {
-			data = append(budget.Grow(c.Meter, data, 1, 1), eol)
-		}
-	}
-	if int64(len(data)) >= math.MaxUint32 {
-		c.Fatalf(trouble, "input of 4 GiB or more is not supported")
-	}
-	return data
-}
-
 // checkMode returns "c", "C" or, if the input is to be sorted, "".
 func checkMode(c *tool.Call) string {
 	mode := ""
@@ -207,42 +175,6 @@ func check(c *tool.Call, o *order, names []string, mode string) int {
 	}
 	finish(c, r, names[0])
 	return 0
-}
-
-// source is one input of a merge, at a line.
-type source struct {
-	r    *tool.Reader
-	name string
-	rank int // the earlier file wins a tie
-	line []byte
-}
-
-func merge(c *tool.Call, o *order, names []string, emit func([]byte)) {
-	// queue holds the inputs that have a line, in the order of those lines.
-	queue := make([]*source, 0, len(names))
-	advance := func(s *source) {
-		line := s.r.Line(o.eol)
-		if line == nil {
-			finish(c, s.r, s.name)
-			return
-		}
-		s.line = tool.Chomp(line, o.eol)
-		queue = o.enqueue(c.Meter, queue, s)
-	}
-	for i, name := range names {
-		advance(&source{r: open(c, name, "cannot read"), name: name, rank: i})
-	}
-	var last []byte
-	for printed := false; len(queue) > 0; printed = true {
-		s := queue[0]
-		if !o.unique || !printed || o.compare(c.Meter, last, s.line) != 0 {
-			last = append(append(budget.Grow(c.Meter, last[:0], len(s.line)+1, 1), s.line...), o.eol)
-			emit(last)
-			last = bytes.TrimSuffix(last, []byte{o.eol})
-		}
-		queue = queue[:copy(queue, queue[1:])]
-		advance(s)
-	}
 }
 
 // checkCount ends the command unless an option's value is a number.

@@ -190,7 +190,7 @@ func (s *shell) printPlan(stmt *sqlite3.Stmt) {
 	}
 	children := map[int][]step{}
 	for stmt.Step() {
-		s.c.Meter.Churn(len(stmt.ColumnRawText(3)) + 64)
+		s.c.Meter.Alloc(len(stmt.ColumnRawText(3)) + 64)
 		children[stmt.ColumnInt(1)] = append(children[stmt.ColumnInt(1)], step{stmt.ColumnInt(0), stmt.ColumnText(3)})
 	}
 	var draw func(parent int, indent string)

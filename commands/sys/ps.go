@@ -79,7 +79,7 @@ const longestName = 15
 // commandLine joins a process's arguments into one line.
 func commandLine(c *tool.Call, p system.Process) string {
 	for _, arg := range p.Args {
-		c.Meter.Churn(len(arg) + 1)
+		c.Meter.Alloc(len(arg) + 1)
 	}
 	return strings.ReplaceAll(strings.Join(p.Args, " "), "\n", " ")
 }

@@ -13,39 +13,28 @@ type Budget struct {
 	Limits Limits // resolved
 
 	cancel context.CancelCauseFunc
-	timer  *time.Timer
-	wg     sync.WaitGroup
+	clock  clock
 
-	held, jobs, helpers *atomic.Int64 // shared with the runs that this one follows
-	own                 [3]atomic.Int64
-	peak, steps         atomic.Int64
-	running             atomic.Int64 // this run's own jobs
-	heap                heapWatch
+	account    *account // points to ownAccount, unless this run follows another
+	ownAccount account
+
+	peak, steps atomic.Int64
+	running     atomic.Int64 // the goroutines that this run started and that are still going
+	wg          sync.WaitGroup
+}
+
+// account is what the runs of one shell hold together, since its variables and jobs
+// outlast each of them.
+type account struct {
+	held          atomic.Int64 // bytes that are charged
+	loose         atomic.Int64 // bytes that engines have let go of, and not yet counted
+	jobs, helpers atomic.Int64
 }
 
 func newBudget(limits Limits) *Budget {
 	b := &Budget{Limits: Resolve(limits)}
-	b.held, b.jobs, b.helpers = &b.own[0], &b.own[1], &b.own[2]
+	b.account = &b.ownAccount
 	return b
-}
-
-// Follow makes the memory and jobs that an earlier run of the same shell still
-// holds count against this one. Call it before anything is charged.
-func (b *Budget) Follow(earlier *Budget) {
-	b.held, b.jobs, b.helpers = earlier.held, earlier.jobs, earlier.helpers
-}
-
-// Jobs returns the number of live jobs.
-func (b *Budget) Jobs() int64 { return b.jobs.Load() }
-
-// Running reports whether a goroutine that Go started is still going.
-func (b *Budget) Running() bool { return b.running.Load() > 0 }
-
-// LiftDeadline lets the jobs that a finished run leaves behind go on.
-func (b *Budget) LiftDeadline() {
-	if b.timer != nil {
-		b.timer.Stop()
-	}
 }
 
 // ContextKey is the key of the Budget in a context.
@@ -57,9 +46,7 @@ func Start(parent context.Context, limits Limits) (context.Context, *Budget) {
 	b := newBudget(limits)
 	ctx, cancel := context.WithCancelCause(context.WithValue(parent, ContextKey{}, b))
 	b.cancel = cancel
-	if t := b.Limits.Timeout; t != None {
-		b.timer = time.AfterFunc(t, func() { b.Stop(&LimitError{Timeout, int64(t)}) })
-	}
+	b.setDeadline(Timeout, b.Limits.Timeout)
 	return ctx, b
 }
 
@@ -69,6 +56,19 @@ func From(ctx context.Context) *Budget {
 	return b
 }
 
+// Follow makes the memory and jobs that an earlier run of the same shell still
+// holds count against this one. Call it before anything is charged.
+func (b *Budget) Follow(earlier *Budget) { b.account = earlier.account }
+
+// Held returns the bytes that are charged now, to this run or to those that it follows.
+func (b *Budget) Held() int64 { return b.account.held.Load() }
+
+// Jobs returns the number of live jobs.
+func (b *Budget) Jobs() int64 { return b.account.jobs.Load() }
+
+// Running reports whether a goroutine that Go started is still going.
+func (b *Budget) Running() bool { return b.running.Load() > 0 }
+
 // Stop ends the whole run. The first cause wins.
 func (b *Budget) Stop(cause error) { b.cancel(cause) }
 
@@ -77,75 +77,74 @@ func (b *Budget) Wait() { b.wg.Wait() }
 
 // End releases the run's timer and context.
 func (b *Budget) End() {
-	b.LiftDeadline()
+	b.setDeadline(Timeout, None)
 	b.cancel(context.Canceled)
-	b.unwatch()
 }
 
 // Usage is what a run has spent.
 type Usage struct {
 	PeakMemory int64
 	Steps      int64
+	Time       time.Duration
+	Output     int64
 }
 
-// Usage reports what the run has spent so far.
-func (b *Budget) Usage() Usage { return Usage{b.peak.Load(), b.steps.Load()} }
+// Usage reports what the run has spent so far. Output is left to whoever counts it.
+func (b *Budget) Usage() Usage {
+	return Usage{PeakMemory: b.peak.Load(), Steps: b.steps.Load(), Time: b.clock.elapsed()}
+}
 
 // Go runs f in a goroutine that counts as a live job and that Wait joins. At the
 // job limit it stops the run and returns false. A panic that f lets through stops
 // the run, not the host.
-func (b *Budget) Go(f func()) bool { return b.start(b.jobs, 1, f) }
+func (b *Budget) Go(f func()) bool { return b.start(&b.account.jobs, 1, f) }
 
 // helpersPerJob lets each of the jobs that the limit allows be a pipeline.
 const helpersPerJob = 4
 
 // Help is Go for a part of a job, such as a stage of its pipeline.
-func (b *Budget) Help(f func()) bool { return b.start(b.helpers, helpersPerJob, f) }
+func (b *Budget) Help(f func()) bool { return b.start(&b.account.helpers, helpersPerJob, f) }
 
 func (b *Budget) start(live *atomic.Int64, perJob int64, f func()) bool {
-	if (live.Add(1)-1)/perJob >= b.Limits.Jobs {
+	others := live.Add(1) - 1
+	if others/perJob >= b.Limits.Jobs {
 		live.Add(-1)
 		b.Stop(&LimitError{Jobs, b.Limits.Jobs})
 		return false
 	}
-	b.wg.Add(1)
 	b.running.Add(1)
-	go func() {
-		defer b.wg.Done()
+	b.wg.Go(func() {
 		defer live.Add(-1)
 		defer b.running.Add(-1)
-		defer func() {
-			if r := recover(); r != nil {
-				if _, ok := r.(Abort); !ok {
-					b.Stop(fmt.Errorf("internal error: %v", r))
-				}
-			}
-		}()
+		defer b.stopOnPanic()
 		f()
-	}()
+	})
 	return true
 }
+
+// stopOnPanic, when deferred, turns a panic other than an Abort into the end of the run.
+func (b *Budget) stopOnPanic() {
+	r := recover()
+	if _, isAbort := r.(Abort); r != nil && !isAbort {
+		b.Stop(fmt.Errorf("internal error: %v", r))
+	}
+}
+
+// maxAllocation refuses sizes that no machine has, even with the limit turned off.
+const maxAllocation = 1 << 40
 
 // reserve takes n bytes, or reports false and takes none.
 func (b *Budget) reserve(n int64) bool {
 	if n > b.Limits.Memory || n > maxAllocation {
 		return false
 	}
-	now := b.held.Add(n)
+	now := b.account.held.Add(n)
 	if now > b.Limits.Memory {
-		b.held.Add(-n)
+		b.account.held.Add(-n)
 		return false
 	}
 	if now > b.peak.Load() {
 		b.peak.Store(now)
-		b.watch(now)
-	}
-	if !b.audit(n) {
-		b.held.Add(-n)
-		return false
 	}
 	return true
 }
-
-// maxAllocation refuses sizes that no machine has, even with the limit turned off.
-const maxAllocation = 1 << 40

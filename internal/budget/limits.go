@@ -1,6 +1,3 @@
-// Package budget bounds one run of a script: its time, memory, depth, jobs and
-// steps. One Budget is shared by every subshell, job and engine of the run, and
-// each goroutine draws on it through a Meter of its own.
 package budget
 
 import (
@@ -20,6 +17,10 @@ type Limits struct {
 	Jobs      int64         // live jobs, with four pipeline stages for each; default 1,024
 	Script    int64         // bytes in one script; default 4 MiB
 	Steps     int64         // commands and loop turns; default none
+
+	// JobTimeout is how long the jobs that a run leaves in a lasting shell may go on
+	// after that run; default none.
+	JobTimeout time.Duration
 }
 
 // None is the value that Resolve gives to a limit that is turned off.
@@ -37,6 +38,8 @@ func Resolve(l Limits) Limits {
 		Jobs:      pick(l.Jobs, 1024),
 		Script:    pick(l.Script, 4<<20),
 		Steps:     pick(l.Steps, None),
+
+		JobTimeout: time.Duration(pick(int64(l.JobTimeout), None)),
 	}
 }
 
@@ -61,6 +64,11 @@ const (
 	Jobs      = "Jobs"
 	Script    = "Script"
 	Steps     = "Steps"
+
+	JobTimeout = "JobTimeout"
+	// PoolRuns and PoolMemory are the limits of a Pool, which refuse a run before it starts.
+	PoolRuns   = "PoolRuns"
+	PoolMemory = "PoolMemory"
 	// Nesting is the fixed cap of a recursive parser or walker. It protects the
 	// Go stack, so it has no field and cannot be raised.
 	Nesting = "Nesting"
@@ -68,8 +76,8 @@ const (
 
 // LimitError reports the limit that stopped a run.
 type LimitError struct {
-	Limit string // the name of the field in Limits, or "Nesting" for a fixed cap
-	Value int64  // what the limit was; nanoseconds for Timeout
+	Limit string // one of the names above
+	Value int64  // what the limit was; nanoseconds for a time
 }
 
 // Error names the limit, its value and how to raise it.
@@ -95,6 +103,12 @@ func (e *LimitError) Error() string {
 		what, flag, value = "script size", "--max-script", bytesText(e.Value)
 	case Steps:
 		what, flag = "step", "--max-steps"
+	case JobTimeout:
+		return fmt.Sprintf("time limit of %v for background jobs exceeded; raise it with Limits.JobTimeout", time.Duration(e.Value))
+	case PoolRuns:
+		return fmt.Sprintf("all %s places in the pool of runs are taken; try again, or raise PoolConfig.Runs", value)
+	case PoolMemory:
+		return fmt.Sprintf("the pool of %s has no room for this run's memory limit; try again, or raise PoolConfig.Memory", bytesText(e.Value))
 	default:
 		return fmt.Sprintf("nesting depth limit of %s exceeded; it is fixed, so nest less deeply", value)
 	}

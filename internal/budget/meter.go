@@ -2,8 +2,6 @@ package budget
 
 import (
 	"context"
-	"math"
-	"runtime/debug"
 )
 
 // Abort is the panic value that unwinds a command when it must end now: a limit,
@@ -31,8 +29,9 @@ type Meter struct {
 
 	held     int64 // charged through Alloc and not yet freed
 	reserved int64 // taken from the budget; at least held
-	churn    int64 // not yet reported to the budget
 	counting bool  // whether a step limit is set
+
+	collector *collector // nil unless the meter serves an engine that called Collect
 }
 
 // batch keeps small charges off the shared atomic counters.
@@ -53,7 +52,6 @@ func (m *Meter) Bind(ctx context.Context) {
 	if b == nil {
 		b = newBudget(Limits{})
 		b.cancel = func(error) {}
-		b.heap.unlisted.Store(true)
 	}
 	m.ctx, m.done, m.b, m.counting = ctx, ctx.Done(), b, b.Limits.Steps != None
 }
@@ -112,7 +110,7 @@ func (m *Meter) reserve(n int64) {
 		m.Exceed(Memory, m.b.Limits.Memory)
 	}
 	need := m.held + n - m.reserved + batch
-	if !m.b.reserve(need) {
+	if !m.b.reserve(need) && !m.reserveAfterCount(need) {
 		m.Exceed(Memory, m.b.Limits.Memory)
 	}
 	m.reserved += need
@@ -129,7 +127,7 @@ func (m *Meter) Held() int64 { return m.held }
 func (m *Meter) FreeTo(mark int64) {
 	m.held = max(min(mark, m.held), 0)
 	if spare := m.reserved - m.held - batch; spare > 2*batch {
-		m.b.held.Add(-spare)
+		m.b.account.held.Add(-spare)
 		m.reserved -= spare
 	}
 }
@@ -137,78 +135,20 @@ func (m *Meter) FreeTo(mark int64) {
 // Release returns all that the meter holds.
 func (m *Meter) Release() {
 	if m.reserved != 0 {
-		m.b.held.Add(-m.reserved)
+		m.b.account.held.Add(-m.reserved)
 	}
 	m.held, m.reserved = 0, 0
+	if m.collector != nil {
+		m.collector.settle(m.b.account, 0)
+		m.collector = nil
+	}
 }
 
-// Room aborts unless n more bytes would fit. It charges nothing.
+// Room is Alloc and Free in one, for n bytes that die before the caller does anything else.
 func (m *Meter) Room(n int) {
 	m.Alloc(n)
 	m.Free(n)
 }
 
-// Churn charges n bytes of a value whose lifetime only the garbage collector
-// knows, such as a jq value. There is no matching Free: when the charges add up
-// to the limit, the growth of the Go heap decides whether they are still live.
-func (m *Meter) Churn(n int) {
-	if n >= 0 && int64(n) < churnBatch-m.churn {
-		m.churn += int64(n)
-		return
-	}
-	m.reportChurn(int64(n))
-}
-
-const churnBatch = 64 << 10
-
-func (m *Meter) reportChurn(n int64) {
-	m.Check()
-	if n < 0 || n > maxAllocation || !m.b.admit(m.churn, n) {
-		m.Exceed(Memory, m.b.Limits.Memory)
-	}
-	m.churn = 0
-}
-
-// Mul returns a*b for sizes, saturating where it would overflow.
-func Mul(a, b int) int {
-	if a <= 0 || b <= 0 {
-		return 0
-	}
-	if a > math.MaxInt/b {
-		return math.MaxInt
-	}
-	return a * b
-}
-
-const (
-	growChunk = 4 << 20
-	// hugeBuffer is the size past which the buffers that one has outgrown, which are
-	// too small to be used again, would treble the process's resident memory.
-	hugeBuffer = 96 << 20
-)
-
-// Grow returns buf with room for n more elements of the given size in bytes, and
-// charges the added capacity with Alloc before it allocates.
-func Grow[T any](m *Meter, buf []T, n, size int) []T {
-	if n >= 0 && n <= cap(buf)-len(buf) {
-		return buf
-	}
-	m.Room(Mul(n, size))
-	extra := cap(buf)
-	if extra*size > 16<<20 {
-		extra /= 2
-	}
-	want := max(len(buf)+n, cap(buf)+extra, 16)
-	m.Alloc(Mul(want-cap(buf), size))
-	if cap(buf)*size > hugeBuffer {
-		debug.FreeOSMemory()
-	}
-	grown := make([]T, len(buf), want)
-	for done := 0; done < len(buf); m.Check() { // fresh pages are slow to touch
-		done += copy(grown[done:], buf[done:min(done+growChunk/max(size, 1)+1, len(buf))])
-	}
-	return grown
-}
-
-// Append appends data to buf, and charges for any growth as Grow does.
-func Append(m *Meter, buf, data []byte) []byte { return append(Grow(m, buf, len(data), 1), data...) }
+// Churn is Room.
+func (m *Meter) Churn(n int) { m.Room(n) }

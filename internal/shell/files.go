@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"strings"
 	"sync"
-	"unsafe"
 
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/system/pipe"
@@ -186,7 +185,7 @@ func (c *Capture) Take() string {
 	buf := c.buf
 	c.buf, c.taken = nil, true
 	c.meter.Release()
-	return unsafe.String(unsafe.SliceData(buf), len(buf))
+	return textOf(buf)
 }
 
 // ReadAll reads a stream to its end, charged as a temporary. Past most bytes it
@@ -201,7 +200,7 @@ func (sh *State) ReadAll(s *Stream, most int64) (string, error) {
 			sh.Meter.Exceed(budget.Script, most)
 		}
 		if errors.Is(err, io.EOF) {
-			return unsafe.String(unsafe.SliceData(buf), len(buf)), nil
+			return textOf(buf), nil
 		}
 		if err != nil {
 			sh.CheckError(err)
@@ -220,7 +219,11 @@ func (sh *State) Open(name string, flag vfs.Flag) (*Stream, error) {
 	if s, ok := StreamBehind(f); ok {
 		return s, f.Close()
 	}
-	return NewStream(f), nil
+	s := NewStream(f)
+	if flag&vfs.Write != 0 {
+		s.written = strings.Clone(name)
+	}
+	return s, nil
 }
 
 // ReadScript returns the text of a script file.

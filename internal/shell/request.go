@@ -25,6 +25,7 @@ type Request struct {
 	Stdout, Stderr io.Writer // nil captures
 	Merged         bool      // both streams go where Stdout does
 	Limits         budget.Limits
+	Pool           *budget.Pool // may be nil
 }
 
 // Outcome is how a run ended.
@@ -62,4 +63,23 @@ type Session interface {
 	Close()
 	// Abandon is Close without the trap.
 	Abandon()
+}
+
+// Refuse returns the outcome of a request that cause kept from starting. A limit is
+// also named on the request's standard error.
+func (req *Request) Refuse(cause error) Outcome {
+	out := Outcome{Status: StopStatus(cause), Err: cause}
+	if limit, ok := errors.AsType[*budget.LimitError](cause); ok {
+		req.Explain(&out, limit)
+	}
+	return out
+}
+
+// Explain writes why a request did not start to its standard error.
+func (req *Request) Explain(out *Outcome, reason error) {
+	out.Stderr = "bash: " + reason.Error() + "\n"
+	if req.Stderr != nil {
+		_, _ = io.WriteString(req.Stderr, out.Stderr) // The status says as much.
+		out.Stderr = ""
+	}
 }

@@ -149,6 +149,9 @@ func (sh *State) Own(name string) *Var {
 		return v
 	}
 	name, global := strings.CutSuffix(name, globalSuffix)
+	if v == nil {
+		name = strings.Clone(name) // It may have been cut from an expression or an operand of any size.
+	}
 	sh.vars.edit(sh)
 	v = sh.own(name, sh.binding(name))
 	sh.rebind(name, v)

@@ -12,10 +12,10 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
-	"unsafe"
 
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 // Runner is the interpreter, as the packages below it call back into it.
@@ -243,7 +243,7 @@ func (sh *State) Keep(mark int64, words ...string) {
 func (sh *State) KeepArgs(mark int64, args []string) {
 	cost, passed := textCost(args), sh.Args[:min(len(sh.Args), 16)]
 	for _, arg := range args {
-		same := func(s string) bool { return len(s) == len(arg) && unsafe.StringData(s) == unsafe.StringData(arg) }
+		same := func(s string) bool { return view.Same(s, arg) }
 		if len(arg) > 256 && slices.ContainsFunc(passed, same) {
 			cost -= len(arg)
 		}
@@ -309,14 +309,24 @@ func (sh *State) Attach(p *Process) {
 	sh.traps.apply(p)
 }
 
-// Close ends the shell's process, and frees its descriptors and memory.
+// Close ends the shell's process, and frees its descriptors and memory. If a file
+// loses what was written to it, a Status of 0 becomes 1.
 func (sh *State) Close() {
+	stderr := sh.FD(2).Retain()
 	for _, s := range sh.fds {
-		s.Release()
+		sh.closeAtExit(s, stderr)
 	}
+	sh.closeAtExit(stderr, nil)
 	sh.Meter.Release()
 	sh.retire()
 	sh.EndProcess(sh.Proc)
+}
+
+func (sh *State) closeAtExit(s, stderr *Stream) {
+	if err := s.Close(); err != nil {
+		sh.Status = max(sh.Status, 1)
+		_, _ = stderr.Write(sh.Ctx, []byte(sh.Name+": "+err.Error()+"\n")) // The status says as much.
+	}
 }
 
 // SegmentKind says what later steps of expansion do to a Segment.

@@ -19,6 +19,7 @@ type Stream struct {
 	blocker vfs.Blocker
 	lender  vfs.Lender
 	refs    atomic.Int32
+	written string // the name of the file, if it was opened for writing
 }
 
 // NewStream returns a stream with one reference.
@@ -46,12 +47,29 @@ func (s *Stream) tryRetain() bool {
 	}
 }
 
-// Release drops a reference.
-func (s *Stream) Release() {
-	if s != nil && s.refs.Add(-1) == 0 {
-		_ = s.File.Close() // no write is deferred to here
+// Release drops a reference, for a caller to whom a failure to close means nothing.
+func (s *Stream) Release() { _ = s.Close() }
+
+// Close drops a reference. The last closes the file, which is when some file systems
+// store what was written, so the error must be reported. It is a [*CloseError].
+func (s *Stream) Close() error {
+	if s == nil || s.refs.Add(-1) > 0 {
+		return nil
 	}
+	if err := s.File.Close(); err != nil && s.written != "" {
+		return &CloseError{s.written, err}
+	}
+	return nil
 }
+
+// CloseError says that what was written to a file may be lost.
+type CloseError struct {
+	Name string
+	Err  error
+}
+
+func (e *CloseError) Error() string { return e.Name + ": write error: " + vfs.Reason(e.Err) }
+func (e *CloseError) Unwrap() error { return e.Err }
 
 // Read reads, and gives up when ctx ends.
 func (s *Stream) Read(ctx context.Context, p []byte) (int, error) {

@@ -88,14 +88,21 @@ func (sh *State) SourceName() string {
 }
 
 // Errorf prints a message after the script's name and line.
-func (sh *State) Errorf(format string, args ...any) {
+func (sh *State) Errorf(format string, args ...any) { sh.Eprint(sh.message(format, args...)) }
+
+// ErrorfWhileLeaving is Errorf for deferred code, which must finish even if the run has stopped.
+func (sh *State) ErrorfWhileLeaving(format string, args ...any) {
+	_, _ = sh.FD(2).Write(sh.Ctx, []byte(sh.message(format, args...))) // There is nowhere left to report this.
+}
+
+func (sh *State) message(format string, args ...any) string {
 	prefix := sh.SourceName() + ": "
 	if sh.Options.Has(Dash) {
 		prefix = sh.Name + ": " + strconv.Itoa(sh.Line) + ": "
 	} else if sh.Line > 0 && !sh.Options.Has(Interactive) {
 		prefix += "line " + strconv.Itoa(sh.Line) + ": "
 	}
-	sh.Eprint(prefix + fmt.Sprintf(format, args...) + "\n")
+	return prefix + fmt.Sprintf(format, args...) + "\n"
 }
 
 // Complain is Errorf with the running builtin's name. It returns 1.

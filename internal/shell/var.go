@@ -2,9 +2,9 @@ package shell
 
 import (
 	"strconv"
-	"unsafe"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 // Attrs are a variable's attributes.
@@ -185,7 +185,7 @@ func (sh *State) AppendText(name string, v *Var, text string) {
 	}
 	// Earlier values share these bytes, and appending leaves theirs as they were.
 	v.spare = append(v.spare, text...)
-	v.text = unsafe.String(&v.spare[0], size)
+	v.text = view.String(v.spare)
 	v.Attrs |= isSet
 	sh.changed(name)
 }
@@ -234,7 +234,7 @@ func (sh *State) SetIndex(v *Var, index int64, text string) {
 	} else {
 		sh.charge(v, keyCost+len(text))
 	}
-	v.list.set(index, text)
+	v.list.set(index, asElement(text))
 	v.Attrs |= isSet
 }
 
@@ -245,7 +245,7 @@ func (sh *State) SetKey(name string, v *Var, key, text string) {
 	} else {
 		sh.charge(v, keyCost+len(key)+len(text))
 	}
-	v.assoc.set(key, text)
+	v.assoc.set(asElement(key), asElement(text))
 	if v.Attrs |= isSet; v.dynamic == dynAliases && name != "" {
 		sh.SetAlias(key, text, true)
 	}

@@ -92,7 +92,7 @@ func (b *binder) match(e *env, v Value, out yield, body func(*env, yield) error)
 }
 
 func (b *binder) start(e *env, moves []move, v Value, out yield, body func(*env, yield) error) error {
-	e.m.meter.Churn((b.registers + len(b.names)) * envSize)
+	e.m.meter.Alloc((b.registers + len(b.names)) * envSize)
 	cells := make([]Value, b.registers+len(b.names))
 	cells[0] = v
 	return b.run(e, moves, cells, func(inside *env) error { return body(inside, out) })
@@ -164,11 +164,13 @@ func (c *compiler) binding(source code, q *gojq.Query, s *scope, at position) co
 		}}
 	}
 	bind := func(e *env, in item) (*env, error) {
+		start := e.m.open()
 		x, err := source.one(e, in.bare())
 		if err != nil {
 			return nil, err
 		}
-		e.m.meter.Churn(envSize)
+		e.m.closeWith(start, x)
+		e.m.meter.Alloc(envSize)
 		return b.one(e, x.v)
 	}
 	if body.single() {
@@ -194,12 +196,14 @@ func (c *compiler) reduce(r *gojq.Reduce, s *scope) code {
 	b, inside := c.binder(r.Patterns, s)
 	start, update := c.query(r.Start, s, inner), c.query(r.Update, inside, inner)
 	fold := func(e *env, in, state item) (item, error) {
+		e.m.keep(&state)
 		keep := func(next item) error {
 			state = next
 			return nil
 		}
 		turn := func(e *env, _ yield) error {
 			before := state
+			e.m.hold(before)
 			state = state.with(null)
 			return update.each(e, before, keep)
 		}
@@ -236,8 +240,10 @@ func (c *compiler) foreach(f *gojq.Foreach, s *scope) code {
 	return code{many: func(e *env, in item, out yield) error {
 		return start.each(e, in, func(first item) error {
 			state, at := first.v, first.at
+			e.m.keep(&state)
 			turn := func(e *env, out yield) error {
 				before := item{state, at}
+				e.m.hold(before)
 				state = null
 				return update.each(e, before, func(next item) error {
 					state = next.v

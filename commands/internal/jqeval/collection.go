@@ -120,8 +120,11 @@ func mapElements(e *env, f *code, v Value) (Value, error) {
 	items, err := e.m.elements(v)
 	// A filter may keep few, so a long result is not allocated in advance.
 	results := sized[Value](e.m, min(len(items), 1024))
+	e.m.keep(&results)
+	turn := e.m.open()
 	for i := 0; i < len(items) && err == nil; i++ {
 		e.m.meter.Step()
+		e.m.close(turn)
 		results, err = f.collect(e, items[i], results)
 	}
 	return e.m.array(results), err
@@ -134,8 +137,11 @@ func mapValues(e *env, f *code, v Value) (Value, error) {
 		return mapElements(e, &once, v)
 	}
 	o := ordjson.NewObject(e.m.meter, e.m.size(v))
+	e.m.hold(item{v: o.Value()})
+	turn := e.m.open()
 	for _, entry := range e.m.members(v) {
 		e.m.meter.Step()
+		e.m.close(turn)
 		if result, err := f.first(e, item{v: entry.Value}); err == nil {
 			o.Add(e.m.meter, entry.Key, result.v)
 		} else if err != errEmpty {
@@ -147,6 +153,7 @@ func mapValues(e *env, f *code, v Value) (Value, error) {
 
 func sum(f code) code {
 	return compute(func(e *env, in Value) (total Value, err error) {
+		e.m.keep(&total)
 		err = f.each(e, item{v: in}, func(term item) (err error) {
 			total, err = add(e.m, total, term.v)
 			return err
@@ -309,6 +316,7 @@ func indexBy(rows, key code) code {
 	name := pipe(key, apply0(toString))
 	return compute(func(e *env, in Value) (Value, error) {
 		o := ordjson.NewObject(e.m.meter, 0)
+		e.m.hold(item{v: o.Value()})
 		err := rows.each(e, item{v: in}, func(row item) error {
 			return name.each(e, row, func(name item) error {
 				o.Set(e.m.meter, name.v.Str(), row.v)

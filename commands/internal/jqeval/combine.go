@@ -143,25 +143,49 @@ func product(e *env, in item, args []code, values []Value, body func() error) er
 
 func pipe(left, right code) code {
 	switch {
-	case allSingle(left, right):
-		return code{one: func(e *env, in item) (item, error) {
-			in, err := left.one(e, in)
+	case !left.single():
+		return code{many: func(e *env, in item, out yield) error {
+			return left.many(e, in, func(mid item) error { return right.each(e, mid, out) })
+		}}
+	case right.stages != nil && len(right.stages) < maxStages:
+		return chain(append([]code{left}, right.stages...))
+	}
+	return chain([]code{left, right})
+}
+
+// maxStages keeps the compiling of a long pipe linear.
+const maxStages = 16
+
+// chain is a pipe of which only the last stage may have several outputs. Its stages
+// share a region, so that a value is dropped as soon as the next has been made of it.
+func chain(stages []code) code {
+	leading, final := stages[:len(stages)-1], &stages[len(stages)-1]
+	lead := func(e *env, in item) (_ item, err error) {
+		start := e.m.open()
+		for i := range leading {
+			in, err = leading[i].one(e, in)
 			if err != nil {
 				return item{}, err
 			}
-			return right.one(e, in)
-		}}
-	case left.single():
-		return code{many: func(e *env, in item, out yield) error {
-			in, err := left.one(e, in)
+			e.m.closeWith(start, in)
+		}
+		return in, nil
+	}
+	if final.single() {
+		return code{stages: stages, one: func(e *env, in item) (item, error) {
+			in, err := lead(e, in)
 			if err != nil {
-				return unlessEmpty(err)
+				return item{}, err
 			}
-			return right.many(e, in, out)
+			return final.one(e, in)
 		}}
 	}
-	return code{many: func(e *env, in item, out yield) error {
-		return left.many(e, in, func(mid item) error { return right.each(e, mid, out) })
+	return code{stages: stages, many: func(e *env, in item, out yield) error {
+		in, err := lead(e, in)
+		if err != nil {
+			return unlessEmpty(err)
+		}
+		return final.many(e, in, out)
 	}}
 }
 
@@ -304,7 +328,7 @@ func listArray(parts []code) code {
 		return constant(ordjson.ArrayOf(items...))
 	}
 	return compute(func(e *env, in Value) (_ Value, err error) {
-		e.m.meter.Churn(len(parts) * ordjson.ValueSize)
+		e.m.meter.Alloc(len(parts) * ordjson.ValueSize)
 		items := make([]Value, 0, len(parts))
 		for i := 0; i < len(parts) && err == nil; i++ {
 			items, err = parts[i].collect(e, in, items)

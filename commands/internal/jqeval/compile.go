@@ -58,7 +58,7 @@ func (c *compiler) descend() {
 	c.shape.depth++
 	c.shape.deepest = max(c.shape.deepest, c.shape.depth)
 	c.meter.Nest(c.nesting, maxNesting)
-	c.meter.Churn(nodeSize)
+	c.meter.Alloc(nodeSize)
 }
 
 func (c *compiler) ascend(result code) code {
@@ -303,7 +303,7 @@ func (c *compiler) text(str *gojq.String, format string, s *scope) code {
 		for _, v := range values {
 			size += len(v.Str())
 		}
-		e.m.meter.Churn(size)
+		e.m.meter.Alloc(size)
 		buf := make([]byte, 0, size)
 		for _, v := range slices.Backward(values) {
 			buf = append(buf, v.Str()...)

@@ -59,6 +59,7 @@ func first(f code) code { return code{one: f.first} }
 func lastOutput(f code) code {
 	return compute(func(e *env, in Value) (latest Value, err error) {
 		outcome := errEmpty
+		e.m.keep(&latest)
 		err = f.each(e, item{v: in}, func(result item) error {
 			latest, outcome = result.v, nil
 			return nil
@@ -83,12 +84,13 @@ func numberRange(from, to code) code {
 		if !isNumber(bounds[0]) || !isNumber(bounds[1]) {
 			return e.m.fail("Range bounds must be numeric")
 		}
-		end := bounds[1].Float()
+		end, turn := bounds[1].Float(), e.m.open()
 		for v := bounds[0]; !(v.Float() >= end); v = ordjson.Float(v.Float() + 1) {
 			e.m.meter.Step()
 			if err := out(in.with(v)); err != nil {
 				return err
 			}
+			e.m.close(turn)
 		}
 		return nil
 	})
@@ -96,10 +98,12 @@ func numberRange(from, to code) code {
 
 func steppedRange(e *env, in item, args []Value, out yield) (err error) {
 	m, v, end, by := e.m, args[0], args[1], args[2]
-	direction := m.compare(by, ordjson.Int(0), 0)
+	direction, turn := m.compare(by, ordjson.Int(0), 0), m.open()
 	for err == nil && m.compare(v, end, 0)*direction < 0 {
 		m.meter.Step()
-		if err = out(in.with(v)); err == nil {
+		m.closeWith(turn, item{v: v})
+		err = out(in.with(v))
+		if err == nil {
 			v, err = add(m, v, by)
 		}
 	}
@@ -173,8 +177,9 @@ func nth(n, f code) code {
 
 func repeat(f code) code {
 	return code{many: func(e *env, in item, out yield) (err error) {
-		for err == nil {
+		for turn := e.m.open(); err == nil; {
 			e.m.meter.Step()
+			e.m.close(turn)
 			err = f.each(e, in, out)
 		}
 		return err
@@ -183,9 +188,10 @@ func repeat(f code) code {
 
 // loop runs f on its own output until it has none, for an f that has at most one.
 func loop(e *env, in item, f *code, visit yield) (err error) {
-	for err == nil {
+	for turn := e.m.open(); err == nil; {
 		e.m.meter.Step()
-		if err = visit(in); err != nil {
+		e.m.closeWith(turn, in)
+		if err := visit(in); err != nil {
 			return err
 		}
 		in, err = f.one(e, in)
@@ -235,8 +241,9 @@ func until(test, update code) code {
 		})
 	}
 	return code{one: func(e *env, in item) (item, error) {
-		for {
+		for turn := e.m.open(); ; {
 			e.m.meter.Step()
+			e.m.closeWith(turn, in)
 			done, err := test.one(e, in.bare())
 			if err != nil || done.v.Truthy() {
 				return in, err
@@ -263,27 +270,35 @@ func unfold(frames int, level turn) code {
 		m, depth := e.m, 0
 		var again yield
 		again = func(in item) (err error) {
-			if m.meter.Step(); depth == stackedTurns || depth*frames > maxFrames/8 {
+			m.meter.Step()
+			if depth == stackedTurns || depth*frames > maxFrames/8 {
 				return unfoldOnHeap(e, level, in, out)
 			}
 			depth++
 			m.enter(frames)
+			start := m.open()
 			err = level(e, in, out, again)
 			m.leave(frames)
 			depth--
+			if err == nil {
+				m.close(start)
+			}
 			return err
 		}
 		return again(in)
 	}}
 }
 
+// task is a step that an unfolding has put off: an output, an error, or a further level.
+type task struct {
+	item
+	isOutput bool
+	err      error
+}
+
 func unfoldOnHeap(e *env, level turn, in item, out yield) error {
-	type task struct {
-		item
-		isOutput bool
-		err      error
-	}
 	tasks := []task{{item: in}}
+	e.m.keep(&tasks)
 	schedule := func(isOutput bool) yield {
 		return func(x item) error {
 			tasks = push(e.m, tasks, task{item: x, isOutput: isOutput})
@@ -291,11 +306,15 @@ func unfoldOnHeap(e *env, level turn, in item, out yield) error {
 		}
 	}
 	output, again := schedule(true), schedule(false)
-	for len(tasks) > 0 {
+	for turn := e.m.open(); len(tasks) > 0; {
 		e.m.meter.Step()
+		e.m.close(turn)
 		n := len(tasks) - 1
 		next := tasks[n]
-		switch tasks = tasks[:n]; {
+		tasks[n] = task{}
+		tasks = tasks[:n]
+		e.m.hold(next.item)
+		switch {
 		case next.err != nil:
 			return next.err
 		case next.isOutput:

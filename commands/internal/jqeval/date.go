@@ -120,6 +120,6 @@ func (m *machine) strftime(name string, v, format Value, zone *time.Location) (_
 		return null, m.fail("%s/1 requires a string format", name)
 	}
 	text := timefmt.Format(m.meter, format.Str(), t)
-	m.meter.Churn(len(text))
+	m.meter.Alloc(len(text))
 	return ordjson.String(ordjson.Repair(m.meter, text)), nil
 }

@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/itchyny/gojq"
+
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 // CompileError holds what jq prints for a program that does not compile.
@@ -29,11 +30,11 @@ type span struct{ start, end int }
 // locate finds a name from the syntax tree. The tree has no positions, but its
 // names are slices of the text, so their addresses give them.
 func (f *file) locate(name string) span {
-	offset := uintptr(unsafe.Pointer(unsafe.StringData(name))) - uintptr(unsafe.Pointer(unsafe.StringData(f.text)))
-	if offset >= uintptr(len(f.text)) {
+	offset, ok := view.Offset(f.text, name)
+	if !ok {
 		return f.find(name)
 	}
-	return span{int(offset), int(offset) + len(name)}
+	return span{offset, offset + len(name)}
 }
 
 func (f *file) find(text string) span {
@@ -51,7 +52,7 @@ func (c *compiler) problem(message string) {
 	if c.reported == nil {
 		c.reported = map[string]bool{}
 	}
-	if c.meter.Churn(2 * len(message)); !c.reported[message] {
+	if c.meter.Alloc(2 * len(message)); !c.reported[message] {
 		c.reported[message] = true
 		c.problems = append(c.problems, message)
 	}

@@ -242,7 +242,7 @@ func (c *compiler) passedOn(q *gojq.Query, s *scope) int {
 
 // bind adds argument i, whose value is v if it has one, to the callee's bindings.
 func (site *callSite) bind(caller, inside *env, i int, v Value) *env {
-	caller.m.meter.Churn(envSize)
+	caller.m.meter.Alloc(envSize)
 	inside = inside.bind(v)
 	switch arg := &site.args[i]; {
 	case !site.callee.parameters[i].isCalled:

@@ -18,7 +18,7 @@ func (t table) addHost() {
 		return v, err
 	})
 	t.filter0("inputs", code{many: func(e *env, in item, out yield) error {
-		for {
+		for turn := e.m.open(); ; e.m.close(turn) {
 			v, err := e.m.input()
 			if err != nil {
 				return unlessEmpty(err)

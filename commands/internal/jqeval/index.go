@@ -22,7 +22,7 @@ func (m *machine) child(in item, key, v Value) item {
 	if in.at == nil {
 		return item{v: v}
 	}
-	m.meter.Churn(trailSize)
+	m.meter.Alloc(trailSize)
 	return item{v, &trail{in.at, key, v, in.at.length + 1}}
 }
 
@@ -97,6 +97,7 @@ func iterate(optional bool) code {
 }
 
 func (m *machine) iterate(in item, out yield) error {
+	turn := m.open()
 	switch {
 	case in.strayed():
 		return m.fail("Invalid path expression near attempt to iterate through %s", ordjson.Abbreviate(m.meter, in.v))
@@ -106,6 +107,7 @@ func (m *machine) iterate(in item, out yield) error {
 			if err := out(m.child(in, ordjson.Int(i), v)); err != nil {
 				return err
 			}
+			m.close(turn)
 		}
 	case isObject(in.v):
 		for _, entry := range m.members(in.v) {
@@ -113,6 +115,7 @@ func (m *machine) iterate(in item, out yield) error {
 			if err := out(m.child(in, ordjson.String(entry.Key), entry.Value)); err != nil {
 				return err
 			}
+			m.close(turn)
 		}
 	default:
 		return m.cannotIterate(in.v)
@@ -159,9 +162,9 @@ func (m *machine) index(v, key Value) (Value, error) {
 		return null, nil
 	case isArray(v) && isObject(key):
 		start, end, err := m.sliceBounds(key, v.Array().Len())
-		return m.array(m.items(v)[start:end]), err
+		return m.array(m.elementsToCut(m.items(v))[start:end]), err
 	case isString(v) && isObject(key):
-		return m.substring(v.Str(), key)
+		return m.substring(m.pieces(v.Str()), key)
 	case isArray(v) && isArray(key):
 		return m.arrayIndices(m.items(v), m.items(key))
 	}

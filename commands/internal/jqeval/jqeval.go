@@ -124,14 +124,32 @@ type Runner struct {
 func (p *Program) Start(host *Host, emit func(Value) error) *Runner {
 	r := &Runner{program: p, machine: machine{host: host, meter: host.Meter}}
 	r.root.m = &r.machine
+	host.Meter.Collect(r.machine.countLive)
 	r.output = func(out item) error { return emit(out.v) }
 	return r
 }
 
 // Run runs the program on one input. The error is an *Error, a *Halt, or emit's.
+//
+// It gives back all that it charges, and all that emit charges to the same meter, so
+// an emit that keeps outputs needs a meter of its own. The input stays the caller's charge.
 func (r *Runner) Run(input Value) error {
-	r.machine.meter.Step()
-	return r.program.main.each(&r.root, item{v: input}, r.output)
+	m := &r.machine
+	m.meter.Step()
+	m.given = input
+	start := m.open()
+	err := r.program.main.each(&r.root, item{v: input}, r.output)
+	m.close(start)
+	m.given = null
+	return err
+}
+
+// Reading says that inputs will now be cut from text without a copy. Call it for each
+// text before it is used.
+func (r *Runner) Reading(text string) {
+	m := &r.machine
+	m.reading = ordjson.String(text)
+	m.blocks.Add(m.meter, m.reading)
 }
 
 // These errors steer the evaluation, and never leave it.

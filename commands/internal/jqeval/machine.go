@@ -27,6 +27,7 @@ type code struct {
 	one      func(e *env, in item) (item, error) // errEmpty stands for no output
 	many     func(e *env, in item, out yield) error
 	constant *Value // set if one always gives this
+	stages   []code // set if this is a pipe of which only the last stage may have several outputs
 	frames   int    // of an argument of a builtin: the stack that it holds while an output is used
 }
 
@@ -80,6 +81,7 @@ func (c *code) collect(e *env, v Value, list []Value) ([]Value, error) {
 		return push(e.m, list, result.v), nil
 	}
 	all := list
+	e.m.keep(&all)
 	err := c.many(e, item{v: v}, func(result item) error {
 		all = push(e.m, all, result.v)
 		return nil
@@ -123,6 +125,11 @@ type machine struct {
 		env     *env
 		in      item
 	}
+	roots   []root
+	blocks  ordjson.Blocks
+	given   Value // the input of the whole program
+	reading Value // the text that further inputs are being cut from
+
 	labels   int
 	tooDeep  bool // a comparison gave up
 	appended [4][]byte
@@ -158,27 +165,37 @@ type routine struct {
 
 // call runs a routine that has at most one output, and the tail calls that it ends in.
 func (r *routine) call(e *env, in item) (item, error) {
-	for m := e.m; ; r, e, in = m.tail.routine, m.tail.env, m.tail.in {
+	m := e.m
+	for start := m.open(); ; r, e, in = m.tail.routine, m.tail.env, m.tail.in {
 		m.meter.Step()
 		m.enter(r.frames)
 		result, err := r.one(e, in)
 		m.leave(r.frames)
+		if err == nil {
+			m.closeWith(start, result)
+		}
 		if err != errTail {
 			return result, err
 		}
+		m.closeForTailCall(start)
 	}
 }
 
 // each runs any routine, and the tail calls that it ends in.
 func (r *routine) each(e *env, in item, out yield) error {
-	for m := e.m; ; r, e, in = m.tail.routine, m.tail.env, m.tail.in {
+	m := e.m
+	for start := m.open(); ; r, e, in = m.tail.routine, m.tail.env, m.tail.in {
 		m.meter.Step()
 		m.enter(r.frames)
 		err := r.code.each(e, in, out)
 		m.leave(r.frames)
+		if err == nil {
+			m.close(start)
+		}
 		if err != errTail {
 			return err
 		}
+		m.closeForTailCall(start)
 	}
 }
 
@@ -186,7 +203,7 @@ func (r *routine) each(e *env, in item, out yield) error {
 func (m *machine) fail(format string, args ...any) error {
 	for _, arg := range args {
 		if s, ok := arg.(string); ok {
-			m.meter.Churn(len(s))
+			m.meter.Alloc(len(s))
 		}
 	}
 	return &Error{ordjson.String(fmt.Sprintf(format, args...))}
@@ -206,7 +223,7 @@ func (m *machine) pairError(a, b Value, problem string) error {
 }
 
 func (m *machine) array(items []Value) Value {
-	m.meter.Churn(ordjson.ContainerSize)
+	m.meter.Alloc(ordjson.ContainerSize)
 	return ordjson.ArrayOf(items...)
 }
 

@@ -74,7 +74,7 @@ func (c *compiler) parse(f *file) *gojq.Query {
 		}
 		c.meter.FreeTo(mark)
 	}
-	c.meter.Churn(len(f.text) * 16)
+	c.meter.Alloc(len(f.text) * 16)
 	q, err := gojq.Parse(f.text)
 	if syntax, ok := errors.AsType[*gojq.ParseError](err); ok {
 		c.syntaxError(f, syntax)
@@ -168,7 +168,7 @@ func (c *compiler) load(name, text string) *module {
 
 // export adds the module's own definitions to s.
 func (loaded *module) export(c *compiler, s *scope, alias string) *scope {
-	c.meter.Churn(loaded.count * nodeSize)
+	c.meter.Alloc(loaded.count * nodeSize)
 	own := make([]*scope, 0, loaded.count)
 	for def := loaded.scope; len(own) < loaded.count; def = def.parent {
 		own = append(own, def)

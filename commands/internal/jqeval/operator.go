@@ -4,11 +4,11 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/itchyny/gojq"
 
 	"github.com/vbash-dev/vbash/internal/text/ordjson"
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 // operator returns the function of a binary operator, or of its assigning form.
@@ -70,19 +70,16 @@ func add(m *machine, a, b Value) (Value, error) {
 	return null, m.pairError(a, b, "cannot be added")
 }
 
-// longString is the length from which a string is worth appending to in place.
-const longString = 256
-
 // concat joins two strings. It remembers the last few long results and the room
 // after them, so that a loop that appends is not quadratic.
 func (m *machine) concat(a, b string) Value {
 	size := len(a) + len(b)
-	if len(a) < longString {
-		m.meter.Churn(size)
+	if len(a) < ordjson.AppendsFrom {
+		m.meter.Alloc(size)
 		return ordjson.String(a + b)
 	}
 	for i, buf := range m.appended {
-		if len(buf) == len(a) && unsafe.SliceData(buf) == unsafe.StringData(a) {
+		if view.Same(view.String(buf), a) {
 			m.appended[i] = m.write(buf, b)
 			return ordjson.OwnString(m.appended[i])
 		}
@@ -161,7 +158,7 @@ func (m *machine) repeat(s string, times float64) (Value, error) {
 	if float64(n)*float64(len(s)) >= math.MaxInt32 {
 		return null, m.fail("Repeat string result too long")
 	}
-	m.meter.Churn(n * len(s))
+	m.meter.Alloc(n * len(s))
 	return ordjson.String(strings.Repeat(s, n)), nil
 }
 

@@ -59,8 +59,11 @@ func byKey(arrange ordering, problem string) func(code) code {
 func sortKeys(e *env, f *code, items []Value, bare bool) (_ []Value, err error) {
 	keys := sized[Value](e.m, len(items))
 	var outputs []Value
+	e.m.keep(&keys)
+	turn := e.m.open()
 	for _, v := range items {
 		e.m.meter.Step()
+		e.m.close(turn)
 		if outputs, err = f.collect(e, v, outputs[:0]); err != nil {
 			return nil, err
 		}
@@ -162,6 +165,7 @@ func groupItems(m *machine, items, keys []Value) Value {
 		arranged[ends[class]] = items[i]
 		ends[class]++
 	}
+	arranged = m.elementsToCut(arranged)
 	groups, start := sized[Value](m, count), 0
 	for _, end := range ends[:count] {
 		groups, start = append(groups, m.array(arranged[start:end])), end

@@ -39,13 +39,16 @@ func pathOf(f code) code {
 // nothing reads the input once visit has begun to update it.
 func eachPath(e *env, f *code, v Value, visit func(path []Value) error) error {
 	var found []*trail
+	e.m.keep(&found)
 	pathErr := trails(e, f, v, func(t *trail) error {
 		found = push(e.m, found, t)
 		return nil
 	})
 	var path []Value
+	turn := e.m.open()
 	for _, t := range found {
 		e.m.meter.Check()
+		e.m.close(turn)
 		path = t.keys(e.m, path)
 		if err := visit(path); err != nil {
 			return err
@@ -58,6 +61,8 @@ func eachPath(e *env, f *code, v Value, visit func(path []Value) error) error {
 func modify(target, update code) code {
 	return compute(func(e *env, v Value) (Value, error) {
 		var doomed [][]Value
+		e.m.keep(&doomed)
+		e.m.keep(&v)
 		err := eachPath(e, &target, v, func(path []Value) error {
 			old, err := e.m.getPath(v, path)
 			if err != nil {
@@ -85,6 +90,7 @@ func modify(target, update code) code {
 func assign(target, source code, op func1) code {
 	return combine([]code{source}, func(e *env, in item, operand []Value) (Value, error) {
 		v := in.v
+		e.m.keep(&v)
 		err := eachPath(e, &target, v, func(path []Value) (err error) {
 			next := operand[0]
 			if op != nil {
@@ -106,6 +112,7 @@ func assign(target, source code, op func1) code {
 func del(target code) code {
 	return compute(func(e *env, v Value) (Value, error) {
 		var doomed [][]Value
+		e.m.keep(&doomed)
 		err := trails(e, &target, v, func(t *trail) error {
 			doomed = push(e.m, doomed, t.keys(e.m, nil))
 			return nil
@@ -119,6 +126,7 @@ func del(target code) code {
 
 func pick(target code) code {
 	return compute(func(e *env, v Value) (picked Value, err error) {
+		e.m.keep(&picked)
 		err = trails(e, &target, v, func(t *trail) (err error) {
 			picked, err = e.m.setPath(picked, t.keys(e.m, nil), t.value)
 			return err
@@ -244,7 +252,7 @@ func (m *machine) setSlice(items []Value, key, v Value) (Value, error) {
 	if !isArray(v) {
 		return null, m.fail("A slice of an array can only be assigned another array")
 	}
-	m.meter.Churn((len(items) + v.Array().Len()) * ordjson.ValueSize)
+	m.meter.Alloc((len(items) + v.Array().Len()) * ordjson.ValueSize)
 	return m.array(slices.Concat(items[:start], m.items(v), items[end:])), nil
 }
 

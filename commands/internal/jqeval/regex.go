@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/text/ordjson"
 	"github.com/vbash-dev/vbash/internal/text/regex"
 )
@@ -148,7 +149,7 @@ func (m *machine) compileRegex(key regexKey) (*pattern, error) {
 			return nil, m.fail("%s is not a valid modifier string", key.flags)
 		}
 	}
-	m.meter.Churn(64 * len(key.source))
+	m.meter.Alloc(64 * len(key.source))
 	re, err := regex.Compile(key.source, regex.Onig, flags)
 	if err != nil {
 		return nil, m.fail("Regex failure: %s", err)
@@ -187,7 +188,13 @@ func (s search) group(groups []int, i int) Value {
 	if groups[2*i] < 0 {
 		return null
 	}
-	return ordjson.String(s.text[groups[2*i]:groups[2*i+1]])
+	return s.piece(s.text[groups[2*i]:groups[2*i+1]])
+}
+
+// piece returns a part of the text as a value.
+func (s search) piece(part string) Value {
+	s.m.meter.Alloc(len(part))
+	return ordjson.String(budget.Detach(part, s.text))
 }
 
 func (s search) matches(out func(Value) error) error {
@@ -257,12 +264,12 @@ func (s search) splits(out func(Value) error) error {
 	err := s.each(false, func(match []int) error {
 		gap := s.text[from:max(from, match[0])]
 		from = match[1]
-		return out(ordjson.String(gap))
+		return out(s.piece(gap))
 	})
 	if err != nil {
 		return err
 	}
-	return out(ordjson.String(s.text[from:]))
+	return out(s.piece(s.text[from:]))
 }
 
 // substitute is sub and gsub. The nth outputs of with, from each match, make the nth result.

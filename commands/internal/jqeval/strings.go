@@ -69,7 +69,7 @@ func fromJSON(m *machine, v Value) (Value, error) {
 	if !isString(v) {
 		return null, m.typeError(v, "only strings can be parsed")
 	}
-	parsed, err := ordjson.ParseString(m.meter, v.Str())
+	parsed, err := ordjson.ParseString(m.meter, m.pieces(v.Str()))
 	if err != nil {
 		return null, m.fail("%s (while parsing '%s')", err, v.Str())
 	}
@@ -80,7 +80,7 @@ func toNumber(m *machine, v Value) (Value, error) {
 	if isNumber(v) {
 		return v, nil
 	}
-	m.meter.Churn(len(v.Str()))
+	m.meter.Alloc(len(v.Str()))
 	if n, ok := ordjson.Number(v.Str()); ok {
 		return n, nil
 	}
@@ -111,7 +111,7 @@ func trimAffix(name string, trim func(s, part string) string) func1 {
 		if !isString(v) || !isString(part) {
 			return null, m.fail("%s() requires string inputs", name)
 		}
-		return ordjson.String(trim(v.Str(), part.Str())), nil
+		return ordjson.String(trim(m.pieces(v.Str()), part.Str())), nil
 	}
 }
 
@@ -120,7 +120,7 @@ func trimSpace(trim func(string, func(rune) bool) string) func0 {
 		if !isString(v) {
 			return null, m.fail("trim input must be a string")
 		}
-		return ordjson.String(trim(v.Str(), func(r rune) bool {
+		return ordjson.String(trim(m.pieces(v.Str()), func(r rune) bool {
 			m.meter.Check()
 			return unicode.IsSpace(r)
 		})), nil
@@ -133,7 +133,7 @@ func swapCase(from byte) func0 {
 		if !isString(v) {
 			return explode(m, v) // for its error, as in jq
 		}
-		m.meter.Churn(len(v.Str()))
+		m.meter.Alloc(len(v.Str()))
 		buf := []byte(v.Str())
 		for i, c := range buf {
 			if c-from < 26 {
@@ -177,7 +177,7 @@ func split(m *machine, v, separator Value) (Value, error) {
 		return m.array(nil), nil
 	}
 	var parts []Value
-	for part := range strings.SplitSeq(v.Str(), separator.Str()) {
+	for part := range strings.SplitSeq(m.pieces(v.Str()), separator.Str()) {
 		m.meter.Check()
 		parts = push(m, parts, ordjson.String(part))
 	}

@@ -94,6 +94,7 @@ func (m *machine) event(v Value) (path Value, depth int, err error) {
 func fromStream(events code) code {
 	return code{many: func(e *env, in item, out yield) error {
 		var built Value
+		e.m.keep(&built)
 		return events.each(e, in.bare(), func(event item) error {
 			path, depth, err := e.m.event(event.v)
 			if err != nil {
@@ -109,6 +110,7 @@ func fromStream(events code) code {
 				return nil
 			}
 			whole := built
+			e.m.hold(item{v: whole})
 			built = null
 			return out(in.with(whole))
 		})

@@ -54,7 +54,7 @@ func (w walker) lineOf(node syntax.Node) int { return cmp.Or(w.line, int(node.Po
 
 func (w walker) found(kind Kind, node syntax.Node, text string) {
 	source := w.tree.Source(node)
-	w.m.Churn(len(source) + len(text))
+	w.m.Alloc(len(source) + len(text))
 	w.report(kind, w.lineOf(node), text, source)
 }
 

@@ -76,7 +76,7 @@ func (g *guard) Read(p []byte) (int, error) {
 		g.m.Exceed(budget.Nesting, maxFrames)
 	}
 	g.m.Check()
-	g.m.Churn(treeCost * min(len(p), g.Len()))
+	g.m.Alloc(treeCost * min(len(p), g.Len()))
 	return g.Reader.Read(p)
 }
 

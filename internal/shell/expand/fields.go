@@ -35,7 +35,7 @@ func AppendFields(sh *shell.State, fields []string, w *ast.Word) []string {
 		if strings.ContainsAny(text, "$`\\'\"~*?[(") {
 			fields = appendWord(sh, fields, parse.Word(&sh.Meter, text, sh.ParseOptions()))
 		} else if text != "" {
-			fields = append(fields, text)
+			fields = append(fields, shell.Detach(text, w.Raw))
 		}
 	}
 	return fields
@@ -165,7 +165,7 @@ func (s *splitter) split(text string) {
 		}
 		if i > start {
 			s.sh.Meter.Alloc(i - start)
-			s.piece(shell.Literal, detach(text[start:i], text))
+			s.piece(shell.Literal, shell.Detach(text[start:i], text))
 		}
 		ended := s.endField(!blank && !s.afterBlank)
 		s.afterBlank = blank && (ended || s.afterBlank)
@@ -173,7 +173,7 @@ func (s *splitter) split(text string) {
 		start = i
 	}
 	if start < len(text) {
-		s.piece(shell.Literal, detach(text[start:], text))
+		s.piece(shell.Literal, shell.Detach(text[start:], text))
 	}
 }
 

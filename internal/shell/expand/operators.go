@@ -167,15 +167,15 @@ func sliceText(sh *shell.State, p *ast.Param, text string, offset, count int64) 
 	if p.Count != nil {
 		rest = rest[:advance(sh, rest, count)]
 	}
-	return detach(rest, text)
+	return shell.Detach(rest, text)
 }
 
 func strip(sh *shell.State, op string, pattern *glob.Pattern, text string) string {
 	if op[0] == '#' {
-		return detach(text[max(pattern.Prefix(&sh.Meter, text, len(op) == 2), 0):], text)
+		return shell.Detach(text[max(pattern.Prefix(&sh.Meter, text, len(op) == 2), 0):], text)
 	}
 	if start := pattern.Suffix(&sh.Meter, text, len(op) == 2); start >= 0 {
-		return detach(text[:start], text)
+		return shell.Detach(text[:start], text)
 	}
 	return text
 }

@@ -20,7 +20,7 @@ func SplitReference(text string) (name, subscript string, ok bool) {
 		return text, "", false
 	}
 	size := arith.SubscriptLen(text[n:])
-	return text[:n], text[n+1 : len(text)-1], size == len(text)-n
+	return shell.Detach(text[:n], text), text[n+1 : len(text)-1], size == len(text)-n
 }
 
 func parseWord(sh *shell.State, text string) *ast.Word {
@@ -65,7 +65,7 @@ func element(sh *shell.State, name, subscript string, expanded bool) arith.Place
 		subscript = Text(sh, subscript)
 	}
 	if sh.Target(name).Is(shell.Associative) {
-		return arith.Place{Name: name, Key: subscript, Element: true}
+		return arith.Place{Name: name, Key: strings.Clone(subscript), Element: true}
 	}
 	return arith.Place{Name: name, Index: Evaluate(sh, subscript), Element: true}
 }

@@ -288,15 +288,6 @@ func Text(sh *shell.State, text string) string {
 	return String(sh, parse.Word(&sh.Meter, text, sh.ParseOptions()))
 }
 
-// detach copies a small piece of a large string, which would else keep all of it
-// alive without being charged for it.
-func detach(piece, whole string) string {
-	if len(whole) > 256 && len(piece) < len(whole)/2 {
-		return strings.Clone(piece)
-	}
-	return piece
-}
-
 // TracedPattern is patternText as set -x shows it, with each quoted character escaped.
 func TracedPattern(sh *shell.State, w *ast.Word) string {
 	return escaped(sh, w, func(dst []byte, text string) []byte {

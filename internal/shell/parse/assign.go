@@ -40,7 +40,7 @@ func (p *Parser) assignment(blanks, arrays bool) *ast.Word {
 		p.pos = start
 		return nil
 	}
-	a := &ast.Assign{Name: p.src[start : start+size], Append: appends}
+	a := &ast.Assign{Name: p.slice(start, start+size), Append: appends}
 	if closed > start+size {
 		a.Index = p.subscript(start+size+1, closed-1)
 	}
@@ -92,7 +92,7 @@ func (p *Parser) splitValue(start int) (whole, value *ast.Word) {
 	from := p.pos
 	parts := withTildes(p.parts(inToken), true)
 	head := p.wordIn(start, from, inWord).Parts
-	return newWord(p.src[start:p.pos], append(head, parts...)), newWord(p.src[from:p.pos], parts)
+	return newWord(p.slice(start, p.pos), append(head, parts...)), newWord(p.slice(from, p.pos), parts)
 }
 
 func (p *Parser) arrayItems() []ast.Item {

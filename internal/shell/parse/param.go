@@ -91,7 +91,7 @@ func (p *Parser) reference() *ast.Param {
 	if size == 0 {
 		return nil
 	}
-	param := newParam(rest[:size])
+	param := newParam(p.keep(rest[:size]))
 	if p.pos += size; !named || p.at(0) != '[' {
 		return param
 	}
@@ -125,7 +125,7 @@ func (p *Parser) subscript(start, end int) *ast.Arith {
 	p.pos, p.end = start, end
 	parts := p.parts(inWord)
 	p.pos, p.end = pos, limit
-	return &ast.Arith{Word: newWord(p.src[start:end], parts)}
+	return &ast.Arith{Word: newWord(p.slice(start, end), parts)}
 }
 
 // operators lists longer spellings first.

@@ -57,7 +57,8 @@ type Parser struct {
 
 	m            *budget.Meter
 	src          string
-	pos, end     int // end narrows while the inside of a construct is read
+	copies       bool // whether nodes get copies of the source's text
+	pos, end     int  // end narrows while the inside of a construct is read
 	depth        int
 	substituting int // how many $(...) are open
 	stack        stackGuard
@@ -84,8 +85,27 @@ const nodeCost = 160
 // New returns a parser for src, whose first line has the given number. It charges
 // what it builds to m, and frees nothing.
 func New(m *budget.Meter, src string, line int) *Parser {
-	return &Parser{m: m, src: src, end: len(src), line: line}
+	return &Parser{m: m, src: src, end: len(src), line: line, copies: len(src) > shortSource}
 }
+
+// shortSource is the length up to which nodes always share the text of the source.
+const shortSource = 256
+
+// ShareSource lets the nodes share the source's text, which is quicker. Each value and
+// function that the script keeps will then keep all of the source alive, uncharged.
+func (p *Parser) ShareSource() { p.copies = false }
+
+// keep returns a piece of the source in a form that a node may hold.
+func (p *Parser) keep(piece string) string {
+	if !p.copies {
+		return piece
+	}
+	p.m.Alloc(len(piece))
+	return budget.Detach(piece, p.src)
+}
+
+// slice is keep for a range of the source.
+func (p *Parser) slice(start, end int) string { return p.keep(p.src[start:end]) }
 
 // Done reports whether no text is left.
 func (p *Parser) Done() bool { return p.pos >= p.end }

@@ -44,7 +44,7 @@ func (p *Parser) redirectStart() *ast.Redirect {
 			if p.pos += size + len(op); fd < 0 {
 				fd = ast.DefaultFD(op)
 			}
-			return &ast.Redirect{Op: op, FD: fd, Var: name}
+			return &ast.Redirect{Op: op, FD: fd, Var: p.keep(name)}
 		}
 	}
 	return nil

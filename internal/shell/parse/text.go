@@ -23,7 +23,7 @@ func (p *Parser) lenient(start, end int, md mode) (w *ast.Word) {
 	defer func() {
 		p.Options, p.substituting = options, substituting
 		if p.pos, p.end, p.depth = pos, limit, depth; err != nil {
-			w = &ast.Word{Raw: p.src[start:end], Parts: []ast.Part{&ast.Bad{Message: err.Message}}}
+			w = &ast.Word{Raw: p.slice(start, end), Parts: []ast.Part{&ast.Bad{Message: err.Message}}}
 		}
 	}()
 	defer p.catch(&err)

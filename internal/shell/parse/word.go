@@ -46,7 +46,7 @@ func (p *Parser) word(md mode) *ast.Word {
 	if !md.quoted() {
 		parts = withTildes(parts, false)
 	}
-	return newWord(p.src[start:p.pos], parts)
+	return newWord(p.slice(start, p.pos), parts)
 }
 
 // wordIn reads all of a range as a word, and leaves the position as it was.
@@ -91,7 +91,7 @@ func (p *Parser) parts(md mode) []ast.Part {
 	groups := 0    // open parentheses of an extended pattern or a regular expression
 	flush := func(end int) {
 		if end > start {
-			parts = append(parts, &ast.Lit{Text: p.src[start:end], Quoted: md.quoted()})
+			parts = append(parts, &ast.Lit{Text: p.slice(start, end), Quoted: md.quoted()})
 		}
 	}
 	for p.pos < p.end {
@@ -123,7 +123,7 @@ func (p *Parser) parts(md mode) []ast.Part {
 	flush(p.pos)
 	for _, part := range parts {
 		if bad, ok := part.(*ast.Bad); ok && bad.Message == badSubstitution {
-			bad.Text = p.src[first:p.pos]
+			bad.Text = p.slice(first, p.pos)
 		}
 	}
 	return parts
@@ -151,7 +151,7 @@ func (p *Parser) quoteOrExpansion(md mode) (ast.Part, bool) {
 	case c == '\'' && !md.quoted():
 		start := p.pos
 		p.skipSingle()
-		return &ast.Lit{Text: p.src[start+1 : p.pos-1], Quoted: true}, true
+		return &ast.Lit{Text: p.slice(start+1, p.pos-1), Quoted: true}, true
 	case c == '"' && md != inHeredoc:
 		return p.double(), true
 	case c == '`':
@@ -176,7 +176,7 @@ func (p *Parser) escape(md mode) (ast.Part, bool) {
 		return nil, false
 	}
 	p.pos += 2
-	return &ast.Lit{Text: p.src[p.pos-1 : p.pos], Quoted: true}, true
+	return &ast.Lit{Text: p.slice(p.pos-1, p.pos), Quoted: true}, true
 }
 
 func (p *Parser) double() ast.Part {
@@ -239,7 +239,7 @@ func (p *Parser) dollar(md mode) ast.Part {
 		p.pos++
 		open := p.pos
 		p.skipEscaped('\'')
-		return &ast.Lit{Text: printf.ANSIC(p.src[open+1:p.pos-1], !p.Options.Bytes), Quoted: true}
+		return &ast.Lit{Text: printf.ANSIC(p.slice(open+1, p.pos-1), !p.Options.Bytes), Quoted: true}
 	case next == '"' && (!md.quoted() || md == inQuotedArg):
 		p.pos++
 		return p.double()
@@ -254,7 +254,7 @@ func (p *Parser) dollar(md mode) ast.Part {
 		return nil
 	}
 	p.pos += size
-	return newParam(p.src[p.pos-size : p.pos])
+	return newParam(p.slice(p.pos-size, p.pos))
 }
 
 func (p *Parser) arithIn(start, end int) *ast.Arith {

@@ -2,9 +2,9 @@ package ordjson
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 // Array is a JSON array. Its methods charge m, which may be nil, for what they allocate.
@@ -47,7 +47,7 @@ func allocArray(m *budget.Meter, n int) *Array {
 }
 
 // Value returns the array as a Value.
-func (a *Array) Value() Value { return Value{p: unsafe.Pointer(a), n: uint64(KindArray) << kindShift} }
+func (a *Array) Value() Value { return Value{p: view.RefTo(a), n: uint64(KindArray) << kindShift} }
 
 // Len returns the number of elements.
 func (a *Array) Len() int {
@@ -125,7 +125,7 @@ func (a *Array) successor(m *budget.Meter, length, at int) *Array {
 		Array
 		history[Array]
 	})
-	charge(m, int(unsafe.Sizeof(*next)))
+	charge(m, ContainerSize+historySize)
 	next.past = &next.history
 	if h := a.past; h != nil && h.credit > 0 && length <= cap(a.items) {
 		next.items, next.credit = a.items[:length], h.credit-1

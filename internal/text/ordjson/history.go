@@ -11,6 +11,12 @@ package ordjson
 // shareFrom is the length at which an update stops copying.
 const shareFrom = 24
 
+// The sizes, in bytes, of a history and of an object's large part.
+const (
+	historySize = 48
+	largeSize   = 112
+)
+
 // history links one version of a container C to the next.
 type history[C any] struct {
 	// credit is how many more updates may take over the storage. It bounds the

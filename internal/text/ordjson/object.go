@@ -5,9 +5,9 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 // Member is a key of an object, and its value.
@@ -74,7 +74,7 @@ func ObjectOf(members ...Member) Value {
 
 // Value returns the object as a Value.
 func (o *Object) Value() Value {
-	return Value{p: unsafe.Pointer(o), n: uint64(KindObject) << kindShift}
+	return Value{p: view.RefTo(o), n: uint64(KindObject) << kindShift}
 }
 
 // Len returns the number of members.
@@ -218,7 +218,7 @@ func (o *Object) successor(m *budget.Meter, at int) *Object {
 		Object
 		state large
 	})
-	charge(m, int(unsafe.Sizeof(*next)))
+	charge(m, ContainerSize+largeSize)
 	next.state = large{table: l.table, seed: l.seed, deleted: l.deleted}
 	next.members, next.large, next.state.credit = o.members, &next.state, l.credit-1
 	l.next, l.length, l.at = &next.Object, len(o.members), at
@@ -287,7 +287,7 @@ func (o *Object) reindex(m *budget.Meter) {
 		o.large = &large{seed: maphash.MakeSeed()}
 	}
 	size := 2 << bits.Len(uint(len(o.members)))
-	charge(m, 4*size+int(unsafe.Sizeof(large{})))
+	charge(m, 4*size+largeSize)
 	o.large.table = make([]int32, size)
 	for at := range o.members {
 		check(m) // a key may be long

@@ -11,9 +11,10 @@ package ordjson
 
 import (
 	"math"
-	"unsafe"
+	"reflect"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 // Kind is the type of a Value. The kinds are in jq's sorting order.
@@ -39,9 +40,9 @@ func (k Kind) String() string {
 // Value is a JSON value. The zero Value is null. Numbers and strings are held
 // without an allocation, in the way of log/slog's values.
 type Value struct {
-	_ [0]func()      // == would compare addresses
-	p unsafe.Pointer // floatTag, the bytes of a string or a literal, an *Array or an *Object
-	n uint64         // a float's bits, or else the kind in the top byte and a length below it
+	_ [0]func() // == would compare addresses
+	p view.Ref  // floatTag, the bytes of a string or a literal, an *Array or an *Object
+	n uint64    // a float's bits, or else the kind in the top byte and a length below it
 }
 
 // The sizes, in bytes, for charging a budget.
@@ -73,7 +74,7 @@ func Bool(b bool) Value {
 }
 
 // Float returns a number.
-func Float(f float64) Value { return Value{p: unsafe.Pointer(&floatTag), n: math.Float64bits(f)} }
+func Float(f float64) Value { return Value{p: view.RefTo(&floatTag), n: math.Float64bits(f)} }
 
 // Int returns a number.
 func Int(i int) Value { return Float(float64(i)) }
@@ -82,11 +83,11 @@ func Int(i int) Value { return Float(float64(i)) }
 func String(s string) Value { return text(KindString, s) }
 
 func text(kind Kind, s string) Value {
-	return Value{p: unsafe.Pointer(unsafe.StringData(s)), n: uint64(kind)<<kindShift | uint64(len(s))}
+	return Value{p: view.TextRef(s), n: uint64(kind)<<kindShift | uint64(len(s))}
 }
 
 // OwnString is String for bytes that the caller will not change again.
-func OwnString(b []byte) Value { return String(unsafe.String(unsafe.SliceData(b), len(b))) }
+func OwnString(b []byte) Value { return String(view.String(b)) }
 
 // Kind returns the value's type.
 func (v Value) Kind() Kind {
@@ -97,7 +98,7 @@ func (v Value) Kind() Kind {
 }
 
 // IsFloat reports whether v is a number that a float64 holds in full.
-func (v Value) IsFloat() bool { return v.p == unsafe.Pointer(&floatTag) }
+func (v Value) IsFloat() bool { return v.p == view.RefTo(&floatTag) }
 
 // IsNull reports whether v is null.
 func (v Value) IsNull() bool { return v.Kind() == KindNull }
@@ -124,14 +125,14 @@ func (v Value) Str() string {
 	return v.text()
 }
 
-func (v Value) text() string { return unsafe.String((*byte)(v.p), int(v.n&lengthMask)) }
+func (v Value) text() string { return v.p.Text(int(v.n & lengthMask)) }
 
 // Array returns the array that v is, or nil.
 func (v Value) Array() *Array {
 	if v.Kind() != KindArray {
 		return nil
 	}
-	return (*Array)(v.p)
+	return view.Deref[Array](v.p)
 }
 
 // Object returns the object that v is, or nil.
@@ -139,7 +140,7 @@ func (v Value) Object() *Object {
 	if v.Kind() != KindObject {
 		return nil
 	}
-	return (*Object)(v.p)
+	return view.Deref[Object](v.p)
 }
 
 // Items returns an array's elements, which must not be changed, or nil for another kind.
@@ -182,7 +183,7 @@ func (v Value) String() string { return string(Marshal(v)) }
 // charge and check allow the nil meter of a caller that is outside any run.
 func charge(m *budget.Meter, n int) {
 	if m != nil {
-		m.Churn(n)
+		m.Alloc(n)
 	}
 }
 
@@ -192,8 +193,7 @@ func check(m *budget.Meter) {
 	}
 }
 
-// Grow returns buf with room for n more elements, and charges what it allocates
-// as churn.
+// Grow returns buf with room for n more elements, and charges the capacity that it adds.
 func Grow[T any](m *budget.Meter, buf []T, n int) []T {
 	if n <= cap(buf)-len(buf) {
 		return buf
@@ -202,13 +202,12 @@ func Grow[T any](m *budget.Meter, buf []T, n int) []T {
 }
 
 func regrow[T any](m *budget.Meter, buf []T, n int) []T {
-	var zero T
-	size, extra := int(unsafe.Sizeof(zero)), cap(buf)
+	size, extra := int(reflect.TypeFor[T]().Size()), cap(buf)
 	if extra*size > 8<<20 {
 		extra /= 3
 	}
 	want := max(len(buf)+n, cap(buf)+extra, 64/size)
-	charge(m, budget.Mul(want, size))
+	charge(m, budget.Mul(want-cap(buf), size))
 	grown := make([]T, len(buf), want)
 	copy(grown, buf)
 	return grown

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 // searchKind is the question that a DFA answers.
@@ -132,7 +134,7 @@ func (d *dfa) addState(key string) int32 {
 }
 
 func (d *dfa) spend(bytes int) {
-	d.m.Churn(bytes + entrySize)
+	d.m.Room(bytes + entrySize)
 	d.bytes += bytes + entrySize
 }
 
@@ -203,7 +205,7 @@ func (d *dfa) advance(key string, column int32, r rune) int32 {
 	}
 	d.newPass()
 	found := false
-	for rest := view(key)[1:]; len(rest) > 0; rest = rest[4:] {
+	for rest := view.Bytes(key)[1:]; len(rest) > 0; rest = rest[4:] {
 		pc := int32(binary.LittleEndian.Uint32(rest))
 		if found && d.kind == leftmost && (pc == divider || !d.re.syntax.posix()) {
 			break // a match beats the threads that started later, or rank lower

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/text/chars"
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 const (
@@ -80,7 +81,7 @@ func (d *dictionary) buildFilter() {
 	d.filter = make([]uint32, 1<<filterBits)
 	d.size += 4 << filterBits
 	for word := range d.words {
-		d.filter[slot(firstBytes(view(word))&d.mask)] |= 1 << (len(word) % 32)
+		d.filter[slot(firstBytes(view.Bytes(word))&d.mask)] |= 1 << (len(word) % 32)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 // MatchLines is Match for each line of b, and much faster. It appends to dst the
@@ -12,7 +13,7 @@ import (
 // or len(b) if the last line has none. It may stop once it has found most lines.
 func (re *Regexp) MatchLines(m *budget.Meter, b []byte, delim byte, most int, dst []int) []int {
 	var x *machine
-	if !re.plain || bytes.IndexByte(view(re.prefix.text), delim) >= 0 {
+	if !re.plain || bytes.IndexByte(view.Bytes(re.prefix.text), delim) >= 0 {
 		x = re.machine(m)
 	}
 	pos, enough := 0, len(dst)+min(most, len(b))

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/text/chars"
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 // The caps keep a compilation within tens of milliseconds and megabytes.
@@ -126,7 +127,7 @@ func (p *parser) peek() byte {
 func (p *parser) next() rune {
 	r, size := rune(p.src[p.pos]), 1
 	if r > p.lastByte {
-		r, size = decode(view(p.src[p.pos:]))
+		r, size = decode(view.Bytes(p.src[p.pos:]))
 	}
 	p.pos += size
 	return r

@@ -19,9 +19,9 @@ package regex
 
 import (
 	"sync"
-	"unsafe"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 // Syntax is a dialect of regular expressions.
@@ -227,17 +227,14 @@ func (re *Regexp) firstStart(m *budget.Meter, b []byte, from int) int {
 }
 
 // MatchString is Match for a string.
-func (re *Regexp) MatchString(m *budget.Meter, s string) bool { return re.Match(m, view(s)) }
+func (re *Regexp) MatchString(m *budget.Meter, s string) bool { return re.Match(m, view.Bytes(s)) }
 
 // FindString is Find for a string.
 func (re *Regexp) FindString(m *budget.Meter, s string, from int) (start, end int, ok bool) {
-	return re.Find(m, view(s), from)
+	return re.Find(m, view.Bytes(s), from)
 }
 
 // FindStringSubmatch is FindSubmatch for a string.
 func (re *Regexp) FindStringSubmatch(m *budget.Meter, s string, from int, dst []int) []int {
-	return re.FindSubmatch(m, view(s), from, dst)
+	return re.FindSubmatch(m, view.Bytes(s), from, dst)
 }
-
-// view lends a string's bytes to the engines, which only read them.
-func view(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

@@ -43,6 +43,7 @@ func run(c *tool.Call) int {
 		files, library = append(parsed.Operands, files...), library || parsed.Has("l")
 	}
 	m := newMachine(c)
+	defer m.kept.Release()
 	if text, ok := c.LookupEnv("BC_LINE_LENGTH"); ok {
 		if n, _ := strconv.Atoi(text); n == 0 || n >= 3 {
 			m.lineLength = n
@@ -68,8 +69,14 @@ func run(c *tool.Call) int {
 func (m *machine) interpret(name string, r *tool.Reader) {
 	p := parser{lexer: lexer{machine: m, name: name, from: r, line: 1}}
 	for p.peek().kind != tokenEnd {
-		if item := p.item(); item != nil && !p.faulty {
+		mark, defined := m.Meter.Held(), m.definitions
+		item := p.item()
+		treeCost := m.Meter.Held() - mark
+		if item != nil && !p.faulty {
 			m.runItem(item)
+		}
+		if m.definitions == defined {
+			m.Meter.Free(int(treeCost))
 		}
 		p.faulty = false
 	}

@@ -41,7 +41,7 @@ func (l *lexer) errorf(format string, args ...any) {
 
 func (l *lexer) nextLine() string {
 	line := l.from.Line('\n')
-	l.Meter.Churn(len(line))
+	l.Meter.Room(len(line))
 	return string(line)
 }
 
@@ -119,7 +119,7 @@ func (l *lexer) until(closer string) (text string, found bool) {
 	var all []byte
 	for !found && l.rest != "" {
 		text, l.rest, found = strings.Cut(l.rest, closer)
-		l.Meter.Churn(2 * len(text))
+		l.Meter.Alloc(2 * len(text))
 		if all = append(all, text...); !found {
 			l.line += strings.Count(text, "\n")
 			l.rest = l.nextLine()
@@ -137,7 +137,7 @@ func (l *lexer) number() string {
 			point = point || l.rest[n] == '.'
 			n++
 		}
-		l.Meter.Churn(2 * n)
+		l.Meter.Room(2 * n)
 		if digits = append(digits, l.cut(n)...); l.rest != "\\\n" {
 			break
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/calc/internal/bignum"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
+	"github.com/vbash-dev/vbash/internal/budget"
 )
 
 // symbol is a name, which a variable, an array and a function may each have.
@@ -51,9 +52,12 @@ const (
 
 type machine struct {
 	*tool.Call
+	kept    *budget.Meter // for variables and the stack, which outlast the line that made them
 	calc    bignum.Calc
 	stdin   *tool.Reader
 	symbols map[string]*symbol
+	// definitions counts the functions that were defined, whose trees stay charged.
+	definitions int
 
 	scale, ibase, obase int
 	last                number
@@ -69,7 +73,7 @@ type machine struct {
 
 func newMachine(c *tool.Call) *machine {
 	return &machine{
-		Call: c, calc: bignum.Calc{Meter: c.Meter}, stdin: c.NewReader(c.Stdin), symbols: map[string]*symbol{},
+		Call: c, kept: budget.NewMeter(c.Ctx), calc: bignum.Calc{Meter: c.Meter}, stdin: c.NewReader(c.Stdin), symbols: map[string]*symbol{},
 		ibase: 10, obase: 10, last: whole(0), lineLength: defaultLineLength,
 	}
 }
@@ -77,7 +81,7 @@ func newMachine(c *tool.Call) *machine {
 func (m *machine) symbolNamed(name string) *symbol {
 	sym := m.symbols[name]
 	if sym == nil {
-		m.Meter.Alloc(nodeCost + len(name))
+		m.kept.Alloc(nodeCost + len(name))
 		sym = &symbol{name: strings.Clone(name), value: whole(0)}
 		m.symbols[sym.name] = sym
 	}
@@ -109,7 +113,7 @@ func (m *machine) runItem(item *node) {
 func (m *machine) descend() {
 	if m.level++; m.level > m.deepest {
 		m.Meter.Nest(m.level, maxDepth)
-		m.Meter.Alloc(levelCost)
+		m.kept.Alloc(levelCost)
 		m.deepest = m.level
 	}
 }
@@ -237,6 +241,8 @@ func (m *machine) unary(n *node) number {
 
 func (m *machine) binary(n *node) number {
 	x := m.eval(n.args[0])
+	m.Meter.Alloc(x.cost()) // The other side may recurse.
+	defer m.Meter.Free(x.cost())
 	switch n.text {
 	case "&&":
 		return truth(!x.isZero() && !m.eval(n.args[1]).isZero())
@@ -315,9 +321,10 @@ func (m *machine) assign(n *node) (old, x number) {
 	}
 	switch m.at = n.address; {
 	case target.op == opVariable:
+		m.replace(target.sym.value, x)
 		target.sym.value = x
 	case target.op == opElement:
-		m.Meter.Churn(elementCost)
+		m.replace(target.sym.elements()[index], x)
 		target.sym.elements()[index] = x
 	case target.text == "scale":
 		m.scale = m.bounded(x, "scale", 0, maxRegister)
@@ -355,7 +362,7 @@ func (m *machine) bounded(x number, name string, least, most int) int {
 
 func (m *machine) read() number {
 	for line := m.stdin.Line('\n'); line != nil; line = m.stdin.Line('\n') {
-		m.Meter.Churn(2 * len(line))
+		m.Meter.Room(2 * len(line))
 		text, negative := strings.CutPrefix(strings.ToUpper(strings.TrimSpace(string(line))), "-")
 		l := lexer{machine: m, from: m.stdin, rest: strings.TrimPrefix(text, "+")}
 		if text == "" {
@@ -380,8 +387,12 @@ func (m *machine) call(n *node) number {
 	}
 	caller, base := m.running, m.constantBase
 	m.running, m.constantBase = f.name, m.ibase
+	m.kept.Alloc(f.costOf(args))
 	f.swap(args)
-	defer f.swap(args)
+	defer func() {
+		f.swap(args)
+		m.kept.Free(f.costOf(args))
+	}()
 	if m.run(f.body) != flowReturn {
 		m.result = whole(0)
 	}
@@ -391,12 +402,14 @@ func (m *machine) call(n *node) number {
 
 // arguments returns a binding for each of f's locals.
 func (m *machine) arguments(n *node, f *function) []binding {
+	defer m.Meter.FreeTo(m.Meter.Held())
 	args := make([]binding, len(n.args))
 	for i, arg := range n.args {
 		if arg.op == opArray {
 			args[i].array = arg.sym.elements()
 		} else {
 			args[i].value = m.eval(arg)
+			m.Meter.Alloc(args[i].value.cost())
 		}
 	}
 	if m.at = n.address; f == nil {
@@ -405,7 +418,6 @@ func (m *machine) arguments(n *node, f *function) []binding {
 	if m.at += min(len(args), f.params) + 1; len(args) != f.params {
 		m.fail("Parameter number mismatch")
 	}
-	m.Meter.Churn(elementCost * len(f.locals))
 	for i, l := range f.locals {
 		switch {
 		case i >= f.params:
@@ -413,7 +425,7 @@ func (m *machine) arguments(n *node, f *function) []binding {
 		case l.isArray != (args[i].array != nil):
 			m.fail("Parameter type mismatch parameter " + l.sym.name + ".")
 		case l.isArray && !l.shared:
-			m.Meter.Churn(elementCost * len(args[i].array))
+			m.Meter.Room(elementCost * len(args[i].array))
 			args[i].array = maps.Clone(args[i].array)
 		}
 	}

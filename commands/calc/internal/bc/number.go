@@ -141,7 +141,7 @@ func (m *machine) writeInBase(x number) {
 	var digits []int32
 	for digit := new(big.Int); integer.Sign() > 0; {
 		integer, digit = m.calc.QuoRem(integer, base)
-		m.Meter.Churn(8)
+		m.Meter.Room(8)
 		digits = append(digits, int32(digit.Int64()))
 	}
 	for _, digit := range slices.Backward(digits) {

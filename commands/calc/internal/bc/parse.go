@@ -65,7 +65,7 @@ type syntaxError struct{}
 
 // node makes a node whose own code has the given size.
 func (p *parser) node(op op, text string, size int, args ...*node) *node {
-	p.Meter.Churn(nodeCost)
+	p.Meter.Alloc(nodeCost)
 	p.address += size
 	return &node{op: op, text: text, args: args, address: p.address}
 }
@@ -298,6 +298,7 @@ func (p *parser) definition() {
 	f := &function{void: p.accept("void")}
 	sym := p.name()
 	f.name, sym.function, p.defining = sym.name, f, f
+	p.definitions++
 	defer func() {
 		if p.defining = nil; p.faulty {
 			sym.function = nil

@@ -24,7 +24,7 @@ func words(x *big.Int) int { return len(x.Bits()) }
 
 // New returns a number to hold a result about as large as x and y together.
 func (c *Calc) New(x, y *big.Int) *big.Int {
-	c.Meter.Churn(64 + 8*(words(x)+words(y)))
+	c.Meter.Room(64 + 8*(words(x)+words(y)))
 	return new(big.Int)
 }
 
@@ -35,7 +35,7 @@ func halves(x *big.Int, at int) (high, low *big.Int) {
 }
 
 func (c *Calc) join(high, low *big.Int, at int) *big.Int {
-	c.Meter.Churn(8 * at)
+	c.Meter.Room(8 * at)
 	z := c.New(high, low).Lsh(high, uint(at)*bits.UintSize)
 	return z.Add(z, low)
 }
@@ -140,7 +140,7 @@ func (c *Calc) Sqrt(x *big.Int) *big.Int {
 
 // Text returns the decimal digits of x's magnitude.
 func (c *Calc) Text(x *big.Int) string {
-	c.Meter.Churn(x.BitLen() / 3)
+	c.Meter.Room(x.BitLen() / 3)
 	if words(x) <= 2048 {
 		return strings.TrimPrefix(x.String(), "-")
 	}
@@ -153,7 +153,7 @@ func (c *Calc) Text(x *big.Int) string {
 // Parse reads digits, which are all valid in the base. No digits at all are zero.
 func (c *Calc) Parse(digits string, base int) *big.Int {
 	if len(digits) <= 10000 {
-		c.Meter.Churn(64 + len(digits))
+		c.Meter.Room(64 + len(digits))
 		z, _ := new(big.Int).SetString("0"+digits, base)
 		return z
 	}
