@@ -44,13 +44,13 @@ func defineRunaway(flags *flag.FlagSet) action {
 
 func reportRunaway(results []runaway.Result, verbose bool) error {
 	var failed int
-	var slowest, largest runaway.Result
+	var slowest, largest, fullest runaway.Result
 	for _, r := range results {
 		if r.Fault != "" {
 			failed++
 			fmt.Printf("FAIL %s  %.2000s\n    %.300s\n", r.ID, r.Fault, r.Script.Script)
 		} else if verbose {
-			fmt.Printf("ok   %-45s %-9s %5.2f s %5d MiB\n", r.ID, r.Limit, r.Elapsed.Seconds(), r.PeakRSS>>20)
+			fmt.Printf("ok   %-45s %-9s %5.2f s %5d MiB, %4d live\n", r.ID, r.Limit, r.Elapsed.Seconds(), r.PeakRSS>>20, r.PeakLive>>20)
 		}
 		if r.Elapsed >= slowest.Elapsed {
 			slowest = r
@@ -58,8 +58,12 @@ func reportRunaway(results []runaway.Result, verbose bool) error {
 		if r.PeakRSS >= largest.PeakRSS {
 			largest = r
 		}
+		if r.PeakLive >= fullest.PeakLive {
+			fullest = r
+		}
 	}
 	fmt.Printf("longest: %.2f s (%s); largest: %d MiB (%s)\n", slowest.Elapsed.Seconds(), slowest.ID, largest.PeakRSS>>20, largest.ID)
+	fmt.Printf("most alive: %d MiB (%s)\n", fullest.PeakLive>>20, fullest.ID)
 	fmt.Printf("runaway: %d passed, %d failed\n", len(results)-failed, failed)
 	if failed > 0 {
 		return errFailed

@@ -119,7 +119,10 @@ func loadProgram(c *tool.Call, d dialect, sources []opts.Flag) *program {
 	name.text = strings.Clone(name.text)
 	sources[0].Value = name.text
 	l := &loader{Call: c}
-	prog, faults := build(c.Meter, d, func(p *parser) { l.feed(p, sources) })
+	// A run is charged the same whether or not another has compiled its program before.
+	compiling := budget.NewMeter(c.Ctx)
+	defer compiling.Release()
+	prog, faults := build(compiling, d, func(p *parser) { l.feed(p, sources) })
 	if len(faults) > 0 {
 		warnOfEscapes(c)
 		for _, fault := range append(prog.warnings, faults...) {
@@ -130,6 +133,8 @@ func loadProgram(c *tool.Call, d dialect, sources []opts.Flag) *program {
 	if cacheable && !prog.readFiles && prog.size <= cachedSize {
 		programs.Put(name, prog, prog.size+1024)
 	}
+	compiling.Release()
+	c.Meter.Alloc(prog.size)
 	return prog
 }
 

@@ -19,6 +19,7 @@ type Budget struct {
 	ownAccount account
 
 	peak, steps atomic.Int64
+	cached      atomic.Int64
 	running     atomic.Int64 // the goroutines that this run started and that are still going
 	wg          sync.WaitGroup
 }
@@ -62,6 +63,11 @@ func (b *Budget) Follow(earlier *Budget) { b.account = earlier.account }
 
 // Held returns the bytes that are charged now, to this run or to those that it follows.
 func (b *Budget) Held() int64 { return b.account.held.Load() }
+
+// Cache notes that the run has added n bytes to a cache that all runs share, or with a
+// negative n removed them, and reports whether its caches should now stay small. They
+// are not charged, since how much a run must add depends on the runs before it.
+func (b *Budget) Cache(n int) (isFull bool) { return b.cached.Add(int64(n)) > b.Limits.Memory/8 }
 
 // Jobs returns the number of live jobs.
 func (b *Budget) Jobs() int64 { return b.account.jobs.Load() }

@@ -23,6 +23,7 @@ type Value = ordjson.Value
 type Program struct {
 	main  routine
 	edits bool
+	size  int // what a run is charged for it
 }
 
 // Host is what a program can reach.
@@ -98,14 +99,20 @@ func Compile(host *Host, source string) (*Program, error) {
 	key := cacheKey{source, names.String()}
 	program := programs.Get(key)
 	if program != nil {
+		host.Meter.Alloc(program.size)
 		return program, nil
 	}
 	source = strings.Clone(source) // the program must not keep a whole script alive
-	c := &compiler{host: host, meter: host.Meter}
+	// A run is charged the same whether or not another has compiled its program before.
+	c := &compiler{host: host, meter: budget.NewMeter(host.Meter.Context())}
+	defer c.meter.Release()
 	program = c.program(source)
 	if len(c.problems) > 0 {
 		return nil, &CompileError{c.problems}
 	}
+	program.size = int(c.meter.Held())
+	c.meter.Release()
+	host.Meter.Alloc(program.size)
 	if c.modules == nil && len(source)+len(key.globals) <= cachedSource && c.nodes <= cachedNodes {
 		programs.Put(cacheKey{source, key.globals}, program, 0)
 	}

@@ -59,7 +59,7 @@ func (c *compiler) program(source string) *Program {
 	}
 	main := c.routine(q, s, inner)
 	c.problems = c.nested
-	return &Program{main, len(c.problems) == 0 && edits(q)}
+	return &Program{main: main, edits: len(c.problems) == 0 && edits(q)}
 }
 
 // parsedSize bounds the bytes of syntax tree that a token may become.

@@ -5,6 +5,7 @@ package cases
 import (
 	"path"
 	"strings"
+	"time"
 )
 
 // Home is the directory in which a case starts unless it names another.
@@ -18,7 +19,9 @@ type Case struct {
 	Env   map[string]string // laid over the default environment
 	Files map[string]string // a relative path is under Dir; one that ends in a slash is a directory
 	Steps []Step
-	Oils  bool // the scripts may call the test commands of the Oils suite
+	// Recorded, if set, is where the clock starts, for scripts that print dates counted from today.
+	Recorded time.Time
+	Oils     bool // the scripts may call the test commands of the Oils suite
 }
 
 // Step is one script, run in a fresh shell over the files that earlier steps left.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Parser reads the cases of one file. prefix starts their IDs.
@@ -34,7 +35,7 @@ func Suites() []Suite {
 		{"reports", true, []source{{"reports.jsonl", ParseJSONL}}},
 		{"jobs", true, []source{{"jobs.jsonl", ParseJSONL}}},
 		{"honest", true, []source{{"honest.jsonl", ParseJSONL}}},
-		{"agents", false, []source{{"replay/agents.jsonl", ParseJSONL}}},
+		{"agents", false, []source{{"replay/agents.jsonl", parseReplay}}},
 		{"elixir", false, []source{{"replay/elixir.jsonl", ParseJSONL}}},
 		{"awk", false, []source{{"replay/awk.jsonl", ParseJSONL}}},
 		{"comparison", false, []source{{"upstream/comparison-tests/fixtures/*.json", parseComparison}}},
@@ -143,4 +144,13 @@ func ReadFile(fsys fs.FS, name, prefix string, parse Parser) ([]Case, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return list, nil
+}
+
+// parseReplay reads the agents' transcripts, which were all recorded on one day.
+func parseReplay(prefix string, data []byte) ([]Case, error) {
+	list, err := ParseJSONL(prefix, data)
+	for i := range list {
+		list[i].Recorded = time.Date(2026, time.December, 25, 12, 0, 0, 0, time.UTC)
+	}
+	return list, err
 }

@@ -18,6 +18,7 @@ import (
 const (
 	maxOverrun = time.Second
 	maxRSS     = 1 << 30
+	maxLive    = 2 * 256 << 20 // twice the default memory limit
 )
 
 // Script is one line of fixtures/runaway/*.jsonl.
@@ -96,6 +97,8 @@ func fault(s Script, stop worker.Stop, deadline time.Duration) string {
 		return fmt.Sprintf("stopped %s after its deadline", (stop.Elapsed - deadline).Round(time.Millisecond))
 	case stop.PeakRSS >= maxRSS:
 		return fmt.Sprintf("took %d MiB", stop.PeakRSS>>20)
+	case stop.PeakLive >= maxLive:
+		return fmt.Sprintf("kept %d MiB alive", stop.PeakLive>>20)
 	case stop.Leaked > 0:
 		return fmt.Sprintf("left %d goroutines behind", stop.Leaked)
 	case !stop.Usable:

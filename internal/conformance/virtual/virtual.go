@@ -24,6 +24,10 @@ func NewSandbox(ctx context.Context, cfg vbash.Config, c *cases.Case) (*vbash.Sa
 	files, dirs := c.Tree()
 	cfg.Files, cfg.Env = merge(cfg.Files, files), merge(cfg.Env, c.Env)
 	cfg.Dir = c.WorkDir()
+	if !c.Recorded.IsZero() {
+		offset := time.Until(c.Recorded)
+		cfg.Now = func() time.Time { return time.Now().Add(offset) }
+	}
 	if c.Oils {
 		cfg.Commands = slices.Concat(cfg.Commands, oilsCommands())
 	}

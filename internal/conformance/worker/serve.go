@@ -9,12 +9,14 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/sqlite"
 	"github.com/vbash-dev/vbash/internal/conformance/virtual"
+	"github.com/vbash-dev/vbash/vfs"
 )
 
 // memoryCeiling ends a child whose limits have failed, before the machine suffers.
@@ -83,9 +85,11 @@ func runAway(ctx context.Context, req request) (Stop, error) {
 	if err != nil {
 		return Stop{}, err
 	}
+	peakLive := watchLiveHeap(sandbox.FS().(*vfs.Memory))
 	before, start := runtime.NumGoroutine(), time.Now()
 	result, err := sandbox.Exec(ctx, req.Runaway)
 	stop := Stop{Elapsed: time.Since(start), Status: result.ExitCode, Panicked: strings.Contains(result.Stderr, "panic")}
+	stop.PeakLive = peakLive()
 	if limit, ok := errors.AsType[*vbash.LimitError](err); ok {
 		stop.Limit, stop.Announced = limit.Limit, strings.HasSuffix(result.Stderr, limit.Error()+"\n")
 	} else if err != nil {
@@ -95,6 +99,32 @@ func runAway(ctx context.Context, req request) (Stop, error) {
 	result, err = sandbox.Exec(ctx, "echo ok")
 	stop.Usable = err == nil && result.Stdout == "ok\n"
 	return stop, nil
+}
+
+// watchLiveHeap samples the size of the heap after each collection. The function that it
+// returns ends that, and gives the peak beyond the most that the files have held, since
+// those have a limit of their own.
+func watchLiveHeap(files *vfs.Memory) (peak func() int64) {
+	var heap, filed int64
+	stop := make(chan struct{})
+	var sampler sync.WaitGroup
+	sampler.Go(func() {
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		for {
+			metrics.Read(sample)
+			heap, filed = max(heap, int64(sample[0].Value.Uint64())), max(filed, files.Usage().Bytes)
+			select {
+			case <-stop:
+				return
+			case <-time.After(2 * time.Millisecond):
+			}
+		}
+	})
+	return func() int64 {
+		close(stop)
+		sampler.Wait()
+		return max(heap-filed, 0)
+	}
 }
 
 // goroutinesOver gives those that have been joined a moment to exit.

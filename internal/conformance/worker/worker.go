@@ -150,6 +150,7 @@ type Stop struct {
 	Elapsed   time.Duration
 	Leaked    int   // goroutines that outlived the run
 	Usable    bool  // the sandbox ran another script afterwards
+	PeakLive  int64 // the most that a collection found alive, less the sandbox's files
 	PeakRSS   int64 // zero where the system does not say
 }
 

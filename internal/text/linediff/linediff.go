@@ -68,17 +68,21 @@ type Options struct {
 func Compare(m *budget.Meter, before, after Text, o Options) []Change {
 	mark := m.Held()
 	first, last := commonEnds(before, after, o.Horizon)
-	a := &side{changed: make([]bool, charge(m, before.Len()-first-last))}
-	b := &side{changed: make([]bool, charge(m, after.Len()-first-last))}
-	table := newClassTable(m, len(a.changed)+len(b.changed), o.Key)
-	a.classes = table.classify(before, first, len(a.changed))
-	b.classes = table.classify(after, first, len(b.changed))
+	oldLines, newLines := before.Len()-first-last, after.Len()-first-last
+	table := newClassTable(m, oldLines+newLines, o.Key)
+	a := &side{classes: table.classify(before, first, oldLines)}
+	b := &side{classes: table.classify(after, first, newLines)}
+	classes := len(table.lines)
+	// The table is dead by now, and the charge for the search covers the classes.
+	m.FreeTo(mark)
+	a.changed = make([]bool, charge(m, oldLines))
+	b.changed = make([]bool, charge(m, newLines))
 	if o.Minimal {
 		a.keep(func(int) bool { return true })
 		b.keep(func(int) bool { return true })
 	} else {
-		a.keep(newSieve(a, b, len(table.lines)).worthMatching)
-		b.keep(newSieve(b, a, len(table.lines)).worthMatching)
+		a.keep(newSieve(a, b, classes).worthMatching)
+		b.keep(newSieve(b, a, classes).worthMatching)
 	}
 	search(m, a, b, o.Minimal)
 	added := b.blocks(m)
@@ -125,6 +129,7 @@ func newClassTable(m *budget.Meter, lines int, key func(dst, line []byte) []byte
 }
 
 func (t *classTable) classify(text Text, first, n int) []int32 {
+	t.m.Alloc(4 * n)
 	classes := make([]int32, n)
 	var scratch []byte
 	for i := range classes {

@@ -114,7 +114,7 @@ func (d *dfa) wideColumnOf(r rune) int32 {
 	}
 	column, ok := w.columns[string(w.key)]
 	if !ok {
-		d.m.Room(len(w.key) + entrySize)
+		d.m.Budget().Cache(len(w.key) + entrySize)
 		column = d.prog.wideColumn + int32(len(w.columns))
 		w.columns[string(w.key)] = column
 	}

@@ -59,6 +59,7 @@ type dfa struct {
 	pass           uint32
 	stack, threads []int32
 	key            []byte
+	crowded        bool // see crowdedBytes
 }
 
 // seed is what a new thread comes to over one character. It is kept since it is
@@ -83,12 +84,18 @@ func (x *machine) dfa(kind searchKind) *dfa {
 	return d
 }
 
-func (d *dfa) full() bool { return d.bytes > dfaBytes }
+func (d *dfa) full() bool { return d.bytes > dfaBytes || d.crowded && d.bytes > crowdedBytes }
+
+// crowdedBytes takes the place of dfaBytes in a run that has built many large automata.
+const crowdedBytes = 16 << 10
 
 // forget drops every state. State 0 is always the start of a text.
 func (d *dfa) forget() {
 	clear(d.ids)
 	clear(d.states)
+	if d.m.Budget().Cache(-d.bytes) {
+		d.table, d.states = nil, nil
+	}
 	d.table, d.states, d.extra, d.seeds, d.bytes = d.table[:0], d.states[:0], nil, nil, 0
 	d.starts = [...]int32{-1, -1, -1, -1}
 	d.start(sideEdge)
@@ -134,7 +141,7 @@ func (d *dfa) addState(key string) int32 {
 }
 
 func (d *dfa) spend(bytes int) {
-	d.m.Room(bytes + entrySize)
+	d.crowded = d.m.Budget().Cache(bytes + entrySize)
 	d.bytes += bytes + entrySize
 }
 

@@ -22,7 +22,7 @@ type machine struct {
 func (re *Regexp) machine(m *budget.Meter) *machine {
 	x, _ := re.machines.Get().(*machine)
 	if x == nil {
-		m.Room(1024 + 48*re.tree.size)
+		m.Budget().Cache(1024 + 48*re.tree.size)
 		x = &machine{re: re, utf8: re.flags&Bytes == 0}
 		x.back.machine = x
 	}
