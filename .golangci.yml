@@ -35,6 +35,15 @@ linters:
             - {pkg: path/filepath, desc: it follows the host's rules and reads its files; use path}
             - {pkg: mvdan.cc/sh/v3/interp, desc: it reaches the host}
             - {pkg: mvdan.cc/sh/v3/expand, desc: it looks users up on the host}
+        unsafe:
+          list-mode: lax
+          files:
+            - $all
+            - '!**/internal/text/view/*.go'
+            - '!**/commands/sqlite/engine.go'
+            - '!**/commands/js/internal/engine/*.go'
+          deny:
+            - {pkg: unsafe, desc: use the helpers of internal/text/view}
     forbidigo:
       analyze-types: true
       forbid:
@@ -44,10 +53,13 @@ linters:
   exclusions:
     rules:
       - linters: [depguard, forbidigo]
+        text: &sandbox-rules "list 'sandbox'|forbidden"
         path: _test\.go$
       - linters: [depguard, forbidigo]
+        text: *sandbox-rules
         path-except: ^(interp|builtins|commands|internal)/
       - linters: [depguard, forbidigo]
+        text: *sandbox-rules
         path: ^(commands/curl|commands/js/internal/engine|internal/conformance|internal/testing)/
 
 issues:

@@ -9,9 +9,23 @@ import (
 
 const module = "github.com/vbash-dev/vbash"
 
-// layers goes from the bottom up. A package may import its own layer and lower ones.
+// layers goes from the bottom up. A package belongs to the longest entry that it lies
+// under, and may import that entry and the lower layers.
 var layers = [][]string{
-	{"internal/budget"}, {"vfs"}, {"commands"}, {"builtins"}, {"interp"}, {"."}, {"knock", "conformance"}, {"agent"}, {"cmd"},
+	{"internal/text/view", "internal/cache"},
+	{"internal/budget"},
+	{"internal/text", "internal/system"},
+	{"vfs"},
+	{"internal/system/world"},
+	{"commands"},
+	{"internal/shell"},
+	{"builtins"},
+	{"interp", "internal/sandbox"},
+	{"."},
+	{"internal/conformance"},
+	{"knock", "conformance"},
+	{"agent"},
+	{"cmd", "examples", "sdk", "internal/testing"},
 }
 
 // importGraph maps every package that ours depend on to its direct and indirect imports.
@@ -28,20 +42,20 @@ func importGraph(t *testing.T) map[string][]string {
 	return graph
 }
 
-// place returns a package's layer and the entry that puts it there, or -1. An internal
-// package has none, and is bound by the layers of those that import it.
+// place returns a package's layer and the entry that puts it there, or -1.
 func place(pkg string) (layer int, entry string) {
 	if pkg == module {
 		pkg += "/."
 	}
+	layer = -1
 	for i, entries := range layers {
-		for _, entry := range entries {
-			if within(pkg, module+"/"+entry) {
-				return i, entry
+		for _, candidate := range entries {
+			if within(pkg, module+"/"+candidate) && len(candidate) > len(entry) {
+				layer, entry = i, candidate
 			}
 		}
 	}
-	return -1, ""
+	return layer, entry
 }
 
 func within(pkg, tree string) bool { return pkg == tree || strings.HasPrefix(pkg, tree+"/") }
@@ -50,14 +64,12 @@ func TestImportsRunOneWay(t *testing.T) {
 	for pkg, deps := range importGraph(t) {
 		layer, entry := place(pkg)
 		if layer < 0 {
-			if !within(pkg, module+"/internal") && !within(pkg, module+"/examples") {
-				t.Errorf("%s belongs to no layer", pkg)
-			}
+			t.Errorf("%s belongs to no layer", pkg)
 			continue
 		}
 		for _, dep := range deps {
 			depLayer, depEntry := place(dep)
-			if depLayer > layer || depLayer == layer && depEntry != entry || layer == 0 && within(dep, module) {
+			if depLayer > layer || depLayer == layer && depEntry != entry {
 				t.Errorf("%s depends on %s, which is not below it", pkg, dep)
 			}
 		}
