@@ -100,7 +100,8 @@ func New(cfg Config) (*Sandbox, error) {
 
 // install settles which commands there are.
 func (u *setup) install(cfg Config) error {
-	if u.standard, u.programs = standardSet(); cfg.Standard == nil && len(cfg.Commands) == 0 {
+	u.standard, u.programs = standardSet()
+	if cfg.Standard == nil && len(cfg.Commands) == 0 {
 		return nil
 	}
 	if cfg.Standard != nil {

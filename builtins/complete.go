@@ -295,7 +295,8 @@ func compopt(sh *shell.State, args []string) (status int) {
 				shown += "+o " + option + " "
 			}
 		}
-		if sh.SetNote(completionKey+name, kept+spec, true); len(opts) == 0 {
+		sh.SetNote(completionKey+name, kept+spec, true)
+		if len(opts) == 0 {
 			status |= sh.Print("compopt " + shown + name + "\n")
 		}
 	}

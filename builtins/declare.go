@@ -55,7 +55,8 @@ func declare(sh *shell.State, args []string) int {
 	}
 	d := declaration{sh: sh, global: opts.has('g'), inherit: opts.has('I') || sh.Options.Has(shell.LocalvarInherit)}
 	d.local = sh.InFunction() && !d.global
-	switch d.readAttrs(opts); {
+	d.readAttrs(opts)
+	switch {
 	case opts.last("fF") != 0:
 		return d.functions(names, opts.has('F'), opts.has('p'))
 	case len(names) == 0 && isLocal:
@@ -122,7 +123,8 @@ func (d *declaration) apply(operands []string, compounds map[int]*ast.Assign, of
 	}
 	status := 0
 	for i, text := range operands {
-		if sh.Meter.Check(); compounds[offset+i] == nil && !d.operand(text) {
+		sh.Meter.Check()
+		if compounds[offset+i] == nil && !d.operand(text) {
 			status = 1
 		}
 	}
@@ -338,7 +340,8 @@ func unsetFunction(sh *shell.State, name string) int {
 
 func unsetVar(sh *shell.State, name, subscript string, itself bool) int {
 	if target, ok := sh.Resolve(name); ok && !itself && target != name {
-		if name = shell.PlainName(target); subscript == "" {
+		name = shell.PlainName(target)
+		if subscript == "" {
 			name, subscript, _ = expand.SplitReference(name)
 		}
 	}

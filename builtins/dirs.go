@@ -22,10 +22,12 @@ func cd(sh *shell.State, args []string) int {
 	dir, show := strings.Join(args, ""), false
 	if len(args) == 0 || dir == "-" {
 		variable := "HOME"
-		if show = dir == "-"; show {
+		show = dir == "-"
+		if show {
 			variable = "OLDPWD"
 		}
-		if dir, ok = sh.Lookup(variable); !ok {
+		dir, ok = sh.Lookup(variable)
+		if !ok {
 			return sh.Complain("%s not set", variable)
 		}
 	} else {
@@ -54,7 +56,8 @@ func searchDir(sh *shell.State, dir string) (string, bool) {
 	first, _, _ := strings.Cut(dir, "/")
 	if search := sh.Get("CDPATH"); search != "" && first != "" && first != "." && first != ".." {
 		for base := range strings.SplitSeq(search, ":") {
-			if sh.Meter.Check(); base == "" && isDir(sh, dir) {
+			sh.Meter.Check()
+			if base == "" && isDir(sh, dir) {
 				return dir, false
 			} else if base != "" && isDir(sh, base+"/"+dir) {
 				return base + "/" + dir, true
@@ -86,7 +89,8 @@ func logicalPath(sh *shell.State, dir string) (string, bool) {
 	}
 	result := "/"
 	for element := range strings.SplitSeq(dir, "/") {
-		if sh.Meter.Check(); element == ".." && !isDir(sh, result) || len(result) > 4096 {
+		sh.Meter.Check()
+		if element == ".." && !isDir(sh, result) || len(result) > 4096 {
 			return "", false
 		}
 		result = path.Join(result, element)

@@ -27,7 +27,8 @@ func parseFlags(sh *shell.State, args []string, spec string) (found flags, opera
 	name, args := args[0], args[1:]
 	for len(args) > 0 && len(args[0]) > 1 && (args[0][0] == '-' || args[0][0] == '+' && strings.HasPrefix(spec, "+")) {
 		cluster := args[0]
-		if args = args[1:]; cluster == "--" {
+		args = args[1:]
+		if cluster == "--" {
 			break
 		} else if cluster == "--help" {
 			help(sh, []string{"help", name})

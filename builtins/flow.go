@@ -11,15 +11,18 @@ import (
 
 // countOf reads the one optional number that break, exit, return and shift take.
 func countOf(sh *shell.State, args []string, fallback int) (n int64, ok bool) {
-	if args = afterDashes(args); len(args) == 0 {
+	args = afterDashes(args)
+	if len(args) == 0 {
 		return int64(fallback), true
 	}
-	if n, ok = shell.ParseInteger(args[0]); !ok {
+	n, ok = shell.ParseInteger(args[0])
+	if !ok {
 		sh.Complain("%s: numeric argument required", args[0])
 		return 0, false
 	}
 	if len(args) > 1 {
-		if sh.Complain("too many arguments"); sh.Flags == "c" {
+		sh.Complain("too many arguments")
+		if sh.Flags == "c" {
 			sh.Exit(1)
 		}
 		sh.Unwind(shell.Discarding, 1)
@@ -42,7 +45,8 @@ func leaveLoop(sh *shell.State, args []string) int {
 		sh.Flow, sh.Levels = shell.Break, sh.Loops
 		return sh.Complain("%d: loop count out of range", n)
 	}
-	if sh.Flow, sh.Levels = shell.Break, int(min(n, int64(sh.Loops))); args[0] == "continue" {
+	sh.Flow, sh.Levels = shell.Break, int(min(n, int64(sh.Loops)))
+	if args[0] == "continue" {
 		sh.Flow = shell.Continue
 	}
 	return 0
@@ -121,7 +125,8 @@ func source(sh *shell.State, args []string) int {
 		return special(sh, 1)
 	}
 	status := runSourced(sh, file, text, args[1:])
-	if sh.Status = status; sh.Trapping(shell.ReturnTrap) {
+	sh.Status = status
+	if sh.Trapping(shell.ReturnTrap) {
 		sh.RunTrap(shell.OnReturn)
 	}
 	return status
@@ -150,7 +155,8 @@ func runSourced(sh *shell.State, file, text string, args []string) int {
 		defer func() {
 			// Parameters that a file sets stay, unless a function sourced it.
 			own, changed := sh.Args, sh.ArgsWereSet()
-			if sh.PopArgs(outer, cost); changed && !sh.InFunction() && sh.Ctx.Err() == nil {
+			sh.PopArgs(outer, cost)
+			if changed && !sh.InFunction() && sh.Ctx.Err() == nil {
 				sh.SetArgs(own)
 			}
 		}()

@@ -23,7 +23,8 @@ func (s *optionScanner) next() string {
 	}
 	arg := s.args[s.index-1]
 	if s.offset == 0 || s.offset >= len(arg) {
-		if s.offset = 0; arg == "--" {
+		s.offset = 0
+		if arg == "--" {
 			s.index++
 		}
 		if arg == "--" || len(arg) < 2 || arg[0] != '-' {
@@ -32,7 +33,8 @@ func (s *optionScanner) next() string {
 		s.offset = 1
 	}
 	letter := shell.Detach(arg[s.offset:s.offset+1], arg)
-	if s.offset++; s.offset == len(arg) {
+	s.offset++
+	if s.offset == len(arg) {
 		s.index, s.offset = s.index+1, 0
 	}
 	return letter
@@ -64,7 +66,8 @@ func getopts(sh *shell.State, args []string) int {
 	s.index = max(index, 1)
 	result, optarg, hasArg, more := scanOption(sh, &s, args[0])
 	expand.Set(sh, "OPTIND", strconv.Itoa(s.index))
-	if sh.GetoptsOffset = s.offset; hasArg {
+	sh.GetoptsOffset = s.offset
+	if hasArg {
 		expand.Set(sh, "OPTARG", optarg)
 	} else if !sh.Var("OPTARG").Is(shell.ReadOnly) {
 		sh.Unset("OPTARG")

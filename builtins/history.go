@@ -43,7 +43,8 @@ func listHistory(sh *shell.State, args []string) int {
 		return sh.Complain("too many arguments")
 	} else if len(args) == 1 {
 		var ok bool
-		if count, ok = shell.ParseInteger(args[0]); !ok {
+		count, ok = shell.ParseInteger(args[0])
+		if !ok {
 			return sh.Complain("%s: numeric argument required", args[0])
 		}
 	}
@@ -85,7 +86,8 @@ func transferHistory(sh *shell.State, action byte, file string) int {
 			return 1
 		}
 		for line := range strings.Lines(text) {
-			if line = strings.TrimSuffix(line, "\n"); action == 'r' || !slices.Contains(sh.History, line) {
+			line = strings.TrimSuffix(line, "\n")
+			if action == 'r' || !slices.Contains(sh.History, line) {
 				sh.AddHistory(line)
 			}
 		}
@@ -102,7 +104,8 @@ func transferHistory(sh *shell.State, action byte, file string) int {
 		_, err = s.Write(sh.Ctx, []byte(text))
 		err = cmp.Or(err, s.Close())
 	}
-	if sh.CheckError(err); err != nil {
+	sh.CheckError(err)
+	if err != nil {
 		return sh.Complain("%s: cannot create: %s", file, vfs.Reason(err))
 	}
 	sh.HistorySaved = sh.HistoryBase + len(sh.History)

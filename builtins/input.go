@@ -76,7 +76,8 @@ func (in *input) readUntil(p []byte, delim byte) (int, error) {
 		}
 		ctx, cancel := context.WithTimeoutCause(sh.Ctx, patience, errTimedOut)
 		n, err := in.stream.ReadUntil(ctx, p, delim)
-		if cancel(); !errors.Is(err, errTimedOut) {
+		cancel()
+		if !errors.Is(err, errTimedOut) {
 			return n, err
 		}
 		sh.RunPending()

@@ -122,7 +122,8 @@ func wait(sh *shell.State, args []string) int {
 		return waitForAll(sh)
 	}
 	for i := 0; i < len(targets) && !opts.has('n') && sh.Pending() == 0; i++ {
-		if last, status = findChild(sh, targets[i]); last != nil {
+		last, status = findChild(sh, targets[i])
+		if last != nil {
 			last, status = collect(sh, last)
 		}
 	}
@@ -208,7 +209,8 @@ func disown(sh *shell.State, args []string) (status int) {
 	chosen := map[*shell.Job]bool{}
 	for _, spec := range specs {
 		j := findJobOrPid(sh, spec)
-		if chosen[j] = true; j == nil {
+		chosen[j] = true
+		if j == nil {
 			status = 1
 		}
 	}

@@ -23,7 +23,8 @@ func mapfile(sh *shell.State, args []string) int {
 		return statusUsage
 	}
 	m := mapping{opts: opts, quantum: 5000}
-	if m.input, ok = openInput(sh, opts); !ok {
+	m.input, ok = openInput(sh, opts)
+	if !ok {
 		return 1
 	}
 	if !m.number('n', &m.most, 0, "line count") || !m.number('O', &m.origin, 0, "array origin") ||
@@ -58,7 +59,8 @@ func (m *mapping) fill(name string) bool {
 	var line []byte
 	var err error
 	for n := -m.skip; err == nil && (m.most == 0 || n < m.most); n++ {
-		if line, err = m.line(line[:0], delim); len(line) == 0 || n < 0 {
+		line, err = m.line(line[:0], delim)
+		if len(line) == 0 || n < 0 {
 			continue
 		}
 		content, _, _ := bytes.Cut(line, []byte{0})

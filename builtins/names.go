@@ -81,7 +81,8 @@ func typeBuiltin(sh *shell.State, args []string) (status int) {
 			return opts.has('f') && m.kind == "function" || opts.has('P') && m.kind != "file"
 		})
 		if len(list) == 0 {
-			if status = 1; form == 0 {
+			status = 1
+			if form == 0 {
 				sh.Complain("%s: not found", name)
 			}
 		} else if !opts.has('a') {
@@ -139,7 +140,8 @@ func hashName(sh *shell.State, opts flags, name string, several bool) int {
 	case strings.Contains(name, "/") || sh.Function(name) != nil || Lookup(sh, name) != nil:
 		return 0
 	default:
-		if path = sh.Search(name, sh.Get("PATH")); path == "" {
+		path = sh.Search(name, sh.Get("PATH"))
+		if path == "" {
 			return sh.Complain("%s: not found", name)
 		}
 	}

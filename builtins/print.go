@@ -25,10 +25,13 @@ func echo(sh *shell.State, args []string) int {
 		if i > 0 {
 			out = append(out, ' ')
 		}
-		stop := false
 		if !escapes {
 			out = append(out, arg...)
-		} else if out, stop = printf.AppendEcho(out, arg, sh.UTF8); stop {
+			continue
+		}
+		var stop bool
+		out, stop = printf.AppendEcho(out, arg, sh.UTF8)
+		if stop {
 			return sh.PrintBytes(out)
 		}
 	}
@@ -126,7 +129,8 @@ func test(sh *shell.State, args []string) int {
 }
 
 func let(sh *shell.State, args []string) int {
-	if args = afterDashes(args); len(args) == 0 {
+	args = afterDashes(args)
+	if len(args) == 0 {
 		return sh.Complain("expression expected")
 	}
 	var n int64

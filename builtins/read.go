@@ -33,11 +33,13 @@ func read(sh *shell.State, args []string) int {
 		return statusUsage
 	}
 	r := reader{delim: delimiterOf(opts), raw: opts.has('r'), exact: opts.has('N'), count: -1}
-	if r.input, ok = openInput(sh, opts); !ok {
+	r.input, ok = openInput(sh, opts)
+	if !ok {
 		return 1
 	}
 	if text, given := opts.lookup(opts.last("nN")); given {
-		if r.count, ok = shell.ParseInteger(text); !ok || r.count < 0 {
+		r.count, ok = shell.ParseInteger(text)
+		if !ok || r.count < 0 {
 			return sh.Complain("%s: invalid number", text)
 		}
 	}
@@ -81,7 +83,8 @@ func (r *reader) gather() (string, error) {
 		r.sh.Meter.Alloc(2 * len(line))
 		for _, c := range line {
 			ended := false
-			if text, ended = r.take(text, c, &quoted); ended {
+			text, ended = r.take(text, c, &quoted)
+			if ended {
 				return string(text), nil
 			}
 		}
@@ -95,7 +98,8 @@ func (r *reader) gather() (string, error) {
 func (r *reader) take(text []byte, c byte, quoted *bool) (_ []byte, ended bool) {
 	switch {
 	case *quoted:
-		if *quoted = false; c != '\n' && c != 0 {
+		*quoted = false
+		if c != '\n' && c != 0 {
 			text = append(text, 0, c)
 		}
 	case c == '\\' && !r.raw:
@@ -113,12 +117,14 @@ func (r *reader) gatherCharacters() (string, error) {
 	var err error
 	quoted, start := false, 0 // start is where the character being read begins
 	for n := int64(0); n < r.count; {
-		if one, err = r.more(one[:0], 1, r.delim); err != nil {
+		one, err = r.more(one[:0], 1, r.delim)
+		if err != nil {
 			break
 		}
 		r.sh.Meter.Alloc(2)
 		ended := false
-		if text, ended = r.take(text, one[0], &quoted); ended {
+		text, ended = r.take(text, one[0], &quoted)
+		if ended {
 			break
 		}
 		if char := bytes.TrimPrefix(text[start:], []byte{0}); len(char) > 0 && (!r.sh.UTF8 || utf8.FullRune(char)) {

@@ -49,7 +49,8 @@ func setUmask(sh *shell.State, text string) bool {
 		if strings.IndexByte("+-=", rest[0]) < 0 {
 			return sh.Complain("`%c': invalid symbolic mode operator", rest[0]) == 0
 		}
-		if rest = strings.TrimLeft(rest[1:], "rwx"); rest != "\x00" {
+		rest = strings.TrimLeft(rest[1:], "rwx")
+		if rest != "\x00" {
 			return sh.Complain("`%c': invalid symbolic mode character", rest[0]) == 0
 		}
 	}

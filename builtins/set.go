@@ -8,7 +8,8 @@ import (
 )
 
 func set(sh *shell.State, args []string) int {
-	if args = args[1:]; len(args) == 0 {
+	args = args[1:]
+	if len(args) == 0 {
 		return listState(sh)
 	}
 	if !checkSetLetters(sh, args) {
@@ -16,7 +17,8 @@ func set(sh *shell.State, args []string) int {
 	}
 	for len(args) > 0 && args[0] != "" && (args[0][0] == '-' || args[0][0] == '+') {
 		cluster := args[0]
-		if args = args[1:]; cluster == "--" {
+		args = args[1:]
+		if cluster == "--" {
 			sh.SetArgs(slices.Clone(args))
 			return 0
 		} else if cluster == "-" {
@@ -31,7 +33,8 @@ func set(sh *shell.State, args []string) int {
 				continue
 			} else if letter == 'o' {
 				var ok bool
-				if option, ok = shell.FindOption(shell.SetOptions, args[0]); !ok {
+				option, ok = shell.FindOption(shell.SetOptions, args[0])
+				if !ok {
 					return badSetOption(sh, args[0])
 				}
 				args = args[1:]

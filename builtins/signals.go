@@ -90,7 +90,8 @@ func kill(sh *shell.State, args []string) int {
 	name, given := "TERM", false
 	for args = args[1:]; len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && (!given || args[0] == "--"); {
 		option := args[0]
-		switch args = args[1:]; option {
+		args = args[1:]
+		switch option {
 		case "-l", "-L":
 			return nameSignals(sh, args)
 		case "--":
@@ -141,7 +142,8 @@ func signalAll(sh *shell.State, name string, targets []string) int {
 	reached := false
 	for _, target := range targets {
 		p, group := findProcess(sh, target)
-		switch reached = reached || p != nil; {
+		reached = reached || p != nil
+		switch {
 		case p == nil || signal == 0:
 		case group:
 			sh.SignalGroup(p, signal)
@@ -170,7 +172,8 @@ func findProcess(sh *shell.State, target string) (p *shell.Process, group bool) 
 	if pid == 0 {
 		return sh.Proc, true
 	}
-	if p = sh.Process(int(max(pid, -pid))); p == nil || pid < 0 && p.Pid != sh.Pid && !sh.Options.Has(shell.Monitor) {
+	p = sh.Process(int(max(pid, -pid)))
+	if p == nil || pid < 0 && p.Pid != sh.Pid && !sh.Options.Has(shell.Monitor) {
 		sh.Complain("(%d) - No such process", pid)
 		return nil, false
 	}

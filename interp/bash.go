@@ -50,7 +50,8 @@ func inNewShell(ctx context.Context, p *commands.Process, body func(sh *shell.St
 func asProgram(name string) func(context.Context, *commands.Process) error {
 	return func(ctx context.Context, p *commands.Process) error {
 		return inNewShell(ctx, p, func(sh *shell.State) {
-			if sh.Name = name; len(p.Args) == 2 && p.Args[1] == "--help" && name != "test" {
+			sh.Name = name
+			if len(p.Args) == 2 && p.Args[1] == "--help" && name != "test" {
 				sh.Status = builtins.Lookup(nil, "help")(sh, []string{"help", name})
 				return
 			}
@@ -127,7 +128,8 @@ func parseStartup(sh *shell.State, args []string) (s startup) {
 	}
 	for len(args) > 0 && args[0] != "" && (args[0][0] == '-' || args[0][0] == '+') {
 		cluster := args[0]
-		if args = args[1:]; cluster == "-" || cluster == "--" {
+		args = args[1:]
+		if cluster == "-" || cluster == "--" {
 			break
 		}
 		for _, letter := range []byte(cluster[1:]) {
@@ -188,7 +190,8 @@ func (s *startup) shortOption(sh *shell.State, sign, letter byte, rest []string)
 			builtins.Lookup(nil, lister[0])(sh, lister)
 			return nil
 		}
-		if option, ok = shell.FindOption(table, rest[0]); !ok {
+		option, ok = shell.FindOption(table, rest[0])
+		if !ok {
 			badStartup(sh, "line 0: "+rest[0]+": invalid "+kind+"\n")
 		}
 		rest = rest[1:]

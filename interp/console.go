@@ -70,7 +70,8 @@ type sink struct {
 }
 
 func (s *sink) open(to io.Writer) {
-	if s.to = to; to != nil && len(s.buf) > 0 {
+	s.to = to
+	if to != nil && len(s.buf) > 0 {
 		_ = s.put(s.buf) // the next write fails too
 		s.buf = nil
 	}
@@ -86,7 +87,8 @@ func (s *sink) put(p []byte) error {
 	if len(p) == 0 {
 		return nil
 	}
-	if s.midLine = p[len(p)-1] != '\n'; s.to == nil {
+	s.midLine = p[len(p)-1] != '\n'
+	if s.to == nil {
 		s.buf = append(s.buf, p...)
 	} else if _, err := s.to.Write(p); err != nil {
 		return vfs.ErrBrokenPipe

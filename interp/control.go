@@ -30,7 +30,8 @@ func runIf(sh *shell.State, c *ast.If) {
 			return
 		}
 	}
-	if runList(sh, c.Else); c.Else == nil {
+	runList(sh, c.Else)
+	if c.Else == nil {
 		sh.Status = 0
 	}
 }
@@ -42,7 +43,8 @@ func leaves(sh *shell.State) bool {
 	if flow == shell.Next || flow == shell.Return {
 		return flow == shell.Return
 	}
-	if sh.Levels--; sh.Levels > 0 {
+	sh.Levels--
+	if sh.Levels > 0 {
 		return true
 	}
 	sh.Flow = shell.Next
@@ -50,7 +52,8 @@ func leaves(sh *shell.State) bool {
 }
 
 func endLoop(sh *shell.State, status int) {
-	if sh.Loops--; sh.Flow != shell.Return {
+	sh.Loops--
+	if sh.Flow != shell.Return {
 		sh.Status = status
 	}
 }
@@ -81,7 +84,8 @@ func runFor(sh *shell.State, s *ast.Stmt, c *ast.For) {
 	}
 	mark := sh.Meter.Held()
 	words := expand.Fields(sh, c.Words)
-	if sh.Keep(mark, words...); c.Select {
+	sh.Keep(mark, words...)
+	if c.Select {
 		runSelect(sh, s, c, words)
 		return
 	}
@@ -99,7 +103,8 @@ func runFor(sh *shell.State, s *ast.Stmt, c *ast.For) {
 			}
 			runList(sh, c.Body)
 		}
-		if status = sh.Status; leaves(sh) {
+		status = sh.Status
+		if leaves(sh) {
 			break
 		}
 	}
@@ -127,11 +132,13 @@ func runArithFor(sh *shell.State, s *ast.Stmt, c *ast.ArithFor) {
 	_, ok := step(c.Init)
 	for sh.Loops++; ok; _, ok = step(c.Post) {
 		var n int64
-		if n, ok = step(c.Cond); n == 0 || !ok {
+		n, ok = step(c.Cond)
+		if n == 0 || !ok {
 			break
 		}
 		runList(sh, c.Body)
-		if status = sh.Status; leaves(sh) {
+		status = sh.Status
+		if leaves(sh) {
 			break
 		}
 	}
@@ -149,7 +156,8 @@ func runSelect(sh *shell.State, s *ast.Stmt, c *ast.For, words []string) {
 	for sh.Loops++; len(words) > 0 && announce(sh, s); {
 		sh.Meter.Step()
 		choice, ok := askChoice(sh, words, show)
-		if show = sh.Get("REPLY") == ""; ok && show {
+		show = sh.Get("REPLY") == ""
+		if ok && show {
 			continue
 		}
 		if !ok || !setLoopVariable(sh, c.Name, choice) {
@@ -157,7 +165,8 @@ func runSelect(sh *shell.State, s *ast.Stmt, c *ast.For, words []string) {
 			break
 		}
 		runList(sh, c.Body)
-		if status, show = sh.Status, sh.Get("REPLY") == ""; leaves(sh) {
+		status, show = sh.Status, sh.Get("REPLY") == ""
+		if leaves(sh) {
 			break
 		}
 	}
@@ -174,7 +183,8 @@ func askChoice(sh *shell.State, words []string, show bool) (string, bool) {
 	if !ok {
 		prompt = "#? "
 	}
-	if sh.Eprint(prompt); builtins.Lookup(nil, "read")(sh, []string{"read"}) != 0 {
+	sh.Eprint(prompt)
+	if builtins.Lookup(nil, "read")(sh, []string{"read"}) != 0 {
 		sh.Print("\n")
 		return "", false
 	}
@@ -236,10 +246,12 @@ func runCase(sh *shell.State, s *ast.Stmt, c *ast.Case) {
 		if !falling && !matchesAny(sh, item.Patterns, subject) {
 			continue
 		}
-		if runList(sh, item.Body); len(item.Body) == 0 {
+		runList(sh, item.Body)
+		if len(item.Body) == 0 {
 			sh.Status = 0
 		}
-		if status, falling = sh.Status, item.End == ";&"; item.End == ";;" || sh.Flow != shell.Next {
+		status, falling = sh.Status, item.End == ";&"
+		if item.End == ";;" || sh.Flow != shell.Next {
 			break
 		}
 	}

@@ -12,7 +12,8 @@ import (
 func define(sh *shell.State, s *ast.Stmt, c *ast.Function) int {
 	posix := sh.Options.Has(shell.Posix)
 	if strings.ContainsAny(c.Name, "$`'\"\\") || posix && !ast.IsName(c.Name) {
-		if sh.Errorf("`%s': not a valid identifier", c.Name); posix {
+		sh.Errorf("`%s': not a valid identifier", c.Name)
+		if posix {
 			sh.Exit(2)
 		}
 		return 1
@@ -81,7 +82,8 @@ func checkNesting(sh *shell.State, f *shell.Function, limit string) {
 
 func runBody(sh *shell.State, f *shell.Function) {
 	runStmt(sh, f.Body)
-	if sh.Flow = shell.Next; sh.Trapping(shell.ReturnTrap) {
+	sh.Flow = shell.Next
+	if sh.Trapping(shell.ReturnTrap) {
 		sh.Line = f.Line
 		sh.RunTrap(shell.OnReturn)
 		sh.Flow = shell.Next

@@ -88,7 +88,8 @@ func (p *pipeline) fork(sh *shell.State, stmts ast.List, total int) (input *shel
 		if input != nil {
 			child.SetFD(0, input)
 		}
-		if input = nil; i < total-1 {
+		input = nil
+		if i < total-1 {
 			var output *shell.Stream
 			input, output = shell.NewPipe(func() { p.startUpTo(min(i+2, len(p.stages))) })
 			child.SetFD(1, output)

@@ -35,7 +35,8 @@ func runToExit(sh *shell.State, body func()) int {
 		sh.Status = sh.TrapStatus // as in bash, the trap sees the last command's status
 	}
 	sh.Flow = shell.Next
-	if guard(sh, sh.RunExitTrap); signal != 0 {
+	guard(sh, sh.RunExitTrap)
+	if signal != 0 {
 		return status
 	}
 	return sh.Status
@@ -144,12 +145,21 @@ func startJob(sh *shell.State, s *ast.Stmt) {
 	child.Final = s
 	if sh.Options.Has(shell.Monitor) {
 		child.LeadGroup()
-	} else if child.MuteInterrupts(); sh.HasOwnStdin() {
-		null, _ := child.FS.Open(context.Background(), "/dev/null", vfs.Read, 0) // the world always has it
-		child.SetFD(0, shell.NewStream(null))
+	} else {
+		shieldFromTerminal(child)
 	}
 	sh.Start(child, s, func() int { return runProcess(child, func() { runAlone(child, s) }) })
 	finish(sh, 0)
+}
+
+// shieldFromTerminal keeps a job from taking the interrupts and the input that are meant
+// for its shell, as bash does when job control is off.
+func shieldFromTerminal(job *shell.State) {
+	job.MuteInterrupts()
+	if job.HasOwnStdin() {
+		null, _ := job.FS.Open(context.Background(), "/dev/null", vfs.Read, 0) // Every sandbox has it.
+		job.SetFD(0, shell.NewStream(null))
+	}
 }
 
 func startCoproc(sh *shell.State, s *ast.Stmt, c *ast.Coproc) {

@@ -59,7 +59,8 @@ func execute(sh *shell.State, path string, args []string) (status int, err error
 		return load(sh, path, path, args, 0)
 	}
 	status = intercept(sh, "program", args, func() int {
-		if status, err = load(sh, path, path, args, 0); err != nil {
+		status, err = load(sh, path, path, args, 0)
+		if err != nil {
 			return startStatus(err)
 		}
 		return status

@@ -55,7 +55,8 @@ func (r *redirector) closeSaved() bool {
 // apply reports false after printing why a redirection failed.
 func (r *redirector) apply(redirs []*ast.Redirect) bool {
 	for _, redir := range redirs {
-		if r.sh.Meter.Check(); !r.one(redir) {
+		r.sh.Meter.Check()
+		if !r.one(redir) {
 			return false
 		}
 	}
@@ -165,7 +166,8 @@ func (r *redirector) close(redir *ast.Redirect) bool {
 	fd := redir.FD
 	if redir.Var != "" {
 		var err error
-		if fd, err = strconv.Atoi(expand.Text(r.sh, "${"+redir.Var+"-}")); err != nil || fd < 0 || fd >= shell.MaxFD {
+		fd, err = strconv.Atoi(expand.Text(r.sh, "${"+redir.Var+"-}"))
+		if err != nil || fd < 0 || fd >= shell.MaxFD {
 			return r.ambiguous(redir.Var)
 		}
 	}

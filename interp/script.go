@@ -63,7 +63,8 @@ func runScript(sh *shell.State, script shell.Script, input *shell.Text) (status 
 			}
 			status = runLine(sh, list, status)
 		}
-		if sh.Meter.FreeTo(mark); script.Main && sh.Options.Has(shell.OneCmd) {
+		sh.Meter.FreeTo(mark)
+		if script.Main && sh.Options.Has(shell.OneCmd) {
 			break
 		}
 	}
@@ -103,7 +104,8 @@ func readLine(sh *shell.State, p *parse.Parser, script shell.Script) (ast.List, 
 		sh.Line = w.Line
 		sh.Errorf("%s", w.Message)
 	}
-	if p.Warnings = nil; err != nil {
+	p.Warnings = nil
+	if err != nil {
 		reportSyntax(sh, script.Origin, err)
 	}
 	return list, err
@@ -120,7 +122,8 @@ func reportSyntax(sh *shell.State, origin string, err *parse.Error) {
 		return
 	}
 	prefix += "line " + strconv.Itoa(err.Line) + ": "
-	if sh.Eprint(prefix + err.Message + "\n"); sh.Options.Has(shell.ErrExit) && sh.Testing == 0 {
+	sh.Eprint(prefix + err.Message + "\n")
+	if sh.Options.Has(shell.ErrExit) && sh.Testing == 0 {
 		sh.Exit(2)
 	} else if err.Source != "" {
 		sh.Eprint(prefix + "`" + err.Source + "'\n")
@@ -140,7 +143,8 @@ func runLine(sh *shell.State, list ast.List, before int) (status int) {
 			sh.Caught(recover())
 			sh.ReturnTo(place)
 			closeProcSubs(sh, open)
-			if status = sh.Status; why == shell.ArithFailed && sh.Options.Has(shell.Posix) {
+			status = sh.Status
+			if why == shell.ArithFailed && sh.Options.Has(shell.Posix) {
 				sh.Exit(status)
 			}
 		}

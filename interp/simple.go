@@ -87,7 +87,8 @@ func runAssignments(sh *shell.State, s *ast.Stmt, c *ast.Simple) int {
 			sh.Discard()
 		}
 	}
-	if sh.LastArg = ""; s.Redirs != nil && !tryRedirects(sh, s.Redirs) {
+	sh.LastArg = ""
+	if s.Redirs != nil && !tryRedirects(sh, s.Redirs) {
 		return 1
 	}
 	return sh.SubStatus
@@ -136,7 +137,8 @@ func (inv *invocation) runWith(sh *shell.State, assigns []*ast.Assign, redirs []
 	if assigns != nil {
 		defer sh.PopScope(sh.PushScope(false))
 		for _, a := range assigns {
-			if expand.Bind(sh, a); special {
+			expand.Bind(sh, a)
+			if special {
 				sh.Persist(a.Name)
 			}
 		}
@@ -165,7 +167,8 @@ func (inv *invocation) runWith(sh *shell.State, assigns []*ast.Assign, redirs []
 func (inv *invocation) run(sh *shell.State) int {
 	name := inv.args[0]
 	if f := sh.Function(name); f != nil && !sh.Unwatched && (!sh.Options.Has(shell.Posix) || !builtins.IsSpecial(name)) {
-		if sh.KeepArgs(inv.mark, inv.args); sh.Intercept != nil {
+		sh.KeepArgs(inv.mark, inv.args)
+		if sh.Intercept != nil {
 			args := inv.args
 			return intercept(sh, "function", args, func() int { return call(sh, f, args) })
 		}
@@ -178,14 +181,16 @@ func (inv *invocation) run(sh *shell.State) int {
 // Command implements shell.Runner.
 func (r runner) Command(sh *shell.State, args []string) int {
 	if builtin := builtins.Lookup(sh, args[0]); builtin != nil {
-		if sh.Last = false; sh.Intercept != nil {
+		sh.Last = false
+		if sh.Intercept != nil {
 			return intercept(sh, "builtin", args, func() int { return runBuiltin(sh, builtin, args) })
 		}
 		return runBuiltin(sh, builtin, args)
 	}
 	path := sh.Find(args[0])
 	if path == "" {
-		if sh.Last = false; sh.Intercept != nil {
+		sh.Last = false
+		if sh.Intercept != nil {
 			return intercept(sh, "program", args, func() int { return notFound(sh, args) })
 		}
 		return notFound(sh, args)

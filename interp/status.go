@@ -56,7 +56,8 @@ func intercept(sh *shell.State, kind string, args []string, run func() int) (sta
 		}
 		called = true
 		defer func() {
-			if unwinding = recover(); unwinding != nil {
+			unwinding = recover()
+			if unwinding != nil {
 				result = sh.Status
 			}
 			if abort, ok := unwinding.(budget.Abort); ok {
@@ -67,7 +68,8 @@ func intercept(sh *shell.State, kind string, args []string, run func() int) (sta
 		return run()
 	}
 	err := askMiddleware(sh, shell.Call{Args: append([]string(nil), args...), Kind: kind, Dir: sh.Dir, Line: sh.Line}, next)
-	if called = true; unwinding != nil {
+	called = true
+	if unwinding != nil {
 		panic(unwinding)
 	}
 	sh.Last, sh.Compounds = false, nil

@@ -18,7 +18,8 @@ type runner struct{}
 // runList runs statements until one breaks, continues or returns.
 func runList(sh *shell.State, list ast.List) {
 	for _, s := range list {
-		if runStmt(sh, s); sh.Flow != shell.Next {
+		runStmt(sh, s)
+		if sh.Flow != shell.Next {
 			return
 		}
 	}
@@ -49,7 +50,8 @@ func runNegated(sh *shell.State, s *ast.Stmt) {
 	tests := 1 - statusOf(sh.Options.Has(shell.ErrExit))
 	sh.Testing += tests
 	runCommand(sh, s)
-	if sh.Testing -= tests; sh.Flow != shell.Return {
+	sh.Testing -= tests
+	if sh.Flow != shell.Return {
 		sh.Status = statusOf(sh.Status != 0)
 	}
 }
@@ -80,14 +82,17 @@ func runCommand(sh *shell.State, s *ast.Stmt) (own bool) {
 	if c, ok := s.Cmd.(*ast.Simple); ok {
 		own = true
 		finish(sh, runSimple(sh, s, c))
-	} else if sh.Nest(); s.Redirs == nil {
-		own = runCompound(sh, s)
-		sh.Nesting--
 	} else {
-		own = runRedirected(sh, s)
+		sh.Nest()
+		if s.Redirs == nil {
+			own = runCompound(sh, s)
+		} else {
+			own = runRedirected(sh, s)
+		}
 		sh.Nesting--
 	}
-	if sh.Meter.FreeTo(mark); len(sh.ProcSubs) > open {
+	sh.Meter.FreeTo(mark)
+	if len(sh.ProcSubs) > open {
 		closeProcSubs(sh, open)
 	}
 	return own

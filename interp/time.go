@@ -40,7 +40,8 @@ func formatTimes(format string, elapsed time.Duration) (text, bad string) {
 	var b strings.Builder
 	for {
 		before, rest, found := strings.Cut(format, "%")
-		if b.WriteString(before); !found {
+		b.WriteString(before)
+		if !found {
 			return b.String(), ""
 		}
 		digits := 3
@@ -51,7 +52,8 @@ func formatTimes(format string, elapsed time.Duration) (text, bad string) {
 		if rest == "" {
 			return b.String() + "%", ""
 		}
-		switch format = rest[1:]; rest[0] {
+		format = rest[1:]
+		switch rest[0] {
 		case '%':
 			b.WriteByte('%')
 		case 'P':

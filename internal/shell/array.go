@@ -60,7 +60,8 @@ func (a *Array) From(m *budget.Meter, first int64) []string {
 	}
 	values := make([]string, 0, len(a.sparse))
 	for _, index := range a.Indexes(m) {
-		if m.Check(); index >= first {
+		m.Check()
+		if index >= first {
 			values = append(values, a.sparse[index])
 		}
 	}
@@ -103,7 +104,8 @@ func (a *Array) remove(index int64) {
 		return
 	}
 	a.spread()
-	if delete(a.sparse, index); index < a.last {
+	delete(a.sparse, index)
+	if index < a.last {
 		return
 	}
 	if _, ok := a.sparse[index-1]; ok {
@@ -223,7 +225,8 @@ func (a *Assoc) clone() *Assoc { return &Assoc{maps.Clone(a.entries), a.grown, a
 func sortChecked[T any](m *budget.Meter, list []T, compare func(a, b T) int) {
 	compared := 0
 	slices.SortFunc(list, func(a, b T) int {
-		if compared++; compared&1023 == 1 {
+		compared++
+		if compared&1023 == 1 {
 			m.Check()
 		}
 		return compare(a, b)

@@ -196,7 +196,8 @@ func (sh *State) ReadAll(s *Stream, most int64) (string, error) {
 		sh.Meter.Check()
 		buf = budget.Grow(&sh.Meter, buf, 512, 1)
 		n, err := s.Read(sh.Ctx, buf[len(buf):cap(buf)])
-		if buf = buf[:len(buf)+n]; int64(len(buf)) > most {
+		buf = buf[:len(buf)+n]
+		if int64(len(buf)) > most {
 			sh.Meter.Exceed(budget.Script, most)
 		}
 		if errors.Is(err, io.EOF) {

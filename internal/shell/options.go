@@ -84,7 +84,8 @@ func (o *Options) Has(option Option) bool { return o[option>>6&1]>>(option&63)&1
 
 // Set turns an option on or off.
 func (o *Options) Set(option Option, on bool) {
-	if o[option>>6] &^= 1 << (option & 63); on {
+	o[option>>6] &^= 1 << (option & 63)
+	if on {
 		o[option>>6] |= 1 << (option & 63)
 	}
 }

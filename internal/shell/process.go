@@ -52,7 +52,8 @@ func (m *Machine) register(ctx context.Context, p *Process) {
 		m.processes = map[int]*Process{}
 	}
 	for p.Pid == 0 {
-		if m.lastPid = max(m.lastPid%maxPid+1, 100); m.processes[m.lastPid] == nil {
+		m.lastPid = max(m.lastPid%maxPid+1, 100)
+		if m.processes[m.lastPid] == nil {
 			p.Pid = m.lastPid
 		}
 	}

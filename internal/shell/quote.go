@@ -107,7 +107,8 @@ func (sh *State) Declaration(name string, v *Var) string {
 	if v.Letters() == "" {
 		text += "-"
 	}
-	switch text += " " + name; {
+	text += " " + name
+	switch {
 	case !v.IsSet():
 		return text
 	case v.IsArray():

@@ -66,7 +66,8 @@ func (sh *State) saveVar(b *strings.Builder, name string, v *Var) {
 func (sh *State) saveFunctions(b *strings.Builder) {
 	for _, name := range sh.functions.names() {
 		f := sh.Function(name)
-		if b.WriteString(f.String() + "\n"); f.Letters() != "" {
+		b.WriteString(f.String() + "\n")
+		if f.Letters() != "" {
 			fmt.Fprintf(b, "\\builtin declare -f%s -- %s\n", f.Letters(), SingleQuote(name))
 		}
 	}

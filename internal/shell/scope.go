@@ -180,7 +180,8 @@ func (sh *State) own(name string, v *Var) *Var {
 	if v.payer == sh.id {
 		sh.pin(v.owner, v.charged)
 	}
-	if sh.charge(&c, varCost); v.IsArray() || v.payer == sh.id {
+	sh.charge(&c, varCost)
+	if v.IsArray() || v.payer == sh.id {
 		sh.charge(&c, v.charged-varCost)
 	}
 	if v.list != nil {
@@ -213,7 +214,8 @@ type Scope struct {
 // PushScope opens a scope: a function's, or one for a command's own assignments.
 func (sh *State) PushScope(function bool) Scope {
 	s := Scope{len(sh.locals), sh.funcScope}
-	if sh.scope++; function {
+	sh.scope++
+	if function {
 		sh.funcScope = sh.scope
 	}
 	return s

@@ -167,7 +167,8 @@ func (sh *State) assignDynamic(v *Var, text string) {
 	n, _ := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
 	switch v.dynamic {
 	case dynRandom:
-		if sh.seed, sh.lastRandom = uint32(n), 0; sh.seed == 0 {
+		sh.seed, sh.lastRandom = uint32(n), 0
+		if sh.seed == 0 {
 			sh.seed = 123459876
 		}
 	case dynSeconds:

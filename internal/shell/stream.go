@@ -166,7 +166,8 @@ func (sh *State) Port(ctx context.Context, fd int) vfs.File { return newPort(ctx
 
 func newPort(ctx context.Context, s *Stream, owns bool) vfs.File {
 	p := &lendingPort{Port{ctx: ctx, stream: s}}
-	if p.owns.Store(owns); s != nil && s.lender != nil {
+	p.owns.Store(owns)
+	if s != nil && s.lender != nil {
 		return p
 	}
 	return &p.Port

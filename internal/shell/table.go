@@ -32,7 +32,8 @@ func (t *table[V]) edit(sh *State) map[string]V {
 }
 
 func (t *table[V]) copyUncharged(sh *State) {
-	if t.entries, t.owner = maps.Clone(t.entries), sh.owner; t.entries == nil {
+	t.entries, t.owner = maps.Clone(t.entries), sh.owner
+	if t.entries == nil {
 		t.entries = map[string]V{}
 	}
 }

@@ -72,7 +72,8 @@ func (t *trapTable) forSubshell(o Options) trapTable {
 		}
 		return action == ""
 	})
-	if out.shown = t.shown; t.shown == nil {
+	out.shown = t.shown
+	if t.shown == nil {
 		out.shown = t.actions
 	}
 	return out

@@ -141,7 +141,8 @@ func (sh *State) Write(fd int, p []byte) error {
 	if err == nil {
 		return nil
 	}
-	if sh.CheckError(err); errors.Is(err, vfs.ErrBrokenPipe) {
+	sh.CheckError(err)
+	if errors.Is(err, vfs.ErrBrokenPipe) {
 		sh.Proc.Signal(int(system.SigPipe))
 		sh.Meter.Check()
 	}

@@ -160,7 +160,8 @@ func (sh *State) SetText(name string, v *Var, text string) {
 // it is ever read as text.
 func (sh *State) SetNumber(name string, v *Var, n int64) {
 	if v.Attrs&isNumber == 0 || name[0] == 'O' {
-		if sh.SetText(name, v, strconv.FormatInt(n, 10)); v.IsArray() || v.dynamic != 0 {
+		sh.SetText(name, v, strconv.FormatInt(n, 10))
+		if v.IsArray() || v.dynamic != 0 {
 			return
 		}
 	}
@@ -199,7 +200,8 @@ func (sh *State) MakeArray(name string, v *Var, kind Attrs) {
 	text, set := v.Value()
 	sh.charge(v, varCost+len(name)-v.charged)
 	v.text, v.spare, v.dynamic = "", nil, 0
-	if v.Attrs = v.Attrs&^(isNumber|Nameref) | kind; kind == Associative {
+	v.Attrs = v.Attrs&^(isNumber|Nameref) | kind
+	if kind == Associative {
 		v.assoc = &Assoc{}
 	} else {
 		v.list = &Array{}
@@ -212,7 +214,8 @@ func (sh *State) MakeArray(name string, v *Var, kind Attrs) {
 // Empty removes all of an array's elements, and leaves it set.
 func (sh *State) Empty(name string, v *Var) {
 	sh.charge(v, varCost+len(name)-v.charged)
-	if v.Attrs |= isSet; v.assoc != nil {
+	v.Attrs |= isSet
+	if v.assoc != nil {
 		v.assoc = &Assoc{}
 	} else {
 		v.list = &Array{}
@@ -246,7 +249,8 @@ func (sh *State) SetKey(name string, v *Var, key, text string) {
 		sh.charge(v, keyCost+len(key)+len(text))
 	}
 	v.assoc.set(asElement(key), asElement(text))
-	if v.Attrs |= isSet; v.dynamic == dynAliases && name != "" {
+	v.Attrs |= isSet
+	if v.dynamic == dynAliases && name != "" {
 		sh.SetAlias(key, text, true)
 	}
 }

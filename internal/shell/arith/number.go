@@ -44,7 +44,8 @@ func constant(text string) (value int64, problem string) {
 	case based && (text[0] == '0' || strings.Contains(digits, "#")):
 		return 0, "invalid number"
 	case based:
-		if base, _ = strconv.Atoi(prefix); base < 2 || base > 64 {
+		base, _ = strconv.Atoi(prefix)
+		if base < 2 || base > 64 {
 			return 0, "invalid arithmetic base"
 		}
 		if digits == "" {

@@ -70,7 +70,8 @@ func (p *printer) list(list List) {
 		if i == len(list)-1 {
 			break
 		}
-		if p.semicolon(); s.Background || p.inline {
+		p.semicolon()
+		if s.Background || p.inline {
 			p.write(" ")
 		} else {
 			p.newline("")
@@ -136,7 +137,8 @@ func (p *printer) command(cmd Command) {
 	switch c := cmd.(type) {
 	case *Simple:
 		for i, a := range c.Assigns {
-			if p.write(a.Raw); i < len(c.Assigns)-1 || len(c.Words) > 0 {
+			p.write(a.Raw)
+			if i < len(c.Assigns)-1 || len(c.Words) > 0 {
 				p.write(" ")
 			}
 		}
@@ -160,14 +162,16 @@ func (p *printer) command(cmd Command) {
 		p.cond(c)
 		p.write(" ]]")
 	case *Time:
-		if p.write("time "); c.Posix {
+		p.write("time ")
+		if c.Posix {
 			p.write("-p ")
 		}
 		if c.Stmt != nil {
 			p.stmt(c.Stmt)
 		}
 	case *Coproc:
-		if p.write("coproc "); c.Name != "COPROC" {
+		p.write("coproc ")
+		if c.Name != "COPROC" {
 			p.write(c.Name, " ")
 		}
 		p.stmt(c.Stmt)
@@ -178,7 +182,8 @@ func (p *printer) command(cmd Command) {
 
 func (p *printer) chain(stmts List, operator func(int) string) {
 	for i, s := range stmts {
-		if p.stmt(s); i < len(stmts)-1 {
+		p.stmt(s)
+		if i < len(stmts)-1 {
 			p.write(operator(i))
 			p.flushDocs()
 			p.write(" ")
@@ -189,7 +194,8 @@ func (p *printer) chain(stmts List, operator func(int) string) {
 func (p *printer) compound(cmd Command) {
 	switch c := cmd.(type) {
 	case *Block:
-		if p.write("{ "); p.inline {
+		p.write("{ ")
+		if p.inline {
 			p.list(c.Body)
 			p.semicolon()
 			p.write(" }")
@@ -219,7 +225,8 @@ func (p *printer) compound(cmd Command) {
 		for _, item := range c.Items {
 			p.newline("")
 			p.words(item.Patterns, " | ")
-			if p.write(")"); len(item.Body) > 0 {
+			p.write(")")
+			if len(item.Body) > 0 {
 				p.indented(item.Body)
 			} else {
 				p.write("\n")
@@ -306,7 +313,8 @@ func (p *printer) redirects(redirs []*Redirect, separator string) {
 		case r.FD != DefaultFD(r.Op) || duplicates && r.Target.Constant && strings.Trim(r.Target.Raw, "0123456789-") == "":
 			p.write(strconv.Itoa(r.FD))
 		}
-		if p.write(r.Op); !duplicates && r.Doc == nil {
+		p.write(r.Op)
+		if !duplicates && r.Doc == nil {
 			p.write(" ")
 		}
 		if r.Doc == nil || r.Target.Raw == r.Doc.Delimiter {

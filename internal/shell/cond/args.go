@@ -122,7 +122,8 @@ func (t *tester) group() bool {
 	t.depth++
 	t.sh.Meter.Nest(t.depth, 1000)
 	ok := t.or()
-	if t.depth--; len(t.args) == 0 {
+	t.depth--
+	if len(t.args) == 0 {
 		return t.fail("`)' expected")
 	}
 	if !t.accept(")") {

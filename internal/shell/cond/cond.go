@@ -29,7 +29,8 @@ func eval(sh *shell.State, c *ast.Cond, bang string) (status int) {
 	switch c.Op {
 	case "&&", "||":
 		for _, term := range c.Terms {
-			if status = eval(sh, term, ""); (status == 0) == (c.Op == "||") {
+			status = eval(sh, term, "")
+			if (status == 0) == (c.Op == "||") {
 				break
 			}
 		}

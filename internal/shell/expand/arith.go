@@ -128,7 +128,8 @@ func compute(sh *shell.State, a *ast.Arith, traced bool) int64 {
 			holes = append(holes, String(sh, &ast.Word{Parts: a.Word.Parts[i : i+1]}))
 		}
 	}
-	if sh.Builtin = builtin; traced {
+	sh.Builtin = builtin
+	if traced {
 		Trace(sh, "(( "+fill(sh, a.Word, holes)+" ))")
 	}
 	var n int64
@@ -177,7 +178,8 @@ func arithNamed(sh *shell.State, a *ast.Arith, name string) int64 {
 func Try(sh *shell.State, name string, f func()) (ok bool) {
 	builtin, depth, nesting, scratch := sh.Builtin, sh.Depth, sh.Nesting, len(sh.Scratch)
 	defer func() {
-		if sh.Builtin = builtin; sh.Unwinding == shell.ArithFailed {
+		sh.Builtin = builtin
+		if sh.Unwinding == shell.ArithFailed {
 			sh.Caught(recover())
 			sh.Depth, sh.Nesting = depth, nesting
 			drop(sh, scratch)

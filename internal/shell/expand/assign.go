@@ -69,7 +69,8 @@ func reassign(sh *shell.State, a *ast.Assign) bool {
 		segments = segments[1:]
 	}
 	text := concat(sh, segments)
-	if drop(sh, start); !grows {
+	drop(sh, start)
+	if !grows {
 		return Set(sh, a.Name, text)
 	}
 	sh.AppendText(a.Name, v, text)
@@ -160,7 +161,8 @@ func StoreItems(sh *shell.State, name string, items []Item, appending bool) bool
 	if v == nil {
 		return false
 	}
-	if sh.MakeArray(name, v, shell.Indexed); !appending || !v.IsSet() {
+	sh.MakeArray(name, v, shell.Indexed)
+	if !appending || !v.IsSet() {
 		sh.Empty(name, v)
 	}
 	if v.Assoc() != nil {
@@ -177,7 +179,8 @@ func StoreItems(sh *shell.State, name string, items []Item, appending bool) bool
 		return true
 	}
 	for _, item := range items {
-		if sh.Meter.Check(); item.Keyed {
+		sh.Meter.Check()
+		if item.Keyed {
 			index := absolute(sh.Target(name), Evaluate(sh, item.Key))
 			if index < 0 || item.Key == "" {
 				sh.Errorf("[%s]=%s: bad array subscript", item.Key, item.Value)
@@ -197,7 +200,8 @@ func storePairs(sh *shell.State, name string, items []Item) {
 		item := items[i]
 		if alternating {
 			item = Item{Key: item.word(), Keyed: true}
-			if i++; i < len(items) {
+			i++
+			if i < len(items) {
 				item.Value = items[i].word()
 			}
 		}

@@ -91,7 +91,8 @@ func braceItems(sh *shell.State, s string, depth int) (items []string, size int)
 			sh.Meter.Alloc(fieldCost)
 			parts, start = append(parts, s[start:i]), i+1
 		case c == '}' && parts == nil:
-			if items = sequence(sh, s[1:i]); items != nil {
+			items = sequence(sh, s[1:i])
+			if items != nil {
 				return items, i + 1
 			} else if i == 1 || strings.Contains(s[:i], "..") {
 				return nil, 0
@@ -121,7 +122,8 @@ func sequence(sh *shell.State, text string) []string {
 	if letters {
 		first, last = int64(bounds[0][0]), int64(bounds[1][0])
 	}
-	if step = max(step, -step, 1); err != nil || !letters && (err1 != nil || err2 != nil) {
+	step = max(step, -step, 1)
+	if err != nil || !letters && (err1 != nil || err2 != nil) {
 		return nil
 	}
 	width := 0

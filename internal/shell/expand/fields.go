@@ -158,7 +158,8 @@ func (s *splitter) split(text string) {
 	for i := 0; i < len(text); {
 		size, blank := Separator(s.sh, ifs, text[i:])
 		if size == 0 {
-			if i++; i&0xffff == 0 {
+			i++
+			if i&0xffff == 0 {
 				s.sh.Meter.Check()
 			}
 			continue
@@ -195,7 +196,8 @@ func (s *splitter) endField(evenEmpty bool) bool {
 		}
 	}
 	clear(pieces)
-	if sh.Scratch = sh.Scratch[:s.end]; !glob.HasMeta(pattern, sh.GlobFlags(shell.NocaseGlob)) {
+	sh.Scratch = sh.Scratch[:s.end]
+	if !glob.HasMeta(pattern, sh.GlobFlags(shell.NocaseGlob)) {
 		s.fields = append(s.fields, text)
 		return true
 	}

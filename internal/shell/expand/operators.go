@@ -158,7 +158,8 @@ func sliceText(sh *shell.State, p *ast.Param, text string, offset, count int64) 
 			return ""
 		}
 		if count < 0 {
-			if count += size - offset; count < 0 {
+			count += size - offset
+			if count < 0 {
 				sh.Failf("%s: substring expression < 0", p.Count.Word.Raw)
 			}
 		}
@@ -220,7 +221,8 @@ func (r *replacer) find(text string) (start, end int) {
 	case "/#":
 		return 0, r.pattern.Prefix(m, text, true)
 	case "/%":
-		if start = r.pattern.Suffix(m, text, true); start < 0 {
+		start = r.pattern.Suffix(m, text, true)
+		if start < 0 {
 			return -1, -1
 		}
 		return start, len(text)
@@ -249,10 +251,12 @@ func (r *replacer) replace(text string) string {
 			b.Grow(len(text))
 		}
 		add(text[:start])
-		if add(r.with); r.pieces != nil {
+		add(r.with)
+		if r.pieces != nil {
 			add(Join(r.sh, r.pieces, text[start:end]))
 		}
-		if text = text[end:]; start == end {
+		text = text[end:]
+		if start == end {
 			size := advance(r.sh, text, 1)
 			add(text[:size])
 			text = text[size:]
@@ -317,13 +321,15 @@ func transform(sh *shell.State, op byte, val value) value {
 func pairs(sh *shell.State, v *shell.Var, val value, quote bool) value {
 	var list []string
 	for i, key := range v.Keys(&sh.Meter) {
-		if sh.Meter.Alloc(2 * fieldCost); quote {
+		sh.Meter.Alloc(2 * fieldCost)
+		if quote {
 			list = append(list, sh.QuoteKey(key), sh.DoubleQuote(val.list[i]))
 		} else {
 			list = append(list, key, val.list[i])
 		}
 	}
-	if val.list = list; !quote {
+	val.list = list
+	if !quote {
 		return val
 	}
 	if v.Assoc() != nil && len(list) > 0 {

@@ -47,7 +47,8 @@ func Glob(sh *shell.State, pattern string) []string {
 	}
 	compared := 0
 	slices.SortFunc(paths, func(a, b string) int {
-		if compared++; compared&1023 == 0 {
+		compared++
+		if compared&1023 == 0 {
 			sh.Meter.Check()
 		}
 		return strings.Compare(a, b)

@@ -20,7 +20,8 @@ func Prompt(sh *shell.State, text string) string {
 	var b strings.Builder
 	for text != "" {
 		before, after, found := strings.Cut(text, `\`)
-		if b.WriteString(before); !found {
+		b.WriteString(before)
+		if !found {
 			break
 		}
 		value, size := promptEscape(sh, after)
@@ -89,7 +90,8 @@ func Trace(sh *shell.State, text string) {
 func tracePrefix(sh *shell.State) (prefix string) {
 	depth, nesting, scratch := sh.Depth, sh.Nesting, len(sh.Scratch)
 	defer func() {
-		if sh.Options.Set(shell.XTrace, true); sh.Unwinding > shell.Exiting {
+		sh.Options.Set(shell.XTrace, true)
+		if sh.Unwinding > shell.Exiting {
 			sh.Caught(recover())
 			sh.Depth, sh.Nesting, prefix = depth, nesting, sh.Get("PS4")
 			drop(sh, scratch)
@@ -121,7 +123,8 @@ func TraceItems(sh *shell.State, a *ast.Assign, items []Item) {
 	}
 	words := make([]string, len(items))
 	for i, item := range items {
-		if words[i] = shell.SingleQuote(item.Value); item.Keyed {
+		words[i] = shell.SingleQuote(item.Value)
+		if item.Keyed {
 			words[i] = "[" + shell.SingleQuote(item.Key) + "]=" + words[i]
 		}
 	}

@@ -43,7 +43,8 @@ func pushResult(sh *shell.State, cx context, text string) {
 // drop takes the segments from start on off the stack.
 func drop(sh *shell.State, start int) {
 	clear(sh.Scratch[start:])
-	if sh.Scratch = sh.Scratch[:start]; start == 0 && cap(sh.Scratch) > 1024 {
+	sh.Scratch = sh.Scratch[:start]
+	if start == 0 && cap(sh.Scratch) > 1024 {
 		sh.Scratch = nil
 	}
 }
@@ -191,7 +192,8 @@ func escaped(sh *shell.State, w *ast.Word, quote func(dst []byte, text string) [
 func escapeSegments(sh *shell.State, segments []shell.Segment, quote func(dst []byte, text string) []byte) string {
 	var text []byte
 	for _, s := range segments {
-		if sh.Meter.Alloc(3 * len(s.Text)); s.Kind == shell.Quoted {
+		sh.Meter.Alloc(3 * len(s.Text))
+		if s.Kind == shell.Quoted {
 			text = quote(text, s.Text)
 		} else {
 			text = append(text, s.Text...)
@@ -269,7 +271,8 @@ func inBracket(re []byte) bool {
 		case open < 0 && c == '\\':
 			i++
 		case open < 0 && c == '[':
-			if open = i; i+1 < len(re) && re[i+1] == '^' {
+			open = i
+			if i+1 < len(re) && re[i+1] == '^' {
 				open++
 			}
 		case open >= 0 && c == ']' && i > open+1 && re[i-1] != ':':

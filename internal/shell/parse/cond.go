@@ -51,7 +51,8 @@ func (c *condParser) next(md mode) {
 	c.m.Alloc(nodeCost)
 	c.m.Check()
 	c.word = c.Parser.word(md)
-	if c.text = c.word.Raw; c.text == "" && !c.Done() {
+	c.text = c.word.Raw
+	if c.text == "" && !c.Done() {
 		c.text = c.keep(c.rest()[:1])
 		if c.at(1) == c.at(0) && (c.text == "&" || c.text == "|") {
 			c.text = c.rest()[:2]

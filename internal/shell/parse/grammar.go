@@ -17,7 +17,8 @@ var grammars = sync.Pool{New: func() any { return syntax.NewParser(syntax.Varian
 // statements reads one line's statements, or when nested all up to the ")".
 func (p *Parser) statements(nested bool) ast.List {
 	l := &lexer{Parser: p, nested: nested, tokens: make([]token, 0, 4)}
-	if p.skipBlanks(); !nested && p.at(0) == '\n' {
+	p.skipBlanks()
+	if !nested && p.at(0) == '\n' {
 		p.pos++
 		return nil
 	}
@@ -72,7 +73,8 @@ func (f *feed) Read(buf []byte) (int, error) {
 	t := f.next()
 	t.offset = f.masked
 	f.tokens = append(f.tokens, t)
-	if f.ended = t.mask == ""; f.ended {
+	f.ended = t.mask == ""
+	if f.ended {
 		return 0, io.EOF
 	}
 	// The grammar looks a byte past each token, and must not find the next one.
@@ -88,7 +90,8 @@ type stackGuard struct{ tokens, most int }
 
 func (g *stackGuard) check(m *budget.Meter) {
 	const every, spare = 256, 8000
-	if g.tokens++; g.tokens%every != 0 {
+	g.tokens++
+	if g.tokens%every != 0 {
 		return
 	}
 	var pc [1]uintptr

@@ -86,7 +86,8 @@ func (l *lexer) next() token {
 		l.skipBlanks()
 		t := token{pos: l.pos, line: l.lineAt(l.pos)}
 		if l.scan(&t) {
-			if t.end, t.endLine = l.pos, t.line; t.mask != "\n" && t.mask != "" {
+			t.end, t.endLine = l.pos, t.line
+			if t.mask != "\n" && t.mask != "" {
 				t.endLine = l.lineAt(l.pos)
 			}
 			return t
@@ -96,14 +97,17 @@ func (l *lexer) next() token {
 
 func (l *lexer) scan(t *token) bool {
 	if l.Done() {
-		if l.readHeredocs(); l.nested {
+		l.readHeredocs()
+		if l.nested {
 			l.unclosedSubstitution()
 		}
 		return true
 	}
-	if t.redirect = l.redirectStart(); t.redirect != nil {
+	t.redirect = l.redirectStart()
+	if t.redirect != nil {
 		l.redirectTarget(t.redirect)
-		if t.mask = ">w"; l.place == atCommand {
+		t.mask = ">w"
+		if l.place == atCommand {
 			l.place = atPrefix
 		}
 		return true
@@ -162,7 +166,8 @@ func (l *lexer) control(t *token, op string) {
 	patterns := l.place == atPattern || l.place == inPatterns
 	switch {
 	case op == "\n":
-		if l.readHeredocs(); patterns || l.place == atLoopIn || l.place == atCaseIn {
+		l.readHeredocs()
+		if patterns || l.place == atLoopIn || l.place == atCaseIn {
 			return
 		}
 	case patterns && (op == "(" || op == "|"):
@@ -251,13 +256,15 @@ func (l *lexer) keyword(t *token, text string) bool {
 		l.unexpected(text, t.pos)
 	case "time":
 		// The grammar takes these two only in the other order, which means the same.
-		if l.skipBlanks(); strings.HasPrefix(l.rest(), "! ") {
+		l.skipBlanks()
+		if strings.HasPrefix(l.rest(), "! ") {
 			l.pos++
 			t.mask = "! time"
 		}
 	case "!":
 		// The grammar refuses "! !", which cancels out.
-		if l.skipBlanks(); strings.HasPrefix(l.rest(), "! ") {
+		l.skipBlanks()
+		if strings.HasPrefix(l.rest(), "! ") {
 			l.pos++
 			return false
 		}

@@ -92,7 +92,8 @@ func (p *Parser) reference() *ast.Param {
 		return nil
 	}
 	param := newParam(p.keep(rest[:size]))
-	if p.pos += size; !named || p.at(0) != '[' {
+	p.pos += size
+	if !named || p.at(0) != '[' {
 		return param
 	}
 	open := p.pos

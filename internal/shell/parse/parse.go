@@ -131,7 +131,8 @@ func (p *Parser) Next() (list ast.List, err *Error) {
 // SkipLine moves past the line of a syntax error, as an interactive shell does.
 func (p *Parser) SkipLine() {
 	p.end, p.depth = len(p.src), 0
-	if p.pos = min(p.pos, p.end); p.pos == 0 || p.src[p.pos-1] != '\n' {
+	p.pos = min(p.pos, p.end)
+	if p.pos == 0 || p.src[p.pos-1] != '\n' {
 		p.readLine()
 	}
 }
@@ -140,7 +141,8 @@ func (p *Parser) catch(err **Error) {
 	switch r := recover().(type) {
 	case nil:
 	case *Error:
-		if *err = r; p.substituting > 0 && !r.Incomplete {
+		*err = r
+		if p.substituting > 0 && !r.Incomplete {
 			r.Inside = InSubstitution
 		}
 	default:

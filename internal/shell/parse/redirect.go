@@ -41,7 +41,8 @@ func (p *Parser) redirectStart() *ast.Redirect {
 	}
 	for _, op := range redirectOps {
 		if strings.HasPrefix(rest[size:], op) {
-			if p.pos += size + len(op); fd < 0 {
+			p.pos += size + len(op)
+			if fd < 0 {
 				fd = ast.DefaultFD(op)
 			}
 			return &ast.Redirect{Op: op, FD: fd, Var: p.keep(name)}
@@ -53,7 +54,8 @@ func (p *Parser) redirectStart() *ast.Redirect {
 func (l *lexer) redirectTarget(r *ast.Redirect) {
 	l.skipBlanks()
 	start := l.pos
-	if r.Target = l.word(inToken); r.Target.Raw == "" {
+	r.Target = l.word(inToken)
+	if r.Target.Raw == "" {
 		text := l.operatorText()
 		if next := l.redirectStart(); next != nil {
 			text = next.Op
@@ -124,7 +126,8 @@ func (l *lexer) heredocText(r pendingDoc, literal bool) string {
 			return text.String()
 		}
 		l.m.Alloc(2 * len(line))
-		if text.WriteString(line); !strings.HasSuffix(line, "\n") {
+		text.WriteString(line)
+		if !strings.HasSuffix(line, "\n") {
 			text.WriteByte('\n')
 		}
 	}

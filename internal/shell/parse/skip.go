@@ -36,7 +36,8 @@ func (p *Parser) skipPair(opener, closer byte, double bool) {
 		switch c := p.src[p.pos]; {
 		case c == closer:
 			p.pos++
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				p.leave()
 				return
 			}

@@ -22,7 +22,8 @@ func (p *Parser) lenient(start, end int, md mode) (w *ast.Word) {
 	var err *Error
 	defer func() {
 		p.Options, p.substituting = options, substituting
-		if p.pos, p.end, p.depth = pos, limit, depth; err != nil {
+		p.pos, p.end, p.depth = pos, limit, depth
+		if err != nil {
 			w = &ast.Word{Raw: p.slice(start, end), Parts: []ast.Part{&ast.Bad{Message: err.Message}}}
 		}
 	}()

@@ -106,7 +106,8 @@ func (p *Parser) parts(md mode) []ast.Part {
 		if part, ok := p.quoteOrExpansion(md); ok {
 			p.m.Alloc(nodeCost)
 			p.m.Check()
-			if flush(here); part != nil {
+			flush(here)
+			if part != nil {
 				parts = append(parts, part)
 			}
 			start = p.pos
@@ -223,7 +224,8 @@ func (p *Parser) dollar(md mode) ast.Part {
 	case next == '{':
 		return p.braced(md)
 	case next == '(':
-		if p.pos++; p.at(1) == '(' {
+		p.pos++
+		if p.at(1) == '(' {
 			if expr := p.doubleParens(); expr != nil {
 				return expr
 			}
@@ -289,7 +291,8 @@ func (p *Parser) substitution() ast.List {
 	aliases := p.Options.Aliases
 	p.Options.Aliases = nil
 	body := p.statements(true)
-	if p.Options.Aliases = aliases; aliases != nil {
+	p.Options.Aliases = aliases
+	if aliases != nil {
 		// An alias changes the text, and so would move the offsets that the callers hold.
 		inner := New(p.m, p.src[start:p.pos], p.lineAt(start))
 		inner.Options, inner.depth = p.Options, p.depth
