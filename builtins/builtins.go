@@ -13,7 +13,7 @@ import (
 
 // Lookup returns a builtin, or nil if there is none or sh has disabled it. sh may be nil.
 func Lookup(sh *shell.State, name string) shell.Builtin {
-	if sh != nil && len(sh.Notes()) > 0 && sh.Notes()[disabledKey+name] != "" {
+	if sh != nil && len(sh.Notes.All()) > 0 && sh.Notes.All()[disabledKey+name] != "" {
 		return nil
 	}
 	return find(name)

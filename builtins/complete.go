@@ -105,7 +105,7 @@ func completions(sh *shell.State, opts flags, word string) (found []string) {
 
 func callCompleter(sh *shell.State, name, word string) []string {
 	sh.Complain("warning: -F option may not work as you expect")
-	f := sh.Function(name)
+	f := sh.Functions.Find(name)
 	if f == nil {
 		sh.Errorf("completion: function `%s' not found", name)
 		return nil
@@ -115,7 +115,7 @@ func callCompleter(sh *shell.State, name, word string) []string {
 		expand.Set(sh, variable, value)
 	}
 	sh.Runner.Call(sh, f, []string{name, "compgen", word, ""})
-	reply := slices.Clone(sh.Var("COMPREPLY").Values(&sh.Meter))
+	reply := slices.Clone(sh.Vars.Find("COMPREPLY").Values(&sh.Meter))
 	for _, variable := range []string{"COMP_WORDS", "COMP_CWORD", "COMP_LINE", "COMP_POINT", "COMPREPLY"} {
 		unsetVar(sh, variable, "", false)
 	}
@@ -142,10 +142,10 @@ func namesOf(sh *shell.State, kind, word string) (names []string) {
 	}
 	switch kind {
 	case "alias":
-		return slices.Sorted(maps.Keys(sh.Aliases()))
+		return slices.Sorted(maps.Keys(sh.Aliases.All()))
 	case "variable", "arrayvar", "export":
-		return keep(sh.VarNames(), func(name string) bool {
-			v := sh.Var(name)
+		return keep(sh.Vars.Names(), func(name string) bool {
+			v := sh.Vars.Find(name)
 			return v.IsSet() && (kind != "arrayvar" || v.IsArray()) && (kind != "export" || v.Is(shell.Exported))
 		})
 	case "builtin", "helptopic", "enabled", "disabled":
@@ -153,7 +153,7 @@ func namesOf(sh *shell.State, kind, word string) (names []string) {
 			return kind[0] != 'e' && kind[0] != 'd' || (Lookup(sh, name) == nil) == (kind[0] == 'd')
 		})
 	case "function":
-		return sh.FunctionNames()
+		return sh.Functions.Names()
 	case "keyword":
 		return slices.Clone(parse.Keywords)
 	case "user", "group":
@@ -191,7 +191,7 @@ func rarerNamesOf(sh *shell.State, kind string) (names []string) {
 
 // entriesOf lists a directory, given with its last slash, as paths that start with it.
 func entriesOf(sh *shell.State, dir string) (names []string) {
-	entries, _ := sh.FS.ReadDir(sh.Ctx, sh.Path(dir+".")) // what cannot be listed completes to nothing
+	entries, _ := sh.FS.ReadDir(sh.Ctx, sh.Dirs.Absolute(dir+".")) // what cannot be listed completes to nothing
 	for _, e := range entries {
 		sh.Meter.Alloc(32 + len(dir) + len(e.Name))
 		names = append(names, dir+e.Name)
@@ -200,11 +200,11 @@ func entriesOf(sh *shell.State, dir string) (names []string) {
 }
 
 func commandNames(sh *shell.State) []string {
-	names := slices.Concat(namesOf(sh, "alias", ""), parse.Keywords, sh.FunctionNames(), namesOf(sh, "enabled", ""))
-	for dir := range strings.SplitSeq(sh.Get("PATH"), ":") {
+	names := slices.Concat(namesOf(sh, "alias", ""), parse.Keywords, sh.Functions.Names(), namesOf(sh, "enabled", ""))
+	for dir := range strings.SplitSeq(sh.Vars.Get("PATH"), ":") {
 		for _, file := range entriesOf(sh, path.Clean(dir)+"/") {
 			sh.Meter.Check()
-			if info, err := sh.Stat(file); err == nil && shell.Executable(info) {
+			if info, err := sh.Files.Stat(file); err == nil && shell.Executable(info) {
 				names = append(names, path.Base(file))
 			}
 		}
@@ -228,21 +228,21 @@ func complete(sh *shell.State, args []string) (status int) {
 	if len(names) == 0 && defines {
 		return usage(sh, "complete")
 	}
-	for _, key := range slices.Sorted(maps.Keys(sh.Notes())) {
+	for _, key := range slices.Sorted(maps.Keys(sh.Notes.All())) {
 		if name, ok := strings.CutPrefix(key, completionKey); ok && len(args) == 1+len(opts) && opts.last("DEI") == 0 {
 			names = append(names, name)
 		}
 	}
 	for _, name := range names {
-		switch spec, known := sh.Notes()[completionKey+name]; {
+		switch spec, known := sh.Notes.All()[completionKey+name]; {
 		case defines:
-			sh.SetNote(completionKey+name, completionText(opts), true)
+			sh.Notes.Set(completionKey+name, completionText(opts))
 		case !known:
 			status = sh.Complain("%s: no completion specification", name)
 		case opts.has('r'):
-			sh.SetNote(completionKey+name, "", false)
+			sh.Notes.Delete(completionKey + name)
 		default:
-			status |= sh.Print("complete " + spec + sh.TraceQuote(name) + "\n")
+			status |= sh.Print("complete " + spec + sh.Quote.IfNeeded(name) + "\n")
 		}
 	}
 	return status
@@ -280,7 +280,7 @@ func compopt(sh *shell.State, args []string) (status int) {
 		return sh.Complain("not currently executing completion function")
 	}
 	for _, name := range names {
-		spec, known := sh.Notes()[completionKey+name]
+		spec, known := sh.Notes.All()[completionKey+name]
 		if !known {
 			status = sh.Complain("%s: no completion specification", name)
 			continue
@@ -295,7 +295,7 @@ func compopt(sh *shell.State, args []string) (status int) {
 				shown += "+o " + option + " "
 			}
 		}
-		sh.SetNote(completionKey+name, kept+spec, true)
+		sh.Notes.Set(completionKey+name, kept+spec)
 		if len(opts) == 0 {
 			status |= sh.Print("compopt " + shown + name + "\n")
 		}

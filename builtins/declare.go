@@ -46,7 +46,7 @@ func (d *declaration) readAttrs(opts flags) {
 
 func declare(sh *shell.State, args []string) int {
 	compounds, isLocal := takeCompounds(sh), args[0] == "local"
-	if isLocal && !sh.InFunction() {
+	if isLocal && !sh.Vars.InFunction() {
 		return sh.Complain("can only be used in a function")
 	}
 	opts, names, ok := parseFlags(sh, args, "+aAcfFgiIlnprtux")
@@ -54,13 +54,13 @@ func declare(sh *shell.State, args []string) int {
 		return statusUsage
 	}
 	d := declaration{sh: sh, global: opts.has('g'), inherit: opts.has('I') || sh.Options.Has(shell.LocalvarInherit)}
-	d.local = sh.InFunction() && !d.global
+	d.local = sh.Vars.InFunction() && !d.global
 	d.readAttrs(opts)
 	switch {
 	case opts.last("fF") != 0:
 		return d.functions(names, opts.has('F'), opts.has('p'))
 	case len(names) == 0 && isLocal:
-		return listVars(sh, func(name string, _ *shell.Var) bool { return sh.IsLocal(name) })
+		return listVars(sh, func(name string, _ *shell.Var) bool { return sh.Vars.IsLocal(name) })
 	case len(names) == 0 && d.on == 0 && !opts.has('p'):
 		return listState(sh)
 	case len(names) == 0:
@@ -102,8 +102,8 @@ func export(sh *shell.State, args []string) int {
 }
 
 func takeCompounds(sh *shell.State) map[int]*ast.Assign {
-	compounds := sh.Compounds
-	sh.Compounds = nil
+	compounds := sh.Next.Arrays
+	sh.Next.Arrays = nil
 	return compounds
 }
 
@@ -116,8 +116,8 @@ func (d *declaration) apply(operands []string, compounds map[int]*ast.Assign, of
 				sh.Discard()
 			}
 		}
-		if line := sh.PendingTrace; line != "" {
-			sh.PendingTrace = ""
+		if line := sh.Next.Trace; line != "" {
+			sh.Next.Trace = ""
 			expand.Trace(sh, line)
 		}
 	}
@@ -137,12 +137,12 @@ func (d *declaration) compound(a *ast.Assign) bool {
 		sh.Errorf("%s[%s]: cannot assign list to array member", a.Name, a.Index.Word.Raw)
 		return false
 	}
-	current, _ := sh.Resolve(a.Name)
-	associative := d.on&shell.Associative != 0 || (!d.local || sh.IsLocal(a.Name)) && sh.Target(current).Is(shell.Associative)
+	current, _ := sh.Vars.Resolve(a.Name)
+	associative := d.on&shell.Associative != 0 || (!d.local || sh.Vars.IsLocal(a.Name)) && sh.Vars.Target(current).Is(shell.Associative)
 	items := expand.Items(sh, a.Items, associative)
 	expand.TraceItems(sh, a, items)
-	defer func(builtin string) { sh.Builtin = builtin }(sh.Builtin)
-	sh.Builtin = ""
+	defer func(builtin string) { sh.At.Builtin = builtin }(sh.At.Builtin)
+	sh.At.Builtin = ""
 	name, ok := d.prepare(a.Name, true, false)
 	return ok && expand.StoreItems(sh, name, items, a.Append) && d.seal(name)
 }
@@ -198,7 +198,7 @@ func (d *declaration) assign(name string, t target) bool {
 	if d.marks {
 		expand.TraceAssign(sh, &ast.Assign{Name: t.name}, t.value)
 	}
-	v := sh.Target(name)
+	v := sh.Vars.Target(name)
 	if v.IsArray() && (d.on&arrayKinds != 0 || t.subscript == "" && !d.marks) && strings.HasPrefix(t.value, "(") && strings.HasSuffix(t.value, ")") {
 		words, err := parse.Array(&sh.Meter, t.value, sh.ParseOptions())
 		if err != nil {
@@ -208,7 +208,7 @@ func (d *declaration) assign(name string, t target) bool {
 		return expand.StoreItems(sh, name, expand.Items(sh, words, v.Is(shell.Associative)), t.appends)
 	}
 	place := arith.Place{Name: name}
-	if t.subscript != "" || !d.local && d.off&shell.Nameref == 0 && sh.Var(t.name).Is(shell.Nameref) && !d.global {
+	if t.subscript != "" || !d.local && d.off&shell.Nameref == 0 && sh.Vars.Find(t.name).Is(shell.Nameref) && !d.global {
 		place = expand.Locate(sh, t.name, t.subscript)
 	}
 	return expand.Store(sh, place, t.value, t.appends)
@@ -222,10 +222,10 @@ func (d *declaration) prepare(name string, assigns, element bool) (string, bool)
 	if !ok {
 		return "", false
 	}
-	if d.off != 0 && d.on == 0 && !assigns && d.marks && sh.Target(name) == nil {
+	if d.off != 0 && d.on == 0 && !assigns && d.marks && sh.Vars.Target(name) == nil {
 		return name, true
 	}
-	v, plain := sh.Own(name), shell.PlainName(name)
+	v, plain := sh.Vars.Own(name), shell.PlainName(name)
 	switch {
 	case v.Is(shell.ReadOnly) && assigns && d.marks:
 		sh.Errorf("%s: readonly variable", plain)
@@ -239,9 +239,9 @@ func (d *declaration) prepare(name string, assigns, element bool) (string, bool)
 	case d.on&arrayKinds == shell.Indexed && v.Is(shell.Associative):
 		return "", sh.Complain("%s: cannot convert associative to indexed array", plain) == 0
 	case d.on&shell.Associative != 0:
-		sh.MakeArray(name, v, shell.Associative)
+		sh.Vars.MakeArray(name, v, shell.Associative)
 	case d.on&shell.Indexed != 0 || element:
-		sh.MakeArray(name, v, shell.Indexed)
+		sh.Vars.MakeArray(name, v, shell.Indexed)
 	}
 	v.Attrs = v.Attrs&^(d.off&^arrayKinds) | d.on&^(arrayKinds|shell.ReadOnly)
 	return name, true
@@ -251,18 +251,18 @@ func (d *declaration) prepare(name string, assigns, element bool) (string, bool)
 func (d *declaration) place(name string) (string, bool) {
 	sh := d.sh
 	switch {
-	case d.local && !sh.IsLocal(name):
-		if sh.Var(name).Is(shell.ReadOnly) && sh.GlobalName(name) == name {
+	case d.local && !sh.Vars.IsLocal(name):
+		if sh.Vars.Find(name).Is(shell.ReadOnly) && sh.Vars.GlobalName(name) == name {
 			return "", sh.Complain("%s: readonly variable", name) == 0
 		}
-		sh.Local(name, d.inherit)
+		sh.Vars.Local(name, d.inherit)
 		return name, true
 	case d.global:
-		name = sh.GlobalName(name)
+		name = sh.Vars.GlobalName(name)
 	case d.on&(shell.Exported|shell.ReadOnly) != 0:
-		sh.Persist(name)
+		sh.Vars.Persist(name)
 	}
-	if (d.on|d.off)&shell.Nameref != 0 || !sh.Target(name).Is(shell.Nameref) {
+	if (d.on|d.off)&shell.Nameref != 0 || !sh.Vars.Target(name).Is(shell.Nameref) {
 		return name, true
 	}
 	place := expand.Locate(sh, shell.PlainName(name), "")
@@ -271,15 +271,15 @@ func (d *declaration) place(name string) (string, bool) {
 
 func (d *declaration) seal(name string) bool {
 	if d.on&shell.ReadOnly != 0 {
-		d.sh.Own(name).Attrs |= shell.ReadOnly
+		d.sh.Vars.Own(name).Attrs |= shell.ReadOnly
 	}
 	return true
 }
 
 func (d *declaration) nameref(t target) bool {
 	sh := d.sh
-	old := sh.Var(t.name)
-	if d.local && !sh.IsLocal(t.name) {
+	old := sh.Vars.Find(t.name)
+	if d.local && !sh.Vars.IsLocal(t.name) {
 		old = nil
 	}
 	if t.appends || !t.assigns {
@@ -300,7 +300,7 @@ func (d *declaration) nameref(t target) bool {
 	}
 	name, ok := d.prepare(t.name, t.assigns, false)
 	if ok && t.assigns {
-		sh.Set(name, t.value)
+		sh.Vars.Set(name, t.value)
 	}
 	return ok && d.seal(name)
 }
@@ -320,7 +320,7 @@ func unset(sh *shell.State, args []string) int {
 		switch {
 		case !valid && opts.has('v'):
 			status = notIdentifier(sh, text)
-		case !valid || opts.has('f') || len(opts) == 0 && subscript == "" && sh.Var(name) == nil:
+		case !valid || opts.has('f') || len(opts) == 0 && subscript == "" && sh.Vars.Find(name) == nil:
 			status |= unsetFunction(sh, text)
 		default:
 			status |= unsetVar(sh, name, subscript, opts.has('n'))
@@ -330,29 +330,29 @@ func unset(sh *shell.State, args []string) int {
 }
 
 func unsetFunction(sh *shell.State, name string) int {
-	if f := sh.Function(name); f != nil && f.ReadOnly {
+	if f := sh.Functions.Find(name); f != nil && f.ReadOnly {
 		return sh.Complain("%s: cannot unset: readonly function", name)
 	} else if f != nil {
-		sh.SetFunction(name, nil)
+		sh.Functions.Set(name, nil)
 	}
 	return 0
 }
 
 func unsetVar(sh *shell.State, name, subscript string, itself bool) int {
-	if target, ok := sh.Resolve(name); ok && !itself && target != name {
+	if target, ok := sh.Vars.Resolve(name); ok && !itself && target != name {
 		name = shell.PlainName(target)
 		if subscript == "" {
 			name, subscript, _ = expand.SplitReference(name)
 		}
 	}
-	switch v := sh.Var(name); {
+	switch v := sh.Vars.Find(name); {
 	case v == nil || itself && !v.Is(shell.Nameref):
 	case v.Is(shell.ReadOnly):
 		return sh.Complain("%s: cannot unset: readonly variable", name)
 	case subscript != "":
 		return statusOf(expand.UnsetElement(sh, name, subscript))
 	default:
-		sh.Unset(name)
+		sh.Vars.Unset(name)
 	}
 	return 0
 }

@@ -26,7 +26,7 @@ func cd(sh *shell.State, args []string) int {
 		if show {
 			variable = "OLDPWD"
 		}
-		dir, ok = sh.Lookup(variable)
+		dir, ok = sh.Vars.Lookup(variable)
 		if !ok {
 			return sh.Complain("%s not set", variable)
 		}
@@ -37,7 +37,7 @@ func cd(sh *shell.State, args []string) int {
 		return 1
 	}
 	if show {
-		return sh.Print(sh.PWD + "\n")
+		return sh.Print(sh.Dirs.Logical + "\n")
 	}
 	return 0
 }
@@ -47,14 +47,14 @@ func isPhysical(sh *shell.State, opts flags) bool {
 }
 
 func isDir(sh *shell.State, name string) bool {
-	info, err := sh.Stat(name)
+	info, err := sh.Files.Stat(name)
 	return err == nil && info.IsDir()
 }
 
 // searchDir applies CDPATH and cdable_vars, and reports whether cd should say where it went.
 func searchDir(sh *shell.State, dir string) (string, bool) {
 	first, _, _ := strings.Cut(dir, "/")
-	if search := sh.Get("CDPATH"); search != "" && first != "" && first != "." && first != ".." {
+	if search := sh.Vars.Get("CDPATH"); search != "" && first != "" && first != "." && first != ".." {
 		for base := range strings.SplitSeq(search, ":") {
 			sh.Meter.Check()
 			if base == "" && isDir(sh, dir) {
@@ -64,7 +64,7 @@ func searchDir(sh *shell.State, dir string) (string, bool) {
 			}
 		}
 	}
-	if value, ok := sh.Lookup(dir); ok && sh.Options.Has(shell.CdableVars) && !isDir(sh, dir) {
+	if value, ok := sh.Vars.Lookup(dir); ok && sh.Options.Has(shell.CdableVars) && !isDir(sh, dir) {
 		return value, true
 	}
 	return dir, false
@@ -72,20 +72,20 @@ func searchDir(sh *shell.State, dir string) (string, bool) {
 
 // changeDir reports false after printing why it cannot go to dir.
 func changeDir(sh *shell.State, dir string, physical bool) bool {
-	old := sh.Get("PWD")
-	if logical, ok := logicalPath(sh, dir); physical || !ok || sh.Chdir(logical) != nil {
-		if err := sh.Chdir(sh.Path(dir)); err != nil {
-			return sh.Complain("%s: %s", sh.Printable(dir), vfs.Reason(err)) == 0
+	old := sh.Vars.Get("PWD")
+	if logical, ok := logicalPath(sh, dir); physical || !ok || sh.Dirs.Change(logical) != nil {
+		if err := sh.Dirs.Change(sh.Dirs.Absolute(dir)); err != nil {
+			return sh.Complain("%s: %s", sh.Quote.IfUnprintable(dir), vfs.Reason(err)) == 0
 		}
-		sh.PWD = sh.Dir
+		sh.Dirs.Logical = sh.Dirs.Real
 	}
-	return expand.Set(sh, "OLDPWD", old) && expand.Set(sh, "PWD", sh.PWD)
+	return expand.Set(sh, "OLDPWD", old) && expand.Set(sh, "PWD", sh.Dirs.Logical)
 }
 
 // logicalPath resolves ".." by name, and reports whether all that it stepped out of exists.
 func logicalPath(sh *shell.State, dir string) (string, bool) {
 	if !path.IsAbs(dir) {
-		dir = strings.TrimSuffix(sh.PWD, "/") + "/" + dir
+		dir = strings.TrimSuffix(sh.Dirs.Logical, "/") + "/" + dir
 	}
 	result := "/"
 	for element := range strings.SplitSeq(dir, "/") {
@@ -107,9 +107,9 @@ func pwd(sh *shell.State, args []string) int {
 		return statusUsage
 	}
 	if isPhysical(sh, opts) {
-		return sh.Print(sh.Dir + "\n")
+		return sh.Print(sh.Dirs.Real + "\n")
 	}
-	return sh.Print(sh.PWD + "\n")
+	return sh.Print(sh.Dirs.Logical + "\n")
 }
 
 // stackArgs is the command line of pushd, popd or dirs.
@@ -137,7 +137,7 @@ func parseStackArgs(sh *shell.State, args []string, letters string) (s stackArgs
 		case arg[0] == '+':
 			s.position, s.index = arg, int(n)
 		default:
-			s.position, s.index = arg, len(sh.DirList)-int(n)
+			s.position, s.index = arg, len(sh.Dirs.Stack)-int(n)
 		}
 	}
 	return s, true
@@ -146,16 +146,16 @@ func parseStackArgs(sh *shell.State, args []string, letters string) (s stackArgs
 func (s *stackArgs) has(letter string) bool { return strings.Contains(s.letters, letter) }
 
 func (s *stackArgs) inRange(sh *shell.State) bool {
-	if s.index >= 0 && s.index <= len(sh.DirList) {
+	if s.index >= 0 && s.index <= len(sh.Dirs.Stack) {
 		return true
 	}
-	if len(sh.DirList) == 0 {
+	if len(sh.Dirs.Stack) == 0 {
 		return sh.Complain("directory stack empty") == 0
 	}
 	return sh.Complain("%s: directory stack index out of range", s.position) == 0
 }
 
-func dirStack(sh *shell.State) []string { return append([]string{sh.PWD}, sh.DirList...) }
+func dirStack(sh *shell.State) []string { return append([]string{sh.Dirs.Logical}, sh.Dirs.Stack...) }
 
 func pushd(sh *shell.State, args []string) int {
 	s, ok := parseStackArgs(sh, args, "n")
@@ -189,7 +189,7 @@ func popd(sh *shell.State, args []string) int {
 		return statusUsage
 	case len(s.operands) > 0:
 		return badUsage(sh, "popd", "%s: invalid argument", s.operands[0])
-	case len(sh.DirList) == 0:
+	case len(sh.Dirs.Stack) == 0:
 		return sh.Complain("directory stack empty")
 	case !s.inRange(sh):
 		return 1
@@ -204,7 +204,7 @@ func setStack(sh *shell.State, stack []string, move bool) int {
 	if move && cd(sh, []string{"cd", "--", stack[0]}) != 0 {
 		return 1
 	}
-	sh.SetDirList(stack[1:])
+	sh.Dirs.SetStack(stack[1:])
 	return dirs(sh, []string{"dirs"})
 }
 
@@ -216,12 +216,12 @@ func dirs(sh *shell.State, args []string) int {
 	case len(s.operands) > 0:
 		return badUsage(sh, "dirs", "%s: invalid option", s.operands[0])
 	case s.has("c"):
-		sh.SetDirList(nil)
+		sh.Dirs.SetStack(nil)
 		return 0
 	case !s.inRange(sh):
 		return 1
 	}
-	out, home := listing{sh: sh}, sh.Get("HOME")
+	out, home := listing{sh: sh}, sh.Vars.Get("HOME")
 	for i, dir := range dirStack(sh) {
 		if rest, ok := strings.CutPrefix(dir, home); ok && !s.has("l") && len(home) > 1 && (rest == "" || rest[0] == '/') {
 			dir = "~" + rest
@@ -230,7 +230,7 @@ func dirs(sh *shell.State, args []string) int {
 		case s.position != "" && i != s.index:
 		case s.has("v"):
 			out.printf("%2d  %s\n", i, dir)
-		case s.has("p") || s.position != "" || i == len(sh.DirList):
+		case s.has("p") || s.position != "" || i == len(sh.Dirs.Stack):
 			out.printf("%s\n", dir)
 		default:
 			out.printf("%s ", dir)

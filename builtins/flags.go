@@ -108,7 +108,7 @@ func usage(sh *shell.State, name string) int {
 
 // special returns the status of a fault, which in POSIX mode ends the shell if a special builtin had it.
 func special(sh *shell.State, status int) int {
-	if sh.Options.Has(shell.Posix) && IsSpecial(sh.Builtin) && !sh.Options.Has(shell.Interactive) && !sh.UnderCommand {
+	if sh.Options.Has(shell.Posix) && IsSpecial(sh.At.Builtin) && !sh.Options.Has(shell.Interactive) && !sh.At.UnderCommand {
 		sh.Exit(status)
 	}
 	return status

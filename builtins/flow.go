@@ -22,7 +22,7 @@ func countOf(sh *shell.State, args []string, fallback int) (n int64, ok bool) {
 	}
 	if len(args) > 1 {
 		sh.Complain("too many arguments")
-		if sh.Flags == "c" {
+		if sh.Input == shell.FromString {
 			sh.Exit(1)
 		}
 		sh.Unwind(shell.Discarding, 1)
@@ -31,7 +31,7 @@ func countOf(sh *shell.State, args []string, fallback int) (n int64, ok bool) {
 }
 
 func leaveLoop(sh *shell.State, args []string) int {
-	if sh.Loops == 0 {
+	if sh.Flow.Loops == 0 {
 		if !sh.Options.Has(shell.Posix) {
 			sh.Complain("only meaningful in a `for', `while', or `until' loop")
 		}
@@ -42,30 +42,30 @@ func leaveLoop(sh *shell.State, args []string) int {
 		sh.Exit(128)
 	}
 	if n <= 0 {
-		sh.Flow, sh.Levels = shell.Break, sh.Loops
+		sh.Flow.Jump, sh.Flow.Levels = shell.Break, sh.Flow.Loops
 		return sh.Complain("%d: loop count out of range", n)
 	}
-	sh.Flow, sh.Levels = shell.Break, int(min(n, int64(sh.Loops)))
+	sh.Flow.Jump, sh.Flow.Levels = shell.Break, int(min(n, int64(sh.Flow.Loops)))
 	if args[0] == "continue" {
-		sh.Flow = shell.Continue
+		sh.Flow.Jump = shell.Continue
 	}
 	return 0
 }
 
 func returnBuiltin(sh *shell.State, args []string) int {
 	status := sh.Status
-	if sh.InTrap&^shell.DebugTrap != 0 && sh.Frame == sh.TrapFrame {
-		status = sh.TrapStatus
+	if sh.Traps.Running&^shell.DebugTrap != 0 && sh.At.Frame == sh.Traps.Frame {
+		status = sh.Traps.StatusBefore
 	}
 	n, ok := countOf(sh, args, status)
 	if !ok {
 		n = statusUsage
 	}
-	if f := sh.Frame; f == nil || !f.IsFunction && f.Name != "source" {
+	if f := sh.At.Frame; f == nil || !f.IsFunction && f.Name != "source" {
 		sh.Complain("can only `return' from a function or sourced script")
 		return special(sh, statusUsage)
 	}
-	sh.Flow = shell.Return
+	sh.Flow.Jump = shell.Return
 	return int(n & 0xff)
 }
 
@@ -74,14 +74,14 @@ func exit(sh *shell.State, args []string) int {
 		return sh.Complain("not login shell: use `exit'")
 	}
 	status := sh.Status
-	if sh.InTrap&shell.ExitTrap != 0 {
-		status = sh.TrapStatus
+	if sh.Traps.Running&shell.ExitTrap != 0 {
+		status = sh.Traps.StatusBefore
 	}
 	n, ok := countOf(sh, args, status)
 	if !ok {
 		n = statusUsage
 	}
-	sh.Builtin = ""
+	sh.At.Builtin = ""
 	sh.Exit(int(n & 0xff))
 	return 0
 }
@@ -91,12 +91,12 @@ func shift(sh *shell.State, args []string) int {
 	switch {
 	case !ok:
 		return 1
-	case n < 0 || n > int64(len(sh.Args)) && (sh.Options.Has(shell.ShiftVerbose) || sh.Options.Has(shell.Posix)):
+	case n < 0 || n > int64(len(sh.Params.List)) && (sh.Options.Has(shell.ShiftVerbose) || sh.Options.Has(shell.Posix)):
 		return sh.Complain("%d: shift count out of range", n)
-	case n > int64(len(sh.Args)):
+	case n > int64(len(sh.Params.List)):
 		return 1
 	}
-	sh.Args = sh.Args[n:]
+	sh.Params.List = sh.Params.List[n:]
 	return 0
 }
 
@@ -105,7 +105,7 @@ func eval(sh *shell.State, args []string) int {
 	if !ok {
 		return statusUsage
 	}
-	return sh.Runner.Eval(sh, shell.Script{Text: expand.Join(sh, args, " "), Line: sh.Line, Origin: "eval"})
+	return sh.Runner.Eval(sh, shell.Script{Text: expand.Join(sh, args, " "), Line: sh.At.Line, Origin: "eval"})
 }
 
 func source(sh *shell.State, args []string) int {
@@ -117,7 +117,7 @@ func source(sh *shell.State, args []string) int {
 		return badUsage(sh, name, "filename argument required")
 	}
 	file := findSource(sh, args[0])
-	text, err := sh.ReadScript(file)
+	text, err := sh.Files.ReadScript(file)
 	if errors.Is(err, vfs.ErrIsDir) {
 		return sh.Complain("%s: is a directory", file)
 	} else if err != nil {
@@ -126,8 +126,8 @@ func source(sh *shell.State, args []string) int {
 	}
 	status := runSourced(sh, file, text, args[1:])
 	sh.Status = status
-	if sh.Trapping(shell.ReturnTrap) {
-		sh.RunTrap(shell.OnReturn)
+	if sh.Traps.Has(shell.ReturnTrap) {
+		sh.Traps.Run(shell.OnReturn)
 	}
 	return status
 }
@@ -135,7 +135,7 @@ func source(sh *shell.State, args []string) int {
 func findSource(sh *shell.State, name string) string {
 	found := name
 	if !strings.Contains(name, "/") && sh.Options.Has(shell.SourcePath) {
-		sh.Candidates(name, sh.Get("PATH"), func(file string, info vfs.Info) bool {
+		sh.Paths.Candidates(name, sh.Vars.Get("PATH"), func(file string, info vfs.Info) bool {
 			if shell.Allowed(info, 0o400) {
 				found = file
 			}
@@ -146,27 +146,27 @@ func findSource(sh *shell.State, name string) string {
 }
 
 func runSourced(sh *shell.State, file, text string, args []string) int {
-	sh.KeepArgs(sh.Meter.Held(), args)
-	frame := &shell.Frame{Name: "source", Source: file, CallLine: sh.Line, Args: args, Caller: sh.Frame}
-	sh.Frame = frame
-	defer func() { sh.Frame = frame.Caller }()
+	sh.Params.Keep(sh.Meter.Held(), args)
+	frame := &shell.Frame{Name: "source", Source: file, CallLine: sh.At.Line, Args: args, Caller: sh.At.Frame}
+	sh.At.Frame = frame
+	defer func() { sh.At.Frame = frame.Caller }()
 	if len(args) > 0 {
-		outer, cost := sh.PushArgs(args)
+		outer, cost := sh.Params.Push(args)
 		defer func() {
 			// Parameters that a file sets stay, unless a function sourced it.
-			own, changed := sh.Args, sh.ArgsWereSet()
-			sh.PopArgs(outer, cost)
-			if changed && !sh.InFunction() && sh.Ctx.Err() == nil {
-				sh.SetArgs(own)
+			own, changed := sh.Params.List, sh.Params.WereSet()
+			sh.Params.Pop(outer, cost)
+			if changed && !sh.Vars.InFunction() && sh.Ctx.Err() == nil {
+				sh.Params.Set(own)
 			}
 		}()
 	}
 	if !sh.Options.Has(shell.FuncTrace) {
-		defer sh.SuspendTrap(shell.OnDebug)()
+		defer sh.Traps.Suspend(shell.OnDebug)()
 	}
 	status := sh.Runner.Eval(sh, shell.Script{Text: text, Line: 1})
-	if sh.Flow == shell.Return {
-		sh.Flow = shell.Next
+	if sh.Flow.Jump == shell.Return {
+		sh.Flow.Jump = shell.NoJump
 	}
 	return status
 }
@@ -177,18 +177,18 @@ func exec(sh *shell.State, args []string) int {
 		return statusUsage
 	}
 	if len(args) == 0 {
-		sh.KeepRedirects = true
+		sh.Next.KeepsRedirects = true
 		return 0
 	}
-	file, status := sh.Find(args[0]), 127
+	file, status := sh.Paths.Find(args[0]), 127
 	if file == "" {
 		sh.Complain("%s: not found", args[0])
-	} else if info, err := sh.Stat(file); err != nil || !shell.Executable(info) {
-		status = sh.Runner.Program(sh, sh.Path(file), args)
+	} else if info, err := sh.Files.Stat(file); err != nil || !shell.Executable(info) {
+		status = sh.Runner.Program(sh, sh.Dirs.Absolute(file), args)
 	} else {
 		replaceShell(sh, opts, file, args)
 	}
-	if !sh.Options.Has(shell.ExecFail) && !sh.Options.Has(shell.Interactive) || sh.Subshell > 0 {
+	if !sh.Options.Has(shell.ExecFail) && !sh.Options.Has(shell.Interactive) || sh.Depth.Subshells > 0 {
 		sh.Exit(status)
 	}
 	return status
@@ -203,11 +203,11 @@ func replaceShell(sh *shell.State, opts flags, file string, args []string) {
 		args[0] = "-" + args[0]
 	}
 	if opts.has('c') {
-		sh.GivenEnv = []string{}
-		defer func() { sh.GivenEnv = nil }()
+		sh.Vars.GivenEnv = []string{}
+		defer func() { sh.Vars.GivenEnv = nil }()
 	}
-	sh.ForgetTraps()
-	sh.Last, sh.Final = true, sh.Current
+	sh.Traps.Forget()
+	sh.Next.EndsProcess, sh.Next.ExecStmt = true, sh.At.Stmt
 	sh.Unwind(shell.Exiting, sh.Runner.Program(sh, file, args))
 }
 
@@ -216,7 +216,7 @@ func command(sh *shell.State, args []string) int {
 	if !ok {
 		return statusUsage
 	}
-	search := sh.Get("PATH")
+	search := sh.Vars.Get("PATH")
 	if opts.has('p') {
 		search = "/bin:/usr/bin"
 	}
@@ -226,14 +226,14 @@ func command(sh *shell.State, args []string) int {
 	case opts.last("vV") != 0:
 		return describeCommands(sh, args, search, opts.last("vV") == 'V')
 	case opts.has('p') && Lookup(sh, args[0]) == nil && !strings.Contains(args[0], "/"):
-		if file := sh.Search(args[0], search); file != "" {
+		if file := sh.Paths.Search(args[0], search); file != "" {
 			return sh.Runner.Program(sh, file, args)
 		}
 		sh.Errorf("%s: command not found", args[0])
 		return 127
 	}
-	defer func(under bool) { sh.UnderCommand = under }(sh.UnderCommand)
-	sh.UnderCommand = true
+	defer func(under bool) { sh.At.UnderCommand = under }(sh.At.UnderCommand)
+	sh.At.UnderCommand = true
 	return nested(sh, args)
 }
 

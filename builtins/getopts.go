@@ -58,19 +58,19 @@ func getopts(sh *shell.State, args []string) int {
 	} else if len(args) < 2 {
 		return usage(sh, "getopts")
 	}
-	s := optionScanner{args: sh.Args, offset: sh.GetoptsOffset}
+	s := optionScanner{args: sh.Params.List, offset: sh.Vars.GetoptsOffset}
 	if len(args) > 2 {
 		s.args = args[2:]
 	}
-	index, _ := strconv.Atoi(sh.Get("OPTIND"))
+	index, _ := strconv.Atoi(sh.Vars.Get("OPTIND"))
 	s.index = max(index, 1)
 	result, optarg, hasArg, more := scanOption(sh, &s, args[0])
 	expand.Set(sh, "OPTIND", strconv.Itoa(s.index))
-	sh.GetoptsOffset = s.offset
+	sh.Vars.GetoptsOffset = s.offset
 	if hasArg {
 		expand.Set(sh, "OPTARG", optarg)
-	} else if !sh.Var("OPTARG").Is(shell.ReadOnly) {
-		sh.Unset("OPTARG")
+	} else if !sh.Vars.Find("OPTARG").Is(shell.ReadOnly) {
+		sh.Vars.Unset("OPTARG")
 	}
 	if !ast.IsName(args[1]) {
 		return notIdentifier(sh, args[1])
@@ -99,8 +99,8 @@ func scanOption(sh *shell.State, s *optionScanner, spec string) (result, optarg 
 	if strings.HasPrefix(spec, ":") {
 		return quietResult, letter, true, true
 	}
-	if sh.Get("OPTERR") != "0" {
-		sh.Eprint(sh.Name + ": " + problem + " -- " + letter + "\n")
+	if sh.Vars.Get("OPTERR") != "0" {
+		sh.Eprint(sh.Params.Name + ": " + problem + " -- " + letter + "\n")
 	}
 	return "?", "", false, true
 }

@@ -16,21 +16,21 @@ func history(sh *shell.State, args []string) int {
 		return statusUsage
 	}
 	if opts.has('c') {
-		sh.DeleteHistory(0, len(sh.History))
-		sh.HistoryBase, sh.HistorySaved = 0, 0
+		sh.History.Delete(0, len(sh.History.Lines))
+		sh.History.Dropped, sh.History.Saved = 0, 0
 	}
 	switch position, deletes := opts.lookup('d'); {
 	case opts.has('p'):
 		return sh.Complain("-p: history expansion is not supported")
 	case opts.has('s'):
 		if sh.Options.Has(shell.History) {
-			sh.DeleteHistory(max(len(sh.History)-1, 0), len(sh.History))
+			sh.History.Delete(max(len(sh.History.Lines)-1, 0), len(sh.History.Lines))
 		}
-		sh.AddHistory(expand.Join(sh, args, " "))
+		sh.History.Add(expand.Join(sh, args, " "))
 	case deletes:
 		return deleteHistory(sh, position)
 	case opts.last("anrw") != 0:
-		return transferHistory(sh, opts.last("anrw"), append(args, sh.Get("HISTFILE"))[0])
+		return transferHistory(sh, opts.last("anrw"), append(args, sh.Vars.Get("HISTFILE"))[0])
 	case !opts.has('c'):
 		return listHistory(sh, args)
 	}
@@ -38,7 +38,7 @@ func history(sh *shell.State, args []string) int {
 }
 
 func listHistory(sh *shell.State, args []string) int {
-	count := int64(len(sh.History))
+	count := int64(len(sh.History.Lines))
 	if len(args) > 1 {
 		return sh.Complain("too many arguments")
 	} else if len(args) == 1 {
@@ -49,8 +49,8 @@ func listHistory(sh *shell.State, args []string) int {
 		}
 	}
 	out := listing{sh: sh}
-	for i := int(max(int64(len(sh.History))-count, 0)); i < len(sh.History); i++ {
-		out.printf("%5d  %s\n", sh.HistoryBase+i+1, sh.History[i])
+	for i := int(max(int64(len(sh.History.Lines))-count, 0)); i < len(sh.History.Lines); i++ {
+		out.printf("%5d  %s\n", sh.History.Dropped+i+1, sh.History.Lines[i])
 	}
 	return out.flush()
 }
@@ -61,7 +61,7 @@ func historyIndex(sh *shell.State, text string, size int) (int, bool) {
 	if n < 0 {
 		return size + int(n), ok
 	}
-	return int(n) - sh.HistoryBase - 1, ok
+	return int(n) - sh.History.Dropped - 1, ok
 }
 
 func deleteHistory(sh *shell.State, position string) int {
@@ -69,37 +69,37 @@ func deleteHistory(sh *shell.State, position string) int {
 	if i := strings.LastIndex(strings.Replace(position, "--", "-_", 1), "-"); i > 0 {
 		first, last = position[:i], position[i+1:]
 	}
-	from, ok1 := historyIndex(sh, first, len(sh.History))
-	to, ok2 := historyIndex(sh, last, len(sh.History))
-	if !ok1 || !ok2 || from < 0 || to < from || to >= len(sh.History) {
+	from, ok1 := historyIndex(sh, first, len(sh.History.Lines))
+	to, ok2 := historyIndex(sh, last, len(sh.History.Lines))
+	if !ok1 || !ok2 || from < 0 || to < from || to >= len(sh.History.Lines) {
 		return sh.Complain("%s: history position out of range", position)
 	}
-	sh.DeleteHistory(from, to+1)
+	sh.History.Delete(from, to+1)
 	return 0
 }
 
 // transferHistory appends to, writes, reads, or reads the new lines of a history file.
 func transferHistory(sh *shell.State, action byte, file string) int {
 	if action == 'r' || action == 'n' {
-		text, err := sh.ReadScript(file)
+		text, err := sh.Files.ReadScript(file)
 		if err != nil {
 			return 1
 		}
 		for line := range strings.Lines(text) {
 			line = strings.TrimSuffix(line, "\n")
-			if action == 'r' || !slices.Contains(sh.History, line) {
-				sh.AddHistory(line)
+			if action == 'r' || !slices.Contains(sh.History.Lines, line) {
+				sh.History.Add(line)
 			}
 		}
-		sh.HistorySaved = sh.HistoryBase + len(sh.History)
+		sh.History.Saved = sh.History.Dropped + len(sh.History.Lines)
 		return 0
 	}
-	lines, flag := sh.History, vfs.Truncate
+	lines, flag := sh.History.Lines, vfs.Truncate
 	if action == 'a' {
-		lines, flag = lines[min(max(sh.HistorySaved-sh.HistoryBase, 0), len(lines)):], vfs.Append
+		lines, flag = lines[min(max(sh.History.Saved-sh.History.Dropped, 0), len(lines)):], vfs.Append
 	}
 	text := expand.Join(sh, append(slices.Clip(lines), ""), "\n")
-	s, err := sh.Open(file, vfs.Write|vfs.Create|flag)
+	s, err := sh.Files.Open(file, vfs.Write|vfs.Create|flag)
 	if err == nil {
 		_, err = s.Write(sh.Ctx, []byte(text))
 		err = cmp.Or(err, s.Close())
@@ -108,7 +108,7 @@ func transferHistory(sh *shell.State, action byte, file string) int {
 	if err != nil {
 		return sh.Complain("%s: cannot create: %s", file, vfs.Reason(err))
 	}
-	sh.HistorySaved = sh.HistoryBase + len(sh.History)
+	sh.History.Saved = sh.History.Dropped + len(sh.History.Lines)
 	return 0
 }
 
@@ -122,7 +122,7 @@ func fc(sh *shell.State, args []string) int {
 		return statusUsage
 	}
 	operands = append(operands, args[end:]...)
-	lines := sh.History
+	lines := sh.History.Lines
 	if sh.Options.Has(shell.History) && len(lines) > 0 {
 		lines = lines[:len(lines)-1] // that is this command
 	}
@@ -166,7 +166,7 @@ func listRange(sh *shell.State, opts flags, lines, operands []string) int {
 			i = max(from, to) - n
 		}
 		if !opts.has('n') {
-			out.printf("%d", sh.HistoryBase+i+1)
+			out.printf("%d", sh.History.Dropped+i+1)
 		}
 		out.printf("\t %s\n", lines[i])
 	}
@@ -188,7 +188,7 @@ func runAgain(sh *shell.State, lines, operands []string) int {
 		line = expand.Join(sh, strings.Split(line, old), with)
 	}
 	sh.Eprint(line + "\n")
-	return sh.Runner.Eval(sh, shell.Script{Text: line, Line: sh.Line, Origin: "fc"})
+	return sh.Runner.Eval(sh, shell.Script{Text: line, Line: sh.At.Line, Origin: "fc"})
 }
 
 // bind has no line editor to change. Like bash without a terminal, it says so and succeeds.

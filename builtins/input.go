@@ -24,16 +24,16 @@ var errTimedOut = errors.New("timed out")
 func openInput(sh *shell.State, opts flags) (input, bool) {
 	text, given := opts.lookup('u')
 	if !given {
-		return input{sh: sh, stream: sh.FD(0)}, true
+		return input{sh: sh, stream: sh.Files.Get(0)}, true
 	}
 	fd, ok := shell.ParseInteger(text)
 	if !ok || fd < 0 {
 		return input{}, sh.Complain("%s: invalid file descriptor specification", text) == 0
 	}
-	if fd >= shell.MaxFD || sh.FD(int(fd)) == nil {
+	if fd >= shell.MaxFD || sh.Files.Get(int(fd)) == nil {
 		return input{}, sh.Complain("%d: invalid file descriptor: %s", fd, vfs.Reason(vfs.ErrBadFile)) == 0
 	}
-	return input{sh: sh, stream: sh.FD(int(fd)), fd: int(fd)}, true
+	return input{sh: sh, stream: sh.Files.Get(int(fd)), fd: int(fd)}, true
 }
 
 // delimiterOf returns the byte of a -d option, or a newline.
@@ -63,7 +63,7 @@ const trapPoll = 10 * time.Millisecond
 
 func (in *input) readUntil(p []byte, delim byte) (int, error) {
 	sh := in.sh
-	if in.deadline.IsZero() && !sh.Trapping(shell.SignalTrap) {
+	if in.deadline.IsZero() && !sh.Traps.Has(shell.SignalTrap) {
 		return in.stream.ReadUntil(sh.Ctx, p, delim)
 	}
 	for {
@@ -71,7 +71,7 @@ func (in *input) readUntil(p []byte, delim byte) (int, error) {
 		if !in.deadline.IsZero() && patience <= 0 {
 			return 0, errTimedOut
 		}
-		if sh.Trapping(shell.SignalTrap) && (in.deadline.IsZero() || patience > trapPoll) {
+		if sh.Traps.Has(shell.SignalTrap) && (in.deadline.IsZero() || patience > trapPoll) {
 			patience = trapPoll
 		}
 		ctx, cancel := context.WithTimeoutCause(sh.Ctx, patience, errTimedOut)
@@ -80,7 +80,7 @@ func (in *input) readUntil(p []byte, delim byte) (int, error) {
 		if !errors.Is(err, errTimedOut) {
 			return n, err
 		}
-		sh.RunPending()
+		sh.Traps.RunPending()
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 // listedJobs returns the jobs that have numbers, oldest first.
 func listedJobs(sh *shell.State) []*shell.Job {
-	return slices.DeleteFunc(slices.Clone(sh.Jobs()), func(j *shell.Job) bool { return j.ID == 0 })
+	return slices.DeleteFunc(slices.Clone(sh.Jobs.Listed()), func(j *shell.Job) bool { return j.ID == 0 })
 }
 
 // findJob returns the job that a specification such as %1 names, or prints that there is none.
@@ -38,7 +38,7 @@ func jobs(sh *shell.State, args []string) (status int) {
 	} else if opts.has('x') {
 		return runWithPids(sh, specs)
 	}
-	all := slices.DeleteFunc(listedJobs(sh), sh.Reaped)
+	all := slices.DeleteFunc(listedJobs(sh), sh.Jobs.Reaped)
 	chosen := all
 	if len(specs) > 0 {
 		chosen = nil
@@ -61,7 +61,7 @@ func jobs(sh *shell.State, args []string) (status int) {
 			reported[j] = ended
 		}
 	}
-	sh.Forget(func(j *shell.Job) bool { return reported[j] })
+	sh.Jobs.Forget(func(j *shell.Job) bool { return reported[j] })
 	return status | out.flush()
 }
 
@@ -121,7 +121,7 @@ func wait(sh *shell.State, args []string) int {
 	case len(targets) == 0:
 		return waitForAll(sh)
 	}
-	for i := 0; i < len(targets) && !opts.has('n') && sh.Pending() == 0; i++ {
+	for i := 0; i < len(targets) && !opts.has('n') && sh.Traps.Pending() == 0; i++ {
 		last, status = findChild(sh, targets[i])
 		if last != nil {
 			last, status = collect(sh, last)
@@ -145,12 +145,12 @@ func findChild(sh *shell.State, target string) (*shell.Job, int) {
 	} else if !ok || pid < 0 {
 		return nil, sh.Complain("`%s': not a pid or valid job spec", target)
 	}
-	for _, j := range slices.Backward(sh.Children()) {
+	for _, j := range slices.Backward(sh.Jobs.Children()) {
 		if int64(j.Proc.Pid) == pid {
 			return j, 0
 		}
 	}
-	if status, ok := sh.PastStatus(int(pid)); ok {
+	if status, ok := sh.Jobs.PastStatus(int(pid)); ok {
 		return nil, status
 	}
 	sh.Complain("pid %d is not a child of this shell", pid)
@@ -159,18 +159,18 @@ func findChild(sh *shell.State, target string) (*shell.Job, int) {
 
 // collect waits for the first of the jobs to end, or for a trapped signal.
 func collect(sh *shell.State, candidates ...*shell.Job) (*shell.Job, int) {
-	ended := sh.Await(candidates...)
+	ended := sh.Jobs.Await(candidates...)
 	if ended == nil {
-		return nil, 128 + sh.Pending()
+		return nil, 128 + sh.Traps.Pending()
 	}
-	sh.Forget(func(j *shell.Job) bool { return j == ended })
+	sh.Jobs.Forget(func(j *shell.Job) bool { return j == ended })
 	return ended, ended.Status
 }
 
 func waitForAny(sh *shell.State, targets []string) (*shell.Job, int) {
 	var candidates []*shell.Job
 	if len(targets) == 0 {
-		candidates = slices.DeleteFunc(slices.Clone(sh.Children()), func(j *shell.Job) bool { return j.ID == 0 })
+		candidates = slices.DeleteFunc(slices.Clone(sh.Jobs.Children()), func(j *shell.Job) bool { return j.ID == 0 })
 	}
 	for _, target := range targets {
 		if j, _ := findChild(sh, target); j != nil {
@@ -185,12 +185,12 @@ func waitForAny(sh *shell.State, targets []string) (*shell.Job, int) {
 
 // waitForAll waits for the jobs, and for a process substitution only if it is $!.
 func waitForAll(sh *shell.State) int {
-	for _, j := range sh.Children() {
-		if (j.ID > 0 || j.Proc.Pid == sh.LastJob && !sh.HoldsProcSubs()) && sh.Await(j) == nil {
-			return 128 + sh.Pending()
+	for _, j := range sh.Jobs.Children() {
+		if (j.ID > 0 || j.Proc.Pid == sh.Jobs.LastPid && !sh.Files.HoldsProcSubs()) && sh.Jobs.Await(j) == nil {
+			return 128 + sh.Traps.Pending()
 		}
 	}
-	sh.Forget((*shell.Job).Ended)
+	sh.Jobs.Forget((*shell.Job).Ended)
 	return 0
 }
 
@@ -215,13 +215,13 @@ func disown(sh *shell.State, args []string) (status int) {
 		}
 	}
 	if !opts.has('h') { // that only spares a job the HUP that no sandbox sends
-		sh.Forget(func(j *shell.Job) bool { return chosen[j] || everything && (!opts.has('r') || !j.Ended()) })
+		sh.Jobs.Forget(func(j *shell.Job) bool { return chosen[j] || everything && (!opts.has('r') || !j.Ended()) })
 	}
 	return status
 }
 
 func findJobOrPid(sh *shell.State, spec string) *shell.Job {
-	for _, j := range sh.Children() {
+	for _, j := range sh.Jobs.Children() {
 		if strconv.Itoa(j.Proc.Pid) == spec {
 			return j
 		}
@@ -239,7 +239,7 @@ func jobControl(sh *shell.State, args []string) int {
 	}
 	j := findJob(sh, append(afterDashes(args), "%+")[0])
 	switch {
-	case j == nil || !slices.Contains(sh.Children(), j):
+	case j == nil || !slices.Contains(sh.Jobs.Children(), j):
 		return 1
 	case args[0] == "bg":
 		sh.Complain("job %d already in background", j.ID)

@@ -36,7 +36,7 @@ func mapfile(sh *shell.State, args []string) int {
 		return notIdentifier(sh, name)
 	}
 	name = expand.Locate(sh, name, "").Name
-	if sh.Target(name).Is(shell.Associative) {
+	if sh.Vars.Target(name).Is(shell.Associative) {
 		return sh.Complain("%s: not an indexed array", name)
 	}
 	return statusOf(expand.StoreItems(sh, name, nil, opts.has('O')) && m.fill(name))
@@ -69,7 +69,7 @@ func (m *mapping) fill(name string) bool {
 		}
 		text, index := string(content), m.origin+n
 		if calls && (n+1)%m.quantum == 0 {
-			sh.Runner.Eval(sh, shell.Script{Text: callback + " " + strconv.FormatInt(index, 10) + " " + shell.SingleQuote(text), Line: sh.Line})
+			sh.Runner.Eval(sh, shell.Script{Text: callback + " " + strconv.FormatInt(index, 10) + " " + shell.SingleQuote(text), Line: sh.At.Line})
 		}
 		if !expand.Store(sh, arith.Place{Name: name, Index: index, Element: true}, text, false) {
 			return false

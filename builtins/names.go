@@ -19,13 +19,13 @@ type meaning struct {
 // meanings lists what a name stands for, in the order that the shell tries.
 func meanings(sh *shell.State, name, search string, all bool) []meaning {
 	var list []meaning
-	if text, ok := sh.Aliases()[name]; ok && sh.Options.Has(shell.ExpandAliases) {
+	if text, ok := sh.Aliases.All()[name]; ok && sh.Options.Has(shell.ExpandAliases) {
 		list = append(list, meaning{"alias", "alias " + name + "=" + shell.SingleQuote(text), "is aliased to `" + text + "'"})
 	}
 	if slices.Contains(parse.Keywords, name) {
 		list = append(list, meaning{"keyword", name, "is a shell keyword"})
 	}
-	if f := sh.Function(name); f != nil {
+	if f := sh.Functions.Find(name); f != nil {
 		list = append(list, meaning{"function", name, "is a function\n" + f.String()})
 	}
 	if Lookup(sh, name) != nil && IsSpecial(name) && sh.Options.Has(shell.Posix) {
@@ -34,13 +34,13 @@ func meanings(sh *shell.State, name, search string, all bool) []meaning {
 		list = append(list, meaning{"builtin", name, "is a shell builtin"})
 	}
 	file := func(path string) { list = append(list, meaning{"file", path, "is " + path}) }
-	switch h, hashed := sh.Hashed()[name]; {
+	switch h, hashed := sh.Paths.Remembered()[name]; {
 	case strings.Contains(name, "/"):
-		if info, err := sh.Stat(name); err == nil && shell.Executable(info) {
+		if info, err := sh.Files.Stat(name); err == nil && shell.Executable(info) {
 			file(name)
 		}
 	case all:
-		sh.Candidates(name, search, func(path string, info vfs.Info) bool {
+		sh.Paths.Candidates(name, search, func(path string, info vfs.Info) bool {
 			if shell.Executable(info) {
 				file(path)
 			}
@@ -48,8 +48,8 @@ func meanings(sh *shell.State, name, search string, all bool) []meaning {
 		})
 	case hashed:
 		list = append(list, meaning{"file", h.Path, "is hashed (" + h.Path + ")"})
-	case sh.Search(name, search) != "":
-		file(sh.Search(name, search))
+	case sh.Paths.Search(name, search) != "":
+		file(sh.Paths.Search(name, search))
 	}
 	return list
 }
@@ -77,7 +77,7 @@ func typeBuiltin(sh *shell.State, args []string) (status int) {
 	}
 	form := opts.last("ptP")
 	for _, name := range names {
-		list := slices.DeleteFunc(meanings(sh, name, sh.Get("PATH"), opts.has('a')), func(m meaning) bool {
+		list := slices.DeleteFunc(meanings(sh, name, sh.Vars.Get("PATH"), opts.has('a')), func(m meaning) bool {
 			return opts.has('f') && m.kind == "function" || opts.has('P') && m.kind != "file"
 		})
 		if len(list) == 0 {
@@ -110,7 +110,7 @@ func hash(sh *shell.State, args []string) (status int) {
 	case !sh.Options.Has(shell.HashAll):
 		return sh.Complain("hashing disabled")
 	case opts.has('r'):
-		sh.ForgetPaths()
+		sh.Paths.Forget()
 	case len(names) == 0 && opts.last("dt") != 0:
 		return sh.Complain("-%c: option requires an argument", opts.last("dt"))
 	case len(names) == 0:
@@ -123,7 +123,7 @@ func hash(sh *shell.State, args []string) (status int) {
 }
 
 func hashName(sh *shell.State, opts flags, name string, several bool) int {
-	h, known := sh.Hashed()[name]
+	h, known := sh.Paths.Remembered()[name]
 	path, given := opts.lookup('p')
 	switch {
 	case opts.last("dt") != 0 && !known:
@@ -137,20 +137,20 @@ func hashName(sh *shell.State, opts flags, name string, several bool) int {
 	case opts.has('d'):
 		path = ""
 	case given:
-	case strings.Contains(name, "/") || sh.Function(name) != nil || Lookup(sh, name) != nil:
+	case strings.Contains(name, "/") || sh.Functions.Find(name) != nil || Lookup(sh, name) != nil:
 		return 0
 	default:
-		path = sh.Search(name, sh.Get("PATH"))
+		path = sh.Paths.Search(name, sh.Vars.Get("PATH"))
 		if path == "" {
 			return sh.Complain("%s: not found", name)
 		}
 	}
-	sh.Remember(name, shell.Hashed{Path: path})
+	sh.Paths.Remember(name, shell.Hashed{Path: path})
 	return 0
 }
 
 func listHashed(sh *shell.State, asCommands bool) int {
-	out, table := listing{sh: sh}, sh.Hashed()
+	out, table := listing{sh: sh}, sh.Paths.Remembered()
 	if len(table) == 0 && !asCommands {
 		out.printf("hash: hash table empty\n")
 	} else if !asCommands {
@@ -178,10 +178,13 @@ func enable(sh *shell.State, args []string) (status int) {
 		return statusUsage
 	}
 	for _, name := range names {
-		if find(name) == nil {
+		switch {
+		case find(name) == nil:
 			status = sh.Complain("%s: not a shell builtin", name)
-		} else {
-			sh.SetNote(disabledKey+name, "off", opts.has('n'))
+		case opts.has('n'):
+			sh.Notes.Set(disabledKey+name, "off")
+		default:
+			sh.Notes.Delete(disabledKey + name)
 		}
 	}
 	out := listing{sh: sh}
@@ -203,15 +206,15 @@ func alias(sh *shell.State, args []string) (status int) {
 		return statusUsage
 	}
 	if len(args) == 0 || opts.has('p') {
-		args = append(slices.Sorted(maps.Keys(sh.Aliases())), args...)
+		args = append(slices.Sorted(maps.Keys(sh.Aliases.All())), args...)
 	}
 	for _, arg := range args {
 		name, text, defines := strings.Cut(arg, "=")
-		switch old, known := sh.Aliases()[arg]; {
+		switch old, known := sh.Aliases.All()[arg]; {
 		case defines && name != "" && strings.ContainsAny(name, " \t\n/$`'\"\\|&;()<>"):
 			status = sh.Complain("`%s': invalid alias name", name)
 		case defines && name != "":
-			sh.SetAlias(name, text, true)
+			sh.Aliases.Set(name, text)
 		case !known:
 			status = sh.Complain("%s: not found", arg)
 		case strings.HasPrefix(name, "-"):
@@ -229,15 +232,15 @@ func unalias(sh *shell.State, args []string) (status int) {
 	case !ok:
 		return statusUsage
 	case opts.has('a'):
-		names = slices.Collect(maps.Keys(sh.Aliases()))
+		names = slices.Collect(maps.Keys(sh.Aliases.All()))
 	case len(names) == 0:
 		return usage(sh, "unalias")
 	}
 	for _, name := range names {
-		if _, known := sh.Aliases()[name]; !known {
+		if _, known := sh.Aliases.All()[name]; !known {
 			status = sh.Complain("%s: not found", name)
 		}
-		sh.SetAlias(name, "", false)
+		sh.Aliases.Delete(name)
 	}
 	return status
 }
@@ -247,7 +250,7 @@ func caller(sh *shell.State, args []string) int {
 	if !ok {
 		return statusUsage
 	}
-	out, frame := listing{sh: sh}, sh.Frame
+	out, frame := listing{sh: sh}, sh.At.Frame
 	if len(args) == 0 && frame != nil {
 		source := "NULL"
 		if frame.Caller != nil {

@@ -108,9 +108,9 @@ func formatTime(sh *shell.State, format string, seconds int64) string {
 	case -1:
 		t = sh.Now()
 	case -2:
-		t = sh.Started()
+		t = sh.Vars.Started()
 	}
-	zone, _ := sh.LookupEnv("TZ")
+	zone, _ := sh.Vars.LookupEnv("TZ")
 	if text := timefmt.Format(&sh.Meter, format, t.In(timefmt.Zone(zone))); len(text) < 128 {
 		return text
 	}

@@ -24,9 +24,9 @@ func umask(sh *shell.State, args []string) int {
 			return 0
 		}
 	}
-	text, prefix := fmt.Sprintf("%04o", sh.Umask), "umask "
+	text, prefix := fmt.Sprintf("%04o", sh.Files.Umask), "umask "
 	if opts.has('S') {
-		m := filemode.String(fs.ModePerm &^ sh.Umask)
+		m := filemode.String(fs.ModePerm &^ sh.Files.Umask)
 		text, prefix = strings.ReplaceAll("u="+m[1:4]+",g="+m[4:7]+",o="+m[7:], "-", ""), "umask -S "
 	}
 	if opts.has('p') && len(args) == 0 {
@@ -41,7 +41,7 @@ func setUmask(sh *shell.State, text string) bool {
 		if err != nil {
 			return sh.Complain("%s: octal number out of range", text) == 0
 		}
-		sh.Umask = fs.FileMode(n) & fs.ModePerm
+		sh.Files.Umask = fs.FileMode(n) & fs.ModePerm
 		return true
 	}
 	for clause := range strings.SplitSeq(text, ",") {
@@ -55,7 +55,7 @@ func setUmask(sh *shell.State, text string) bool {
 		}
 	}
 	change, _ := filemode.Parse(text)
-	sh.Umask = fs.ModePerm &^ change.Apply(fs.ModePerm&^sh.Umask, 0)
+	sh.Files.Umask = fs.ModePerm &^ change.Apply(fs.ModePerm&^sh.Files.Umask, 0)
 	return true
 }
 
@@ -85,7 +85,7 @@ func (r resource) value(sh *shell.State, which byte) string {
 	} else if which == 'H' && r.letter == 'n' {
 		initial = "1048576"
 	}
-	return cmp.Or(sh.Notes()[r.key(which)], initial)
+	return cmp.Or(sh.Notes.All()[r.key(which)], initial)
 }
 
 func ulimit(sh *shell.State, args []string) int {
@@ -141,10 +141,10 @@ func (r resource) set(sh *shell.State, text string, soft, hard bool) int {
 		return sh.Complain("%s: cannot modify limit: Operation not permitted", r.name)
 	}
 	if soft {
-		sh.SetNote(r.key('S'), text, true)
+		sh.Notes.Set(r.key('S'), text)
 	}
 	if hard {
-		sh.SetNote(r.key('H'), text, true)
+		sh.Notes.Set(r.key('H'), text)
 	}
 	return 0
 }

@@ -19,7 +19,7 @@ func set(sh *shell.State, args []string) int {
 		cluster := args[0]
 		args = args[1:]
 		if cluster == "--" {
-			sh.SetArgs(slices.Clone(args))
+			sh.Params.Set(slices.Clone(args))
 			return 0
 		} else if cluster == "-" {
 			sh.SetOption(shell.XTrace, false)
@@ -43,7 +43,7 @@ func set(sh *shell.State, args []string) int {
 		}
 	}
 	if len(args) > 0 {
-		sh.SetArgs(slices.Clone(args))
+		sh.Params.Set(slices.Clone(args))
 	}
 	return 0
 }

@@ -8,9 +8,9 @@ import (
 
 func listVars(sh *shell.State, keep func(name string, v *shell.Var) bool) int {
 	out := listing{sh: sh}
-	for _, name := range sh.VarNames() {
-		if v := sh.Var(name); keep(name, v) {
-			out.printf("%s\n", sh.Declaration(name, v))
+	for _, name := range sh.Vars.Names() {
+		if v := sh.Vars.Find(name); keep(name, v) {
+			out.printf("%s\n", sh.Quote.Declaration(name, v))
 		}
 	}
 	return out.flush()
@@ -24,10 +24,10 @@ func (d *declaration) list() int {
 
 func printVars(sh *shell.State, names []string) (status int) {
 	for _, name := range names {
-		if v := sh.Var(name); v == nil {
+		if v := sh.Vars.Find(name); v == nil {
 			status = sh.Complain("%s: not found", name)
 		} else {
-			status |= sh.Print(sh.Declaration(name, v) + "\n")
+			status |= sh.Print(sh.Quote.Declaration(name, v) + "\n")
 		}
 	}
 	return status
@@ -36,22 +36,22 @@ func printVars(sh *shell.State, names []string) (status int) {
 // listState prints the variables and functions, as set does.
 func listState(sh *shell.State) int {
 	out := listing{sh: sh}
-	for _, name := range sh.VarNames() {
-		switch v := sh.Var(name); {
+	for _, name := range sh.Vars.Names() {
+		switch v := sh.Vars.Find(name); {
 		case !v.IsSet():
 		case v.IsArray():
-			out.printf("%s=%s\n", name, sh.ArrayText(v))
+			out.printf("%s=%s\n", name, sh.Quote.Array(v))
 		case v.Text() == "":
 			out.printf("%s=\n", name)
-		case sh.Printable(v.Text()) != v.Text():
-			out.printf("%s=%s\n", name, sh.Quote(v.Text()))
+		case sh.Quote.IfUnprintable(v.Text()) != v.Text():
+			out.printf("%s=%s\n", name, sh.Quote.Always(v.Text()))
 		default:
-			out.printf("%s=%s\n", name, sh.TraceQuote(v.Text()))
+			out.printf("%s=%s\n", name, sh.Quote.IfNeeded(v.Text()))
 		}
 	}
 	if !sh.Options.Has(shell.Posix) {
-		for _, name := range sh.FunctionNames() {
-			out.printf("%s\n", sh.Function(name))
+		for _, name := range sh.Functions.Names() {
+			out.printf("%s\n", sh.Functions.Find(name))
 		}
 	}
 	return out.flush()
@@ -64,7 +64,7 @@ func (d *declaration) functions(names []string, namesOnly, declarations bool) (s
 		return d.listFunctions(namesOnly)
 	}
 	for _, name := range names {
-		switch f := sh.Function(name); {
+		switch f := sh.Functions.Find(name); {
 		case f == nil && strings.Contains(name, "="):
 			return sh.Complain("cannot use `-f' to make functions")
 		case f == nil && d.marks:
@@ -96,14 +96,14 @@ func (d *declaration) markFunction(name string, f shell.Function) int {
 	}
 	mark := func(was bool, attr shell.Attrs) bool { return (was || d.on&attr != 0) && d.off&attr == 0 }
 	f.ReadOnly, f.Exported, f.Traced = mark(f.ReadOnly, shell.ReadOnly), mark(f.Exported, shell.Exported), mark(f.Traced, shell.Traced)
-	d.sh.SetFunction(name, &f)
+	d.sh.Functions.Set(name, &f)
 	return 0
 }
 
 func (d *declaration) listFunctions(namesOnly bool) int {
 	out := listing{sh: d.sh}
-	for _, name := range d.sh.FunctionNames() {
-		f := d.sh.Function(name)
+	for _, name := range d.sh.Functions.Names() {
+		f := d.sh.Functions.Find(name)
 		if d.on&shell.ReadOnly != 0 && !f.ReadOnly || d.on&shell.Exported != 0 && !f.Exported || d.on&shell.Traced != 0 && !f.Traced {
 			continue
 		}

@@ -44,7 +44,7 @@ func trap(sh *shell.State, args []string) int {
 	status := 0
 	for _, name := range names {
 		if condition, ok := parseCondition(name); ok {
-			sh.SetTrap(condition, action, action != "-")
+			sh.Traps.Set(condition, action, action != "-")
 		} else {
 			status = badSignal(sh, name)
 		}
@@ -53,7 +53,7 @@ func trap(sh *shell.State, args []string) int {
 }
 
 func listTraps(sh *shell.State, names []string) (status int) {
-	traps := sh.ListedTraps()
+	traps := sh.Traps.Listed()
 	var conditions []int
 	if len(names) == 0 {
 		conditions = slices.Sorted(maps.Keys(traps))
@@ -173,7 +173,7 @@ func findProcess(sh *shell.State, target string) (p *shell.Process, group bool) 
 		return sh.Proc, true
 	}
 	p = sh.Process(int(max(pid, -pid)))
-	if p == nil || pid < 0 && p.Pid != sh.Pid && !sh.Options.Has(shell.Monitor) {
+	if p == nil || pid < 0 && p.Pid != sh.Params.Pid && !sh.Options.Has(shell.Monitor) {
 		sh.Complain("(%d) - No such process", pid)
 		return nil, false
 	}

@@ -50,7 +50,7 @@ func inNewShell(ctx context.Context, p *commands.Process, body func(sh *shell.St
 func asProgram(name string) func(context.Context, *commands.Process) error {
 	return func(ctx context.Context, p *commands.Process) error {
 		return inNewShell(ctx, p, func(sh *shell.State) {
-			sh.Name = name
+			sh.Params.Name = name
 			if len(p.Args) == 2 && p.Args[1] == "--help" && name != "test" {
 				sh.Status = builtins.Lookup(nil, "help")(sh, []string{"help", name})
 				return
@@ -68,7 +68,7 @@ func restart(sh *shell.State, env []string) {
 		// Only a lone definition counts: nothing that follows it may run.
 		if list, err := p.Next(); err == nil && len(list) == 1 && p.Done() {
 			if f, ok := list[0].Cmd.(*ast.Function); ok {
-				sh.SetFunction(f.Name, &shell.Function{Function: f, Source: "environment", Exported: true})
+				sh.Functions.Set(f.Name, &shell.Function{Function: f, Source: "environment", Exported: true})
 			}
 		}
 	}
@@ -85,7 +85,7 @@ func restart(sh *shell.State, env []string) {
 }
 
 func importOptions(sh *shell.State, variable, list string, table []shell.NamedOption) {
-	sh.Own(variable).Attrs |= shell.Exported
+	sh.Vars.Own(variable).Attrs |= shell.Exported
 	for name := range strings.SplitSeq(list, ":") {
 		if option, ok := shell.FindOption(table, name); ok {
 			sh.SetOption(option, true)
@@ -95,8 +95,8 @@ func importOptions(sh *shell.State, variable, list string, table []shell.NamedOp
 
 func runBash(ctx context.Context, p *commands.Process) error {
 	return inNewShell(ctx, p, func(sh *shell.State) {
-		sh.Name, sh.LastArg = p.Args[0], p.Args[0]
-		sh.Options.Set(shell.Dash, path.Base(sh.Name) == "sh")
+		sh.Params.Name, sh.Params.LastArg = p.Args[0], p.Args[0]
+		sh.Options.Set(shell.Dash, path.Base(sh.Params.Name) == "sh")
 		start := parseStartup(sh, p.Args[1:])
 		sh.Status = start.run(sh)
 	})
@@ -118,7 +118,7 @@ Options: -c command, -i, -l, -s, -O shopt_option, and those of set: -abefhkmnptu
 `
 
 func badStartup(sh *shell.State, message string) {
-	sh.Eprint(sh.Name + ": " + message)
+	sh.Eprint(sh.Params.Name + ": " + message)
 	sh.Exit(2)
 }
 
@@ -205,10 +205,10 @@ func (s *startup) shortOption(sh *shell.State, sign, letter byte, rest []string)
 }
 
 func (s *startup) runFile(sh *shell.State, text string, args []string) int {
-	sh.Name = args[0]
-	sh.SetArgs(args[1:])
+	sh.Params.Name = args[0]
+	sh.Params.Set(args[1:])
 	s.readStartupFiles(sh)
-	sh.Frame = &shell.Frame{Name: "main", Source: args[0], Args: args[1:]}
+	sh.At.Frame = &shell.Frame{Name: "main", Source: args[0], Args: args[1:]}
 	return runScript(sh, shell.Script{Text: text, Line: 1, Main: true}, nil)
 }
 
@@ -220,21 +220,21 @@ func (s *startup) run(sh *shell.State) int {
 		return s.runFile(sh, args[0], args[1:])
 	case s.command:
 		if len(args) > 1 {
-			sh.Name = args[1]
-			sh.SetArgs(args[2:])
+			sh.Params.Name = args[1]
+			sh.Params.Set(args[2:])
 		}
-		sh.Flags = "c"
+		sh.Input = shell.FromString
 		s.readStartupFiles(sh)
 		return runCommandString(sh, args[0])
 	case len(args) > 0 && !s.stdin:
 		return s.runFile(sh, readScriptFile(sh, args[0]), args)
 	}
-	sh.SetArgs(s.operands)
-	sh.Flags = "s"
+	sh.Params.Set(s.operands)
+	sh.Input = shell.FromStdin
 	s.readStartupFiles(sh)
-	text, _ := sh.ReadAll(sh.FD(0), sh.Meter.Budget().Limits.Script) // as in bash, what cannot be read is an empty script
+	text, _ := sh.Files.ReadAll(sh.Files.Get(0), sh.Meter.Budget().Limits.Script) // as in bash, what cannot be read is an empty script
 	input := shell.NewText(sh.Ctx, "")
-	sh.SetOwnStdin(shell.NewStream(input))
+	sh.Files.SetOwnStdin(shell.NewStream(input))
 	keepHistory(sh, "-r")
 	status := runScript(sh, shell.Script{Text: text, Line: 1, Main: true}, input)
 	keepHistory(sh, "-a")
@@ -243,24 +243,24 @@ func (s *startup) run(sh *shell.State) int {
 
 // keepHistory reads or appends to an interactive shell's history file.
 func keepHistory(sh *shell.State, option string) {
-	if sh.Options.Has(shell.Interactive) && sh.Get("HISTFILE") != "" {
+	if sh.Options.Has(shell.Interactive) && sh.Vars.Get("HISTFILE") != "" {
 		builtins.Lookup(nil, "history")(sh, []string{"history", option})
 	}
 }
 
 // runCommandString runs the script of bash -c.
 func runCommandString(sh *shell.State, text string) int {
-	sh.Flags = "c"
-	sh.Set("BASH_EXECUTION_STRING", text)
+	sh.Input = shell.FromString
+	sh.Vars.Set("BASH_EXECUTION_STRING", text)
 	return runScript(sh, shell.Script{Text: text, Line: 1, Origin: "-c", Main: true, Final: true}, nil)
 }
 
 func readScriptFile(sh *shell.State, name string) string {
 	file := name
-	if _, err := sh.Stat(name); err != nil && !strings.Contains(name, "/") {
-		file = cmp.Or(sh.Search(name, sh.Get("PATH")), name)
+	if _, err := sh.Files.Stat(name); err != nil && !strings.Contains(name, "/") {
+		file = cmp.Or(sh.Paths.Search(name, sh.Vars.Get("PATH")), name)
 	}
-	text, err := sh.ReadScript(file)
+	text, err := sh.Files.ReadScript(file)
 	line, _, _ := strings.Cut(text[:min(len(text), 80)], "\n")
 	switch {
 	case err != nil && sh.Options.Has(shell.Dash):
@@ -283,7 +283,7 @@ func readScriptFile(sh *shell.State, name string) string {
 
 // readStartupFiles sources what bash would before its first command.
 func (s *startup) readStartupFiles(sh *shell.State) {
-	home := sh.Get("HOME")
+	home := sh.Vars.Get("HOME")
 	interactive := sh.Options.Has(shell.Interactive)
 	if interactive {
 		sh.Eprint("bash: cannot set terminal process group (-1): Inappropriate ioctl for device\nbash: no job control in this shell\n")
@@ -291,8 +291,8 @@ func (s *startup) readStartupFiles(sh *shell.State) {
 			sh.SetOption(option, true)
 		}
 		for name, value := range map[string]string{"PS1": `\s-\v\$ `, "PS2": "> ", "HISTFILE": home + "/.bash_history"} {
-			if !sh.Var(name).IsSet() {
-				sh.Set(name, value)
+			if !sh.Vars.Find(name).IsSet() {
+				sh.Vars.Set(name, value)
 			}
 		}
 	}
@@ -304,7 +304,7 @@ func (s *startup) readStartupFiles(sh *shell.State) {
 	case interactive:
 		sourceFirst(sh, cmp.Or(s.rcFile, home+"/.bashrc"))
 	}
-	if file := sh.Get("BASH_ENV"); file != "" && !interactive && !sh.Options.Has(shell.Dash) && !sh.Options.Has(shell.Posix) {
+	if file := sh.Vars.Get("BASH_ENV"); file != "" && !interactive && !sh.Options.Has(shell.Dash) && !sh.Options.Has(shell.Posix) {
 		sourceFirst(sh, expand.Text(sh, file))
 	}
 }
@@ -312,8 +312,8 @@ func (s *startup) readStartupFiles(sh *shell.State) {
 // sourceFirst sources the first of the files that exists.
 func sourceFirst(sh *shell.State, files ...string) {
 	for _, file := range files {
-		if _, err := sh.Stat(file); err == nil {
-			builtins.Lookup(nil, "source")(sh, []string{"source", sh.Path(file)})
+		if _, err := sh.Files.Stat(file); err == nil {
+			builtins.Lookup(nil, "source")(sh, []string{"source", sh.Dirs.Absolute(file)})
 			return
 		}
 	}

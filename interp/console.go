@@ -25,9 +25,9 @@ type console struct {
 // connect gives a shell the console's streams.
 func (c *console) connect(sh *shell.State) {
 	c.stdout.console, c.stderr.console = c, c
-	sh.SetFD(2, shell.NewStream(&c.stderr))
-	sh.SetFD(1, shell.NewStream(&c.stdout))
-	sh.SetFD(0, shell.NewStream(&c.in))
+	sh.Files.Set(2, shell.NewStream(&c.stderr))
+	sh.Files.Set(1, shell.NewStream(&c.stdout))
+	sh.Files.Set(0, shell.NewStream(&c.in))
 }
 
 // open points the streams at a run's reader and writers. What jobs wrote since the

@@ -13,16 +13,16 @@ import (
 
 // holds runs a condition, whose failure is no error.
 func holds(sh *shell.State, list ast.List) bool {
-	sh.Testing++
+	sh.Depth.Tests++
 	runList(sh, list)
-	sh.Testing--
+	sh.Depth.Tests--
 	return sh.Status == 0
 }
 
 func runIf(sh *shell.State, c *ast.If) {
 	for _, b := range c.Branches {
 		ok := holds(sh, b.Cond)
-		if sh.Flow != shell.Next {
+		if sh.Flow.Jump != shell.NoJump {
 			return
 		}
 		if ok {
@@ -39,30 +39,30 @@ func runIf(sh *shell.State, c *ast.If) {
 // leaves takes a break or continue that is meant for this loop, and reports
 // whether the loop ends.
 func leaves(sh *shell.State) bool {
-	flow := sh.Flow
-	if flow == shell.Next || flow == shell.Return {
+	flow := sh.Flow.Jump
+	if flow == shell.NoJump || flow == shell.Return {
 		return flow == shell.Return
 	}
-	sh.Levels--
-	if sh.Levels > 0 {
+	sh.Flow.Levels--
+	if sh.Flow.Levels > 0 {
 		return true
 	}
-	sh.Flow = shell.Next
+	sh.Flow.Jump = shell.NoJump
 	return flow == shell.Break
 }
 
 func endLoop(sh *shell.State, status int) {
-	sh.Loops--
-	if sh.Flow != shell.Return {
+	sh.Flow.Loops--
+	if sh.Flow.Jump != shell.Return {
 		sh.Status = status
 	}
 }
 
 func runWhile(sh *shell.State, c *ast.While) {
 	status := 0
-	for sh.Loops++; !sh.Options.Has(shell.NoExec); {
+	for sh.Flow.Loops++; !sh.Options.Has(shell.NoExec); {
 		ok := holds(sh, c.Cond)
-		if sh.Flow == shell.Next {
+		if sh.Flow.Jump == shell.NoJump {
 			if ok == c.Until {
 				break
 			}
@@ -84,15 +84,15 @@ func runFor(sh *shell.State, s *ast.Stmt, c *ast.For) {
 	}
 	mark := sh.Meter.Held()
 	words := expand.Fields(sh, c.Words)
-	sh.Keep(mark, words...)
+	sh.KeepWords(mark, words...)
 	if c.Select {
 		runSelect(sh, s, c, words)
 		return
 	}
 	status := 0
-	sh.Loops++
+	sh.Flow.Loops++
 	for _, word := range words {
-		sh.Line = s.Line
+		sh.At.Line = s.Line
 		if sh.Options.Has(shell.XTrace) {
 			expand.Trace(sh, c.Header())
 		}
@@ -113,8 +113,8 @@ func runFor(sh *shell.State, s *ast.Stmt, c *ast.For) {
 
 // setLoopVariable assigns to a loop's variable. A nameref is pointed at each word in turn.
 func setLoopVariable(sh *shell.State, name, word string) bool {
-	if v := sh.Var(name); v.Is(shell.Nameref) && !v.Is(shell.ReadOnly) {
-		sh.Set(name, word)
+	if v := sh.Vars.Find(name); v.Is(shell.Nameref) && !v.Is(shell.ReadOnly) {
+		sh.Vars.Set(name, word)
 		return true
 	}
 	mark := sh.Meter.Held()
@@ -125,12 +125,12 @@ func setLoopVariable(sh *shell.State, name, word string) bool {
 
 func runArithFor(sh *shell.State, s *ast.Stmt, c *ast.ArithFor) {
 	step := func(expr *ast.Arith) (int64, bool) {
-		sh.Line = s.Line
+		sh.At.Line = s.Line
 		return runArith(sh, s, expr)
 	}
 	status := 0
 	_, ok := step(c.Init)
-	for sh.Loops++; ok; _, ok = step(c.Post) {
+	for sh.Flow.Loops++; ok; _, ok = step(c.Post) {
 		var n int64
 		n, ok = step(c.Cond)
 		if n == 0 || !ok {
@@ -153,10 +153,10 @@ func runSelect(sh *shell.State, s *ast.Stmt, c *ast.For, words []string) {
 		expand.Trace(sh, c.Header())
 	}
 	status, show := 0, true
-	for sh.Loops++; len(words) > 0 && announce(sh, s); {
+	for sh.Flow.Loops++; len(words) > 0 && announce(sh, s); {
 		sh.Meter.Step()
 		choice, ok := askChoice(sh, words, show)
-		show = sh.Get("REPLY") == ""
+		show = sh.Vars.Get("REPLY") == ""
 		if ok && show {
 			continue
 		}
@@ -165,7 +165,7 @@ func runSelect(sh *shell.State, s *ast.Stmt, c *ast.For, words []string) {
 			break
 		}
 		runList(sh, c.Body)
-		status, show = sh.Status, sh.Get("REPLY") == ""
+		status, show = sh.Status, sh.Vars.Get("REPLY") == ""
 		if leaves(sh) {
 			break
 		}
@@ -179,7 +179,7 @@ func askChoice(sh *shell.State, words []string, show bool) (string, bool) {
 	if show {
 		sh.Eprint(menu(sh, words))
 	}
-	prompt, ok := sh.Lookup("PS3")
+	prompt, ok := sh.Vars.Lookup("PS3")
 	if !ok {
 		prompt = "#? "
 	}
@@ -188,7 +188,7 @@ func askChoice(sh *shell.State, words []string, show bool) (string, bool) {
 		sh.Print("\n")
 		return "", false
 	}
-	if n, err := strconv.Atoi(strings.TrimSpace(sh.Get("REPLY"))); err == nil && n >= 1 && n <= len(words) {
+	if n, err := strconv.Atoi(strings.TrimSpace(sh.Vars.Get("REPLY"))); err == nil && n >= 1 && n <= len(words) {
 		return words[n-1], true
 	}
 	return "", true
@@ -201,7 +201,7 @@ func menu(sh *shell.State, words []string) string {
 		width = max(width, expand.Length(sh, word)+digits+4)
 		sh.Meter.Alloc(2 * (len(word) + 32))
 	}
-	screen, err := strconv.Atoi(sh.Get("COLUMNS"))
+	screen, err := strconv.Atoi(sh.Vars.Get("COLUMNS"))
 	if err != nil || screen <= 0 {
 		screen = 80
 	}
@@ -240,7 +240,7 @@ func runCase(sh *shell.State, s *ast.Stmt, c *ast.Case) {
 	}
 	mark := sh.Meter.Held()
 	subject, status, falling := expand.String(sh, c.Subject), 0, false
-	sh.Keep(mark, subject)
+	sh.KeepWords(mark, subject)
 	for i := range c.Items {
 		item := &c.Items[i]
 		if !falling && !matchesAny(sh, item.Patterns, subject) {
@@ -251,7 +251,7 @@ func runCase(sh *shell.State, s *ast.Stmt, c *ast.Case) {
 			sh.Status = 0
 		}
 		status, falling = sh.Status, item.End == ";&"
-		if item.End == ";;" || sh.Flow != shell.Next {
+		if item.End == ";;" || sh.Flow.Jump != shell.NoJump {
 			break
 		}
 	}

@@ -23,18 +23,18 @@ func define(sh *shell.State, s *ast.Stmt, c *ast.Function) int {
 		sh.Exit(2)
 	}
 	f := &shell.Function{Function: c, Source: "main", Line: s.Line, Exported: sh.Options.Has(shell.AllExport)}
-	if sh.Frame != nil {
-		f.Source = sh.Frame.Source
-	} else if sh.Flags == "c" {
+	if sh.At.Frame != nil {
+		f.Source = sh.At.Frame.Source
+	} else if sh.Input == shell.FromString {
 		f.Source = "environment"
 	}
-	if old := sh.Function(c.Name); old != nil && old.ReadOnly {
+	if old := sh.Functions.Find(c.Name); old != nil && old.ReadOnly {
 		sh.Errorf("%s: readonly function", c.Name)
 		return 1
 	} else if old != nil {
 		f.Exported, f.Traced = f.Exported || old.Exported, old.Traced
 	}
-	sh.SetFunction(c.Name, f)
+	sh.Functions.Set(c.Name, f)
 	return 0
 }
 
@@ -42,35 +42,35 @@ func define(sh *shell.State, s *ast.Stmt, c *ast.Function) int {
 func (runner) Call(sh *shell.State, f *shell.Function, args []string) int { return call(sh, f, args) }
 
 func call(sh *shell.State, f *shell.Function, args []string) int {
-	if v := sh.Var("FUNCNEST"); v != nil {
+	if v := sh.Vars.Find("FUNCNEST"); v != nil {
 		checkNesting(sh, f, v.Text())
 	}
 	sh.Descend()
-	frame := &shell.Frame{Name: f.Name, Source: f.Source, CallLine: sh.Line, Args: args[1:], IsFunction: true, Caller: sh.Frame}
-	scope, loops, builtin := sh.PushScope(true), sh.Loops, sh.Builtin
-	outerArgs, cost := sh.PushArgs(frame.Args)
-	sh.Frame, sh.Loops, sh.Builtin = frame, 0, ""
+	frame := &shell.Frame{Name: f.Name, Source: f.Source, CallLine: sh.At.Line, Args: args[1:], IsFunction: true, Caller: sh.At.Frame}
+	scope, loops, builtin := sh.Vars.PushScope(true), sh.Flow.Loops, sh.At.Builtin
+	outerArgs, cost := sh.Params.Push(frame.Args)
+	sh.At.Frame, sh.Flow.Loops, sh.At.Builtin = frame, 0, ""
 	defer func() {
-		if options := sh.Frame.Options; options != nil {
+		if options := sh.At.Frame.Options; options != nil {
 			sh.RestoreOptions(options)
 		}
-		sh.PopScope(scope)
-		sh.PopArgs(outerArgs, cost)
-		sh.Frame, sh.Loops, sh.Line, sh.Builtin = frame.Caller, loops, frame.CallLine, builtin
+		sh.Vars.PopScope(scope)
+		sh.Params.Pop(outerArgs, cost)
+		sh.At.Frame, sh.Flow.Loops, sh.At.Line, sh.At.Builtin = frame.Caller, loops, frame.CallLine, builtin
 	}()
-	if sh.Trapping(shell.DebugTrap | shell.ErrTrap | shell.ReturnTrap) {
+	if sh.Traps.Has(shell.DebugTrap | shell.ErrTrap | shell.ReturnTrap) {
 		runWithTrapsHidden(sh, f)
 	} else {
 		runBody(sh, f)
 	}
-	sh.Depth--
+	sh.Depth.Reentries--
 	return sh.Status
 }
 
 func checkNesting(sh *shell.State, f *shell.Function, limit string) {
 	most, _ := strconv.Atoi(limit)
 	depth := 0
-	for frame := sh.Frame; frame != nil; frame = frame.Caller {
+	for frame := sh.At.Frame; frame != nil; frame = frame.Caller {
 		if frame.IsFunction {
 			depth++
 		}
@@ -82,11 +82,11 @@ func checkNesting(sh *shell.State, f *shell.Function, limit string) {
 
 func runBody(sh *shell.State, f *shell.Function) {
 	runStmt(sh, f.Body)
-	sh.Flow = shell.Next
-	if sh.Trapping(shell.ReturnTrap) {
-		sh.Line = f.Line
-		sh.RunTrap(shell.OnReturn)
-		sh.Flow = shell.Next
+	sh.Flow.Jump = shell.NoJump
+	if sh.Traps.Has(shell.ReturnTrap) {
+		sh.At.Line = f.Line
+		sh.Traps.Run(shell.OnReturn)
+		sh.Flow.Jump = shell.NoJump
 	}
 }
 
@@ -94,16 +94,16 @@ func runBody(sh *shell.State, f *shell.Function) {
 func runWithTrapsHidden(sh *shell.State, f *shell.Function) {
 	traced := f.Traced || sh.Options.Has(shell.FuncTrace)
 	if !traced {
-		defer sh.SuspendTrap(shell.OnDebug)()
+		defer sh.Traps.Suspend(shell.OnDebug)()
 	}
-	if !traced || sh.InTrap&shell.DebugTrap != 0 {
-		defer sh.SuspendTrap(shell.OnReturn)()
+	if !traced || sh.Traps.Running&shell.DebugTrap != 0 {
+		defer sh.Traps.Suspend(shell.OnReturn)()
 	}
 	if !sh.Options.Has(shell.ErrTrace) {
-		defer sh.SuspendTrap(shell.OnErr)()
+		defer sh.Traps.Suspend(shell.OnErr)()
 	}
-	if !sh.Trapping(shell.DebugTrap) || runDebugTrap(sh, f.Body) {
+	if !sh.Traps.Has(shell.DebugTrap) || runDebugTrap(sh, f.Body) {
 		runBody(sh, f)
 	}
-	sh.Flow = shell.Next
+	sh.Flow.Jump = shell.NoJump
 }

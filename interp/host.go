@@ -20,17 +20,17 @@ const hostGrace = 100 * time.Millisecond
 // runHost runs a host's command in a goroutine of its own, so that one which
 // ignores its context can be left behind.
 func runHost(sh *shell.State, cmd commands.Command, path string, args []string) int {
-	sh.Last = false
+	sh.Next.EndsProcess = false
 	child := sh.Fork(sh.Ctx)
-	child.ForgetTraps()
+	child.Traps.Forget()
 	return waitFor(sh, child, func() {
 		ctx, cancel := context.WithCancel(child.Ctx)
 		g := &gate{ctx: ctx, view: commandView{sh: child, path: path, image: shell.Image{Path: path, Args: args}}}
 		child.Proc.Exec(&g.view.image)
 		defer g.shut(cancel)
 		p := &commands.Process{
-			Args: append([]string(nil), args...), FS: gatedFS{g, child.FS}, Dir: child.Dir, Umask: child.Umask, System: g,
-			Stdin: &gatedFile{g, child.Port(ctx, 0)}, Stdout: &gatedFile{g, child.Port(ctx, 1)}, Stderr: &gatedFile{g, child.Port(ctx, 2)},
+			Args: append([]string(nil), args...), FS: gatedFS{g, child.FS}, Dir: child.Dirs.Real, Umask: child.Files.Umask, System: g,
+			Stdin: &gatedFile{g, child.Files.Port(ctx, 0)}, Stdout: &gatedFile{g, child.Files.Port(ctx, 1)}, Stderr: &gatedFile{g, child.Files.Port(ctx, 2)},
 		}
 		done := make(chan int, 1)
 		go func() {

@@ -83,16 +83,16 @@ func (p *pipeline) fork(sh *shell.State, stmts ast.List, total int) (input *shel
 	for i, s := range stmts {
 		child := sh.Fork(sh.Ctx)
 		if _, ok := s.Cmd.(*ast.Simple); ok {
-			child.Subshell--
+			child.Depth.Subshells--
 		}
 		if input != nil {
-			child.SetFD(0, input)
+			child.Files.Set(0, input)
 		}
 		input = nil
 		if i < total-1 {
 			var output *shell.Stream
 			input, output = shell.NewPipe(func() { p.startUpTo(min(i+2, len(p.stages))) })
-			child.SetFD(1, output)
+			child.Files.Set(1, output)
 		}
 		p.stages[i] = stage{sh: child, stmt: s}
 	}

@@ -26,16 +26,16 @@ func runProcess(sh *shell.State, body func()) (status int) {
 
 func runToExit(sh *shell.State, body func()) int {
 	signal := guard(sh, body)
-	if !sh.Trapping(shell.ExitTrap) || signal == int(system.SigKill) || sh.RunCtx.Err() != nil {
+	if !sh.Traps.Has(shell.ExitTrap) || signal == int(system.SigKill) || sh.RunCtx.Err() != nil {
 		return sh.Status
 	}
 	status := sh.Status
 	if signal != 0 {
 		sh.Revive()
-		sh.Status = sh.TrapStatus // as in bash, the trap sees the last command's status
+		sh.Status = sh.Traps.StatusBefore // as in bash, the trap sees the last command's status
 	}
-	sh.Flow = shell.Next
-	guard(sh, sh.RunExitTrap)
+	sh.Flow.Jump = shell.NoJump
+	guard(sh, sh.Traps.RunExit)
 	if signal != 0 {
 		return status
 	}
@@ -46,11 +46,11 @@ func runToExit(sh *shell.State, body func()) int {
 // killed the shell, if one did.
 func guard(sh *shell.State, body func()) (signal int) {
 	defer func() {
-		sh.Unwinding = 0
+		sh.Flow.Unwinding = 0
 		switch r := recover().(type) {
 		case nil, shell.Unwinding:
 		case budget.Abort:
-			sh.TrapStatus = sh.Status
+			sh.Traps.StatusBefore = sh.Status
 			signal, sh.Status = causeOfDeath(r.Cause)
 		default:
 			sh.Status = crashed(sh, "bash", r)
@@ -72,7 +72,7 @@ func causeOfDeath(cause error) (signal, status int) {
 
 // crashed reports a panic, which fails only the command that had it.
 func crashed(sh *shell.State, name string, value any) int {
-	_, _ = sh.FD(2).Write(sh.Ctx, fmt.Appendf(nil, "%s: internal error: %v\n", name, value)) // nowhere is left to report this
+	_, _ = sh.Files.Get(2).Write(sh.Ctx, fmt.Appendf(nil, "%s: internal error: %v\n", name, value)) // nowhere is left to report this
 	return 1
 }
 
@@ -85,11 +85,11 @@ func waitFor(sh, child *shell.State, body func()) int {
 
 func runSubshell(sh *shell.State, body ast.List) {
 	child := sh.Fork(sh.Ctx)
-	child.HideJobs()
-	if sh.Last {
-		sh.Last = false
+	child.Jobs.HideParents()
+	if sh.Next.EndsProcess {
+		sh.Next.EndsProcess = false
 		child.TakeOver(sh)
-		child.Subshell--
+		child.Depth.Subshells--
 	}
 	finish(sh, waitFor(sh, child, func() { runFinally(child, body) }))
 }
@@ -110,7 +110,7 @@ func markFinal(sh *shell.State, list ast.List) {
 		last = chain.Stmts[len(chain.Stmts)-1]
 	}
 	if last.Redirs == nil && !last.Negated && !last.Background {
-		sh.Final = last
+		sh.Next.ExecStmt = last
 	}
 }
 
@@ -119,10 +119,10 @@ func runAlone(sh *shell.State, s *ast.Stmt) {
 	sh.Meter.Step()
 	switch s.Cmd.(type) {
 	case *ast.Simple:
-		sh.Last = true
-		sh.SuspendTrap(shell.OnDebug) // the parent has run it
+		sh.Next.EndsProcess = true
+		sh.Traps.Suspend(shell.OnDebug) // the parent has run it
 	case *ast.Subshell:
-		sh.Last = s.Redirs == nil
+		sh.Next.EndsProcess = s.Redirs == nil
 	}
 	if s.Negated {
 		runNegated(sh, s)
@@ -141,24 +141,24 @@ func announceAlone(sh *shell.State, s *ast.Stmt) {
 func startJob(sh *shell.State, s *ast.Stmt) {
 	announceAlone(sh, s)
 	child := sh.ForkJob()
-	child.HideJobs()
-	child.Final = s
+	child.Jobs.HideParents()
+	child.Next.ExecStmt = s
 	if sh.Options.Has(shell.Monitor) {
 		child.LeadGroup()
 	} else {
 		shieldFromTerminal(child)
 	}
-	sh.Start(child, s, func() int { return runProcess(child, func() { runAlone(child, s) }) })
+	sh.Jobs.Start(child, s, func() int { return runProcess(child, func() { runAlone(child, s) }) })
 	finish(sh, 0)
 }
 
 // shieldFromTerminal keeps a job from taking the interrupts and the input that are meant
 // for its shell, as bash does when job control is off.
 func shieldFromTerminal(job *shell.State) {
-	job.MuteInterrupts()
-	if job.HasOwnStdin() {
+	job.Traps.MuteInterrupts()
+	if job.Files.HasOwnStdin() {
 		null, _ := job.FS.Open(context.Background(), "/dev/null", vfs.Read, 0) // Every sandbox has it.
-		job.SetFD(0, shell.NewStream(null))
+		job.Files.Set(0, shell.NewStream(null))
 	}
 }
 
@@ -177,11 +177,11 @@ func startCoproc(sh *shell.State, s *ast.Stmt, c *ast.Coproc) {
 	child := sh.ForkJob()
 	stdin, toChild := shell.NewPipe(nil)
 	fromChild, stdout := shell.NewPipe(nil)
-	child.SetFD(0, stdin)
-	child.SetFD(1, stdout)
-	sh.SetFD(readFD, fromChild)
-	sh.SetFD(writeFD, toChild)
-	job := sh.Start(child, s, func() int { return runProcess(child, func() { runAlone(child, c.Stmt) }) })
+	child.Files.Set(0, stdin)
+	child.Files.Set(1, stdout)
+	sh.Files.Set(readFD, fromChild)
+	sh.Files.Set(writeFD, toChild)
+	job := sh.Jobs.Start(child, s, func() int { return runProcess(child, func() { runAlone(child, c.Stmt) }) })
 	ok := expand.SetList(sh, name, []string{strconv.Itoa(readFD), strconv.Itoa(writeFD)})
 	sh.Status = statusOf(ok && expand.Set(sh, name+"_PID", strconv.Itoa(job.Proc.Pid)))
 }
@@ -189,12 +189,12 @@ func startCoproc(sh *shell.State, s *ast.Stmt, c *ast.Coproc) {
 // highFD returns the free descriptor nearest below from, or else the lowest above it.
 func highFD(sh *shell.State, from int) int {
 	for fd := from; fd >= 10; fd-- {
-		if sh.FD(fd) == nil {
+		if sh.Files.Get(fd) == nil {
 			return fd
 		}
 	}
 	for fd := 64; fd < shell.MaxFD; fd++ {
-		if sh.FD(fd) == nil {
+		if sh.Files.Get(fd) == nil {
 			return fd
 		}
 	}

@@ -46,7 +46,7 @@ func startStatus(err error) int {
 
 // execute runs the file at path, as execve(2) would. The error is why it could not start.
 func execute(sh *shell.State, path string, args []string) (status int, err error) {
-	if sh.Unwatched {
+	if sh.Restoring {
 		return 0, fs.ErrPermission
 	}
 	// The arguments may be one string many times over, and the program may join them.
@@ -69,7 +69,7 @@ func execute(sh *shell.State, path string, args []string) (status int, err error
 }
 
 func isInstalled(sh *shell.State, path string) bool {
-	info, err := sh.Stat(path)
+	info, err := sh.Files.Stat(path)
 	_, ok := sh.Installed(info)
 	return ok && err == nil
 }
@@ -79,7 +79,7 @@ const maxInterpreters = 4
 
 // load runs the file at path. invoked is what the script named, which may have led here by its #! line.
 func load(sh *shell.State, invoked, path string, args []string, hops int) (int, error) {
-	info, err := sh.Stat(path)
+	info, err := sh.Files.Stat(path)
 	switch {
 	case err != nil:
 		sh.CheckError(err)
@@ -112,7 +112,7 @@ func load(sh *shell.State, invoked, path string, args []string, hops int) (int, 
 }
 
 func readHead(sh *shell.State, path string) (string, error) {
-	s, err := sh.Open(path, vfs.Read)
+	s, err := sh.Files.Open(path, vfs.Read)
 	if err != nil {
 		return "", err
 	}
@@ -158,20 +158,20 @@ func runInstalled(sh *shell.State, name, path string, args []string) (int, error
 // runStandard runs one of our own commands, in this goroutine. It gets a process
 // of its own only if a signal could be meant for it and not for the shell.
 func runStandard(sh *shell.State, cmd commands.Command, path string, args []string) int {
-	if sh.InGroup() && !sh.Last {
+	if sh.InGroup() && !sh.Next.EndsProcess {
 		child := sh.Fork(sh.Ctx)
-		child.Last = true
-		child.ForgetTraps()
+		child.Next.EndsProcess = true
+		child.Traps.Forget()
 		return waitFor(sh, child, func() { child.Status = runStandard(child, cmd, path, args) })
 	}
-	v := &commandView{sh: sh, path: path, last: sh.Last, replaces: sh.Last && sh.Final != nil, image: shell.Image{Path: path, Args: args}}
-	if sh.Last {
+	v := &commandView{sh: sh, path: path, last: sh.Next.EndsProcess, replaces: sh.Next.EndsProcess && sh.Next.ExecStmt != nil, image: shell.Image{Path: path, Args: args}}
+	if sh.Next.EndsProcess {
 		sh.Proc.Exec(&v.image)
 	}
-	sh.Last = false
+	sh.Next.EndsProcess = false
 	v.process = commands.Process{
-		Args: args, Stdin: sh.Port(sh.Ctx, 0), Stdout: sh.Port(sh.Ctx, 1), Stderr: sh.Port(sh.Ctx, 2),
-		FS: sh.FS, Dir: sh.Dir, Umask: sh.Umask, System: v,
+		Args: args, Stdin: sh.Files.Port(sh.Ctx, 0), Stdout: sh.Files.Port(sh.Ctx, 1), Stderr: sh.Files.Port(sh.Ctx, 2),
+		FS: sh.FS, Dir: sh.Dirs.Real, Umask: sh.Files.Umask, System: v,
 	}
 	status := invoke(sh.Ctx, cmd, &v.process)
 	sh.Resume()

@@ -25,14 +25,14 @@ type savedFD struct {
 }
 
 func (r *redirector) set(fd int, s *shell.Stream) {
-	r.saved = append(r.saved, savedFD{fd, r.sh.SwapFD(fd, s)})
+	r.saved = append(r.saved, savedFD{fd, r.sh.Files.Swap(fd, s)})
 }
 
 // undo puts the descriptors back. It reports false, and makes a status of 0 a failure,
 // if a file lost what was written to it.
 func (r *redirector) undo() bool {
 	for i, old := range slices.Backward(r.saved) {
-		r.saved[i].stream = r.sh.SwapFD(old.fd, old.stream)
+		r.saved[i].stream = r.sh.Files.Swap(old.fd, old.stream)
 	}
 	return r.closeSaved()
 }
@@ -66,7 +66,7 @@ func (r *redirector) apply(redirs []*ast.Redirect) bool {
 // applyOutside is apply with the command's own variables out of sight.
 func (r *redirector) applyOutside(redirs []*ast.Redirect, assigns []*ast.Assign) bool {
 	if assigns != nil && redirs != nil {
-		defer r.sh.HideTemporaries()()
+		defer r.sh.Vars.HideTemporaries()()
 	}
 	return r.apply(redirs)
 }
@@ -114,14 +114,14 @@ func (r *redirector) open(redir *ast.Redirect, op, name string) bool {
 		flag = vfs.Write | vfs.Create | vfs.Append
 	case ">", "&>":
 		if r.sh.Options.Has(shell.NoClobber) {
-			if info, err := r.sh.Stat(name); err != nil {
+			if info, err := r.sh.Files.Stat(name); err != nil {
 				flag |= vfs.Exclusive
 			} else if info.IsRegular() {
 				return r.clobbers(name)
 			}
 		}
 	}
-	s, err := r.sh.Open(name, flag)
+	s, err := r.sh.Files.Open(name, flag)
 	if errors.Is(err, fs.ErrExist) {
 		return r.clobbers(name)
 	} else if err != nil {
@@ -152,10 +152,10 @@ func (r *redirector) duplicate(redir *ast.Redirect, word string) bool {
 		return r.ambiguous(word)
 	case err == nil && from == redir.FD && redir.Var == "":
 		return true
-	case err != nil || r.sh.FD(from) == nil:
+	case err != nil || r.sh.Files.Get(from) == nil:
 		return r.fail(strings.TrimSuffix(redir.Target.Raw, "-"), vfs.ErrBadFile)
 	}
-	ok := r.install(redir, r.sh.FD(from).Retain())
+	ok := r.install(redir, r.sh.Files.Get(from).Retain())
 	if moves {
 		r.set(from, nil)
 	}
@@ -182,7 +182,7 @@ func (r *redirector) install(redir *ast.Redirect, s *shell.Stream) bool {
 		return true
 	}
 	fd := 10
-	for r.sh.FD(fd) != nil {
+	for r.sh.Files.Get(fd) != nil {
 		fd++
 	}
 	if fd >= shell.MaxFD {

@@ -26,8 +26,8 @@ func Run(parent context.Context, m *shell.Machine, req *shell.Request) shell.Out
 	c.open(parent, req)
 	status := runProcess(sh, func() {
 		sh.Meter.Check()
-		if dir, err := vfs.Realpath(sh.Ctx, sh.FS, sh.Dir); err == nil {
-			sh.Dir = dir
+		if dir, err := vfs.Realpath(sh.Ctx, sh.FS, sh.Dirs.Real); err == nil {
+			sh.Dirs.Real = dir
 		}
 		restart(sh, req.Env)
 		sh.Status = runRequest(sh, req)
@@ -42,12 +42,12 @@ func runRequest(sh *shell.State, req *shell.Request) int {
 		return 1
 	}
 	if req.Argv == nil {
-		sh.SetArgs(req.Args)
-		sh.LastArg = sh.Name
+		sh.Params.Set(req.Args)
+		sh.Params.LastArg = sh.Params.Name
 		(&startup{}).readStartupFiles(sh)
 		return runCommandString(sh, req.Script)
 	}
-	sh.Export("SHLVL", "0")
+	sh.Vars.Export("SHLVL", "0")
 	status, err := become(sh, system.Child{Args: req.Argv})
 	if err != nil {
 		sh.Errorf("%s: %s", req.Argv[0], vfs.Reason(err))
@@ -59,13 +59,13 @@ func runRequest(sh *shell.State, req *shell.Request) int {
 // enter changes the shell's directory, or prints why it cannot.
 func enter(sh *shell.State, dir string) bool {
 	if !path.IsAbs(dir) {
-		dir = sh.PWD + "/" + dir
+		dir = sh.Dirs.Logical + "/" + dir
 	}
-	if err := sh.Chdir(path.Clean(dir)); err != nil {
+	if err := sh.Dirs.Change(path.Clean(dir)); err != nil {
 		sh.Eprint("bash: cd: " + dir + ": " + vfs.Reason(err) + "\n")
 		return false
 	}
-	sh.Export("PWD", sh.PWD)
+	sh.Vars.Export("PWD", sh.Dirs.Logical)
 	return true
 }
 

@@ -14,14 +14,14 @@ import (
 // Eval implements shell.Runner.
 func (runner) Eval(sh *shell.State, script shell.Script) int {
 	sh.Descend()
-	mark, builtin, line := sh.Nest(), sh.Builtin, sh.Line
-	sh.Builtin = ""
-	sh.Traces++
+	mark, builtin, line := sh.Nest(), sh.At.Builtin, sh.At.Line
+	sh.At.Builtin = ""
+	sh.Depth.Traces++
 	status := runScript(sh, script, nil)
-	sh.Traces--
-	sh.Builtin, sh.Line = builtin, line
+	sh.Depth.Traces--
+	sh.At.Builtin, sh.At.Line = builtin, line
 	sh.Unnest(mark)
-	sh.Depth--
+	sh.Depth.Reentries--
 	return status
 }
 
@@ -40,7 +40,7 @@ func runScript(sh *shell.State, script shell.Script, input *shell.Text) (status 
 	if script.Main && len(script.Text) <= sharedScript {
 		p.ShareSource()
 	}
-	for !p.Done() && sh.Flow == shell.Next {
+	for !p.Done() && sh.Flow.Jump == shell.NoJump {
 		mark := sh.Meter.Held()
 		if prompting {
 			prompt(sh)
@@ -94,14 +94,14 @@ func readLine(sh *shell.State, p *parse.Parser, script shell.Script) (ast.List, 
 	before := p.Rest()
 	list, err := p.Next()
 	text := strings.TrimSuffix(before[:max(len(before)-len(p.Rest()), 0)], "\n")
-	if sh.Options.Has(shell.Verbose) || script.Main && sh.Flags == "s" && sh.Options.Has(shell.Interactive) {
+	if sh.Options.Has(shell.Verbose) || script.Main && sh.Input == shell.FromStdin && sh.Options.Has(shell.Interactive) {
 		sh.Eprint(text + "\n")
 	}
 	if script.Main && sh.Options.Has(shell.History) && script.Origin == "" && strings.TrimSpace(text) != "" {
-		sh.AddHistory(text)
+		sh.History.Add(text)
 	}
 	for _, w := range p.Warnings {
-		sh.Line = w.Line
+		sh.At.Line = w.Line
 		sh.Errorf("%s", w.Message)
 	}
 	p.Warnings = nil
@@ -116,14 +116,14 @@ func reportSyntax(sh *shell.State, origin string, err *parse.Error) {
 	if origin != "" {
 		prefix += origin + ": "
 	}
-	if sh.Options.Has(shell.Interactive) && sh.Frame == nil {
-		prefix = sh.Name + ": "
+	if sh.Options.Has(shell.Interactive) && sh.At.Frame == nil {
+		prefix = sh.Params.Name + ": "
 		sh.Eprint(prefix + err.Message + "\n")
 		return
 	}
 	prefix += "line " + strconv.Itoa(err.Line) + ": "
 	sh.Eprint(prefix + err.Message + "\n")
-	if sh.Options.Has(shell.ErrExit) && sh.Testing == 0 {
+	if sh.Options.Has(shell.ErrExit) && sh.Depth.Tests == 0 {
 		sh.Exit(2)
 	} else if err.Source != "" {
 		sh.Eprint(prefix + "`" + err.Source + "'\n")
@@ -136,12 +136,12 @@ func runLine(sh *shell.State, list ast.List, before int) (status int) {
 	if len(list) == 0 {
 		return before
 	}
-	place, open := sh.Place(), len(sh.ProcSubs)
+	place, open := sh.Snapshot(), len(sh.Files.ProcSubs)
 	defer func() {
-		if sh.Unwinding > shell.Exiting && sh.Subshell == 0 {
-			why := sh.Unwinding
+		if sh.Flow.Unwinding > shell.Exiting && sh.Depth.Subshells == 0 {
+			why := sh.Flow.Unwinding
 			sh.Caught(recover())
-			sh.ReturnTo(place)
+			sh.RollBack(place)
 			closeProcSubs(sh, open)
 			status = sh.Status
 			if why == shell.ArithFailed && sh.Options.Has(shell.Posix) {
@@ -156,11 +156,11 @@ func runLine(sh *shell.State, list ast.List, before int) (status int) {
 // prompt does what an interactive shell does before it reads a command.
 func prompt(sh *shell.State) {
 	status := sh.Status
-	for _, command := range sh.Var("PROMPT_COMMAND").Values(&sh.Meter) {
-		last := sh.LastArg
+	for _, command := range sh.Vars.Find("PROMPT_COMMAND").Values(&sh.Meter) {
+		last := sh.Params.LastArg
 		runner{}.Eval(sh, shell.Script{Text: command, Line: 1, Origin: "PROMPT_COMMAND"})
-		sh.Status, sh.LastArg = status, last
+		sh.Status, sh.Params.LastArg = status, last
 	}
-	sh.Eprint(expand.Prompt(sh, sh.Get("PS1")))
+	sh.Eprint(expand.Prompt(sh, sh.Vars.Get("PS1")))
 	sh.Status = status
 }

@@ -63,7 +63,7 @@ func (s *session) run(parent context.Context, req *shell.Request, body func(sh *
 		body(sh)
 	})
 	if s.exited && ctx.Err() == nil && sh.Ctx.Err() == nil {
-		guard(sh, sh.RunExitTrap)
+		guard(sh, sh.Traps.RunExit)
 	}
 	closeProcSubs(sh, 0)
 	sh.Meter.Release()
@@ -100,11 +100,11 @@ func (s *session) begin(ctx context.Context) *shell.State {
 	}
 	sh := shell.New(ctx, s.machine, runner{}, s.start.Home)
 	s.console.connect(sh)
-	if dir, err := vfs.Realpath(sh.Ctx, sh.FS, sh.Dir); err == nil {
-		sh.Dir = dir
+	if dir, err := vfs.Realpath(sh.Ctx, sh.FS, sh.Dirs.Real); err == nil {
+		sh.Dirs.Real = dir
 	}
 	guard(sh, func() { restart(sh, s.start.Env) })
-	sh.Flags, sh.Status, s.sh = "c", 0, sh
+	sh.Input, sh.Status, s.sh = shell.FromString, 0, sh
 	return sh
 }
 
@@ -136,22 +136,22 @@ func runInSession(sh *shell.State, req *shell.Request) int {
 	}
 	if req.Dir != "" {
 		defer func(dir, pwd string) {
-			sh.Dir, sh.PWD = dir, pwd
-			sh.Export("PWD", pwd)
-		}(sh.Dir, sh.PWD)
+			sh.Dirs.Real, sh.Dirs.Logical = dir, pwd
+			sh.Vars.Export("PWD", pwd)
+		}(sh.Dirs.Real, sh.Dirs.Logical)
 		if !enter(sh, req.Dir) {
 			return 1
 		}
 	}
 	if req.Env != nil {
-		defer sh.PopScope(sh.PushScope(false))
+		defer sh.Vars.PopScope(sh.Vars.PushScope(false))
 		for _, entry := range req.Env {
 			name, value, _ := strings.Cut(entry, "=")
-			sh.BindTemporary(name, value)
+			sh.Vars.BindTemporary(name, value)
 		}
 	}
 	if req.Args != nil {
-		defer sh.PopArgs(sh.PushArgs(req.Args))
+		defer sh.Params.Pop(sh.Params.Push(req.Args))
 	}
 	return runScript(sh, shell.Script{Text: req.Script, Line: 1, Origin: "-c", Main: true}, nil)
 }
@@ -174,18 +174,18 @@ func (s *session) Dir() string {
 	if s.sh == nil {
 		return s.start.Home
 	}
-	return s.sh.PWD
+	return s.sh.Dirs.Logical
 }
 
 func (s *session) Vars() map[string]string {
 	vars := map[string]string{}
 	s.inspect(func(sh *shell.State) {
-		for _, name := range sh.VarNames() {
-			if sh.IsBuiltin(name) {
+		for _, name := range sh.Vars.Names() {
+			if sh.Vars.IsBuiltin(name) {
 				continue
 			}
-			if v := sh.Var(name); v.IsArray() {
-				vars[name] = sh.ArrayText(v)
+			if v := sh.Vars.Find(name); v.IsArray() {
+				vars[name] = sh.Quote.Array(v)
 			} else if v.IsSet() {
 				vars[name] = v.Text()
 			}
@@ -204,8 +204,8 @@ func (s *session) Load(ctx context.Context, script string) error {
 	limits.Script, limits.Steps = -1, -1
 	out := s.run(ctx, &shell.Request{Limits: limits}, func(sh *shell.State) {
 		restart(sh, nil)
-		sh.Flags, sh.Unwatched, s.exited = "c", true, false
-		defer func() { sh.Unwatched = false }()
+		sh.Input, sh.Restoring, s.exited = shell.FromString, true, false
+		defer func() { sh.Restoring = false }()
 		runScript(sh, shell.Script{Text: script, Line: 1, Origin: "-c"}, nil)
 		sh.Status = 0
 	})
@@ -213,8 +213,8 @@ func (s *session) Load(ctx context.Context, script string) error {
 }
 
 func (s *session) Close() {
-	if s.sh != nil && s.sh.Trapping(shell.ExitTrap) {
-		s.run(context.Background(), &shell.Request{Limits: s.start.Limits}, (*shell.State).RunExitTrap)
+	if s.sh != nil && s.sh.Traps.Has(shell.ExitTrap) {
+		s.run(context.Background(), &shell.Request{Limits: s.start.Limits}, func(sh *shell.State) { sh.Traps.RunExit() })
 	}
 	s.Abandon()
 }

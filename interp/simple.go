@@ -11,8 +11,8 @@ import (
 )
 
 func runSimple(sh *shell.State, s *ast.Stmt, c *ast.Simple) int {
-	last := sh.Last || s == sh.Final && !sh.Trapping(^shell.Traps(0))
-	sh.Last, sh.SubStatus = false, 0
+	last := sh.Next.EndsProcess || s == sh.Next.ExecStmt && !sh.Traps.Has(^shell.TrapKinds(0))
+	sh.Next.EndsProcess, sh.SubstitutionStatus = false, 0
 	if !announce(sh, s) {
 		return sh.Status
 	}
@@ -36,7 +36,7 @@ func runSimple(sh *shell.State, s *ast.Stmt, c *ast.Simple) int {
 	} else {
 		status = inv.runWith(sh, c.Assigns, s.Redirs)
 	}
-	sh.LastArg = args[len(args)-1]
+	sh.Params.LastArg = args[len(args)-1]
 	return status
 }
 
@@ -87,11 +87,11 @@ func runAssignments(sh *shell.State, s *ast.Stmt, c *ast.Simple) int {
 			sh.Discard()
 		}
 	}
-	sh.LastArg = ""
+	sh.Params.LastArg = ""
 	if s.Redirs != nil && !tryRedirects(sh, s.Redirs) {
 		return 1
 	}
-	return sh.SubStatus
+	return sh.SubstitutionStatus
 }
 
 func tryRedirects(sh *shell.State, redirs []*ast.Redirect) bool {
@@ -122,10 +122,10 @@ func (inv *invocation) trace(sh *shell.State) {
 	}
 	quoted := make([]string, len(inv.args))
 	for i, arg := range inv.args {
-		quoted[i] = sh.TraceQuote(arg)
+		quoted[i] = sh.Quote.IfNeeded(arg)
 	}
 	if line := expand.Join(sh, quoted, " "); inv.compounds != nil {
-		sh.PendingTrace = line // it follows the traces of the arrays
+		sh.Next.Trace = line // it follows the traces of the arrays
 	} else {
 		expand.Trace(sh, line)
 	}
@@ -135,11 +135,11 @@ func (inv *invocation) trace(sh *shell.State) {
 func (inv *invocation) runWith(sh *shell.State, assigns []*ast.Assign, redirs []*ast.Redirect) (status int) {
 	special := sh.Options.Has(shell.Posix) && builtins.IsSpecial(inv.args[0])
 	if assigns != nil {
-		defer sh.PopScope(sh.PushScope(false))
+		defer sh.Vars.PopScope(sh.Vars.PushScope(false))
 		for _, a := range assigns {
 			expand.Bind(sh, a)
 			if special {
-				sh.Persist(a.Name)
+				sh.Vars.Persist(a.Name)
 			}
 		}
 	}
@@ -157,60 +157,60 @@ func (inv *invocation) runWith(sh *shell.State, assigns []*ast.Assign, redirs []
 		return 1
 	}
 	status = inv.run(sh)
-	if sh.KeepRedirects && (inv.args[0] == "exec" || inv.args[0] == "command") && !r.closeSaved() {
+	if sh.Next.KeepsRedirects && (inv.args[0] == "exec" || inv.args[0] == "command") && !r.closeSaved() {
 		status = 1
 	}
-	sh.KeepRedirects = false
+	sh.Next.KeepsRedirects = false
 	return status
 }
 
 func (inv *invocation) run(sh *shell.State) int {
 	name := inv.args[0]
-	if f := sh.Function(name); f != nil && !sh.Unwatched && (!sh.Options.Has(shell.Posix) || !builtins.IsSpecial(name)) {
-		sh.KeepArgs(inv.mark, inv.args)
+	if f := sh.Functions.Find(name); f != nil && !sh.Restoring && (!sh.Options.Has(shell.Posix) || !builtins.IsSpecial(name)) {
+		sh.Params.Keep(inv.mark, inv.args)
 		if sh.Intercept != nil {
 			args := inv.args
 			return intercept(sh, "function", args, func() int { return call(sh, f, args) })
 		}
 		return call(sh, f, inv.args)
 	}
-	sh.Compounds, sh.Last = inv.compounds, inv.last
+	sh.Next.Arrays, sh.Next.EndsProcess = inv.compounds, inv.last
 	return runner{}.Command(sh, inv.args)
 }
 
 // Command implements shell.Runner.
 func (r runner) Command(sh *shell.State, args []string) int {
 	if builtin := builtins.Lookup(sh, args[0]); builtin != nil {
-		sh.Last = false
+		sh.Next.EndsProcess = false
 		if sh.Intercept != nil {
 			return intercept(sh, "builtin", args, func() int { return runBuiltin(sh, builtin, args) })
 		}
 		return runBuiltin(sh, builtin, args)
 	}
-	path := sh.Find(args[0])
+	path := sh.Paths.Find(args[0])
 	if path == "" {
-		sh.Last = false
+		sh.Next.EndsProcess = false
 		if sh.Intercept != nil {
 			return intercept(sh, "program", args, func() int { return notFound(sh, args) })
 		}
 		return notFound(sh, args)
 	}
-	if sh.Options.Has(shell.HashAll) && path != args[0] && !sh.Last {
-		sh.Remember(args[0], shell.Hashed{Path: path, Hits: sh.Hashed()[args[0]].Hits + 1})
+	if sh.Options.Has(shell.HashAll) && path != args[0] && !sh.Next.EndsProcess {
+		sh.Paths.Remember(args[0], shell.Hashed{Path: path, Hits: sh.Paths.Remembered()[args[0]].Hits + 1})
 	}
 	return r.Program(sh, path, args)
 }
 
 func runBuiltin(sh *shell.State, builtin shell.Builtin, args []string) int {
-	outer := sh.Builtin
-	sh.Builtin = args[0]
+	outer := sh.At.Builtin
+	sh.At.Builtin = args[0]
 	status := builtin(sh, args)
-	sh.Builtin = outer
+	sh.At.Builtin = outer
 	return status
 }
 
 func notFound(sh *shell.State, args []string) int {
-	if f := sh.Function("command_not_found_handle"); f != nil {
+	if f := sh.Functions.Find("command_not_found_handle"); f != nil {
 		child := sh.Fork(sh.Ctx)
 		return waitFor(sh, child, func() { child.Status = call(child, f, append([]string{f.Name}, args...)) })
 	}
@@ -224,7 +224,7 @@ func notFound(sh *shell.State, args []string) int {
 		}
 		sh.Errorf("%s: command not found (there is no Python here; use %s)", name, instead)
 	default:
-		sh.Errorf("%s: command not found", sh.Printable(name))
+		sh.Errorf("%s: command not found", sh.Quote.IfUnprintable(name))
 	}
 	return 127
 }

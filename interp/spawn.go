@@ -28,10 +28,10 @@ type commandView struct {
 }
 
 func (v *commandView) LookupEnv(name string) (string, bool) {
-	if name == "_" && v.sh.GivenEnv == nil {
+	if name == "_" && v.sh.Vars.GivenEnv == nil {
 		return v.path, true
 	}
-	value, ok := v.sh.LookupEnv(name)
+	value, ok := v.sh.Vars.LookupEnv(name)
 	if v.replaces && name == "SHLVL" {
 		level, _ := strconv.Atoi(value)
 		return strconv.Itoa(max(level-1, 0)), ok
@@ -40,10 +40,10 @@ func (v *commandView) LookupEnv(name string) (string, bool) {
 }
 
 func (v *commandView) Environ() []string {
-	if v.sh.GivenEnv != nil {
-		return v.sh.Environ()
+	if v.sh.Vars.GivenEnv != nil {
+		return v.sh.Vars.Environ()
 	}
-	env := v.sh.Environ()
+	env := v.sh.Vars.Environ()
 	if i := slices.IndexFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "SHLVL=") }); i >= 0 {
 		level, _ := v.LookupEnv("SHLVL")
 		env[i] = "SHLVL=" + level
@@ -62,14 +62,14 @@ func (v *commandView) Spawn(ctx context.Context, c system.Child) (status int, er
 		return 0, fs.ErrNotExist
 	}
 	child := v.sh.Fork(ctx)
-	child.ForgetTraps()
+	child.Traps.Forget()
 	var adapters []*adapter
 	for fd, stream := range []any{c.Stdin, c.Stdout, c.Stderr} {
 		if s, ok := streamOf(stream); ok {
-			child.SetFD(fd, s)
+			child.Files.Set(fd, s)
 		} else if stream != nil {
 			adapters = append(adapters, newAdapter(stream, fd == 0))
-			child.SetFD(fd, shell.NewStream(adapters[len(adapters)-1]))
+			child.Files.Set(fd, shell.NewStream(adapters[len(adapters)-1]))
 		}
 	}
 	if c.Signals != nil {
@@ -91,24 +91,24 @@ func become(sh *shell.State, c system.Child) (int, error) {
 	sh.Meter.Step()
 	sh.Meter.Alloc(argumentCost * (len(c.Args) + len(c.Env)))
 	if c.Env != nil {
-		sh.GivenEnv = c.Env
+		sh.Vars.GivenEnv = c.Env
 	}
 	if c.Dir != "" {
 		dir, err := vfs.Realpath(sh.Ctx, sh.FS, c.Dir)
 		if err != nil {
 			return 0, err
 		}
-		sh.Dir = dir
+		sh.Dirs.Real = dir
 	}
 	path := c.Args[0]
 	if !strings.Contains(path, "/") {
-		search, ok := sh.LookupEnv("PATH")
+		search, ok := sh.Vars.LookupEnv("PATH")
 		if !ok {
 			search = "/bin:/usr/bin"
 		}
-		path = sh.Search(path, search)
+		path = sh.Paths.Search(path, search)
 	}
-	sh.Last = true
+	sh.Next.EndsProcess = true
 	return execute(sh, path, c.Args)
 }
 

@@ -45,7 +45,7 @@ const statusRefused = 126
 // intercept lets the host's middleware decide about a command. What unwinds the
 // command, such as exit, is held back until the middleware has returned.
 func intercept(sh *shell.State, kind string, args []string, run func() int) (status int) {
-	if sh.Unwatched {
+	if sh.Restoring {
 		return run()
 	}
 	var unwinding any
@@ -67,12 +67,12 @@ func intercept(sh *shell.State, kind string, args []string, run func() int) (sta
 		}()
 		return run()
 	}
-	err := askMiddleware(sh, shell.Call{Args: append([]string(nil), args...), Kind: kind, Dir: sh.Dir, Line: sh.Line}, next)
+	err := askMiddleware(sh, shell.Call{Args: append([]string(nil), args...), Kind: kind, Dir: sh.Dirs.Real, Line: sh.At.Line}, next)
 	called = true
 	if unwinding != nil {
 		panic(unwinding)
 	}
-	sh.Last, sh.Compounds = false, nil
+	sh.Next.EndsProcess, sh.Next.Arrays = false, nil
 	sh.Meter.Check()
 	if exit, ok := errors.AsType[commands.ExitStatus](err); ok {
 		return int(exit) & 0xff

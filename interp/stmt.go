@@ -19,7 +19,7 @@ type runner struct{}
 func runList(sh *shell.State, list ast.List) {
 	for _, s := range list {
 		runStmt(sh, s)
-		if sh.Flow != shell.Next {
+		if sh.Flow.Jump != shell.NoJump {
 			return
 		}
 	}
@@ -35,23 +35,23 @@ func runStmt(sh *shell.State, s *ast.Stmt) {
 	case s.Negated:
 		runNegated(sh, s)
 	default:
-		trapped := sh.Trapping(shell.ErrTrap)
-		if runCommand(sh, s) && sh.Status != 0 && sh.Testing == 0 && sh.Flow == shell.Next {
+		trapped := sh.Traps.Has(shell.ErrTrap)
+		if runCommand(sh, s) && sh.Status != 0 && sh.Depth.Tests == 0 && sh.Flow.Jump == shell.NoJump {
 			failed(sh, s, trapped)
 		}
 	}
-	if sh.Pending() != 0 {
-		sh.RunPending()
+	if sh.Traps.Pending() != 0 {
+		sh.Traps.RunPending()
 	}
 }
 
 func runNegated(sh *shell.State, s *ast.Stmt) {
 	// As in bash, a set -e inside the command takes effect if it was off before.
 	tests := 1 - statusOf(sh.Options.Has(shell.ErrExit))
-	sh.Testing += tests
+	sh.Depth.Tests += tests
 	runCommand(sh, s)
-	sh.Testing -= tests
-	if sh.Flow != shell.Return {
+	sh.Depth.Tests -= tests
+	if sh.Flow.Jump != shell.Return {
 		sh.Status = statusOf(sh.Status != 0)
 	}
 }
@@ -66,10 +66,10 @@ func statusOf(ok bool) int {
 // failed runs the ERR trap, if it was set when the command began, and applies errexit.
 func failed(sh *shell.State, s *ast.Stmt, trapped bool) {
 	if trapped {
-		sh.Line = s.Line
-		sh.RunTrap(shell.OnErr)
+		sh.At.Line = s.Line
+		sh.Traps.Run(shell.OnErr)
 	}
-	if sh.Options.Has(shell.ErrExit) && sh.Flow == shell.Next {
+	if sh.Options.Has(shell.ErrExit) && sh.Flow.Jump == shell.NoJump {
 		sh.Unwind(shell.Exiting, sh.Status) // unlike exit, this leaves the functions before the EXIT trap runs
 	}
 }
@@ -77,8 +77,8 @@ func failed(sh *shell.State, s *ast.Stmt, trapped bool) {
 // runCommand runs a statement's command with its redirections. It reports whether
 // a failure is the command's own, and not one that was already seen inside it.
 func runCommand(sh *shell.State, s *ast.Stmt) (own bool) {
-	sh.Line = s.Line
-	open, mark := len(sh.ProcSubs), sh.Meter.Held()
+	sh.At.Line = s.Line
+	open, mark := len(sh.Files.ProcSubs), sh.Meter.Held()
 	if c, ok := s.Cmd.(*ast.Simple); ok {
 		own = true
 		finish(sh, runSimple(sh, s, c))
@@ -89,10 +89,10 @@ func runCommand(sh *shell.State, s *ast.Stmt) (own bool) {
 		} else {
 			own = runRedirected(sh, s)
 		}
-		sh.Nesting--
+		sh.Depth.Stack--
 	}
 	sh.Meter.FreeTo(mark)
-	if len(sh.ProcSubs) > open {
+	if len(sh.Files.ProcSubs) > open {
 		closeProcSubs(sh, open)
 	}
 	return own
@@ -128,8 +128,8 @@ func runCompound(sh *shell.State, s *ast.Stmt) (own bool) {
 		runPipeline(sh, c.Stages)
 		return true
 	case *ast.Subshell:
-		if sh.InTrap == 0 {
-			sh.Current = s
+		if sh.Traps.Running == 0 {
+			sh.At.Stmt = s
 		}
 		runSubshell(sh, c.Body)
 		return true
@@ -161,16 +161,16 @@ func runCompound(sh *shell.State, s *ast.Stmt) (own bool) {
 // announce makes s the current command and runs the DEBUG trap. It reports whether
 // the command should run.
 func announce(sh *shell.State, s *ast.Stmt) bool {
-	if sh.InTrap == 0 {
-		sh.Current = s
+	if sh.Traps.Running == 0 {
+		sh.At.Stmt = s
 	}
-	return !sh.Trapping(shell.DebugTrap) || runDebugTrap(sh, s)
+	return !sh.Traps.Has(shell.DebugTrap) || runDebugTrap(sh, s)
 }
 
 func runDebugTrap(sh *shell.State, s *ast.Stmt) bool {
-	sh.Line = s.Line
-	skip := sh.RunTrap(shell.OnDebug) != 0 && sh.Options.Has(shell.Extdebug)
-	return !skip && sh.Flow == shell.Next
+	sh.At.Line = s.Line
+	skip := sh.Traps.Run(shell.OnDebug) != 0 && sh.Options.Has(shell.Extdebug)
+	return !skip && sh.Flow.Jump == shell.NoJump
 }
 
 func runArith(sh *shell.State, s *ast.Stmt, expr *ast.Arith) (n int64, ok bool) {
@@ -184,15 +184,15 @@ func runAndOr(sh *shell.State, c *ast.AndOr) {
 	last := len(c.Stmts) - 1
 	for i, s := range c.Stmts {
 		switch {
-		case sh.Flow != shell.Next:
+		case sh.Flow.Jump != shell.NoJump:
 			return
 		case i > 0 && c.Or[i-1] == (sh.Status == 0):
 		case i == last:
 			runStmt(sh, s)
 		default:
-			sh.Testing++
+			sh.Depth.Tests++
 			runStmt(sh, s)
-			sh.Testing--
+			sh.Depth.Tests--
 		}
 	}
 }

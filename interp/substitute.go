@@ -19,7 +19,7 @@ func (runner) Substitute(sh *shell.State, sub *ast.CmdSub) string {
 	} else {
 		text, sh.Status = capture(sh, sub)
 	}
-	sh.SubStatus = sh.Status
+	sh.SubstitutionStatus = sh.Status
 	if strings.IndexByte(text, 0) >= 0 {
 		sh.Errorf("warning: command substitution: ignored null byte in input")
 		text = strings.ReplaceAll(text, "\x00", "")
@@ -45,7 +45,7 @@ func readInput(sh *shell.State, redir *ast.Redirect) (string, int) {
 	if !r.one(redir) {
 		return "", 1
 	}
-	text, _ := sh.ReadAll(sh.FD(0), math.MaxInt64) // as in bash, a directory reads as empty
+	text, _ := sh.Files.ReadAll(sh.Files.Get(0), math.MaxInt64) // as in bash, a directory reads as empty
 	return text, 0
 }
 
@@ -53,12 +53,12 @@ func capture(sh *shell.State, sub *ast.CmdSub) (string, int) {
 	sh.Meter.Alloc(shell.SubshellCost)
 	output := shell.NewCapture(sh.Ctx)
 	child := sh.Fork(sh.Ctx)
-	child.SetFD(1, shell.NewStream(output))
+	child.Files.Set(1, shell.NewStream(output))
 	if !child.Options.Has(shell.InheritErrexit) {
 		child.Options.Set(shell.ErrExit, false)
 	}
-	child.Builtin = ""
-	child.Traces++
+	child.At.Builtin = ""
+	child.Depth.Traces++
 	status := runProcess(child, func() {
 		child.Descend()
 		switch {
@@ -84,15 +84,15 @@ func runBackquoted(sh *shell.State, source string) {
 	if name, ok := strings.CutPrefix(strings.TrimSpace(source), "<"); ok && !strings.ContainsAny(strings.TrimSpace(name), " \t\n;&|<>(") {
 		source = `printf %s "$(<` + name + `)"`
 	}
-	sh.Status = runScript(sh, shell.Script{Text: source, Line: sh.Line, Origin: "command substitution"}, nil)
+	sh.Status = runScript(sh, shell.Script{Text: source, Line: sh.At.Line, Origin: "command substitution"}, nil)
 }
 
 // Pipe implements shell.Runner.
 func (runner) Pipe(sh *shell.State, sub *ast.ProcSub) string {
 	fd := highFD(sh, 63)
 	child := sh.ForkJob()
-	for _, other := range sh.ProcSubs {
-		child.SetFD(other.FD, nil)
+	for _, other := range sh.Files.ProcSubs {
+		child.Files.Set(other.FD, nil)
 	}
 	open := shell.ProcSub{FD: fd}
 	if sub.Output {
@@ -101,22 +101,22 @@ func (runner) Pipe(sh *shell.State, sub *ast.ProcSub) string {
 		var reader *shell.Stream
 		open.LetGo = sync.OnceFunc(func() { reader.Release() })
 		reader, open.Stream = shell.NewPipe(open.LetGo)
-		child.SetFD(0, reader.Retain())
+		child.Files.Set(0, reader.Retain())
 	} else {
 		var writer *shell.Stream
 		open.Stream, writer = shell.NewPipe(nil)
-		child.SetFD(1, writer)
+		child.Files.Set(1, writer)
 	}
-	child.Builtin = ""
-	child.Traces++
-	sh.SetFD(fd, open.Stream)
-	open.Job = sh.Start(child, nil, func() int {
+	child.At.Builtin = ""
+	child.Depth.Traces++
+	sh.Files.Set(fd, open.Stream)
+	open.Job = sh.Jobs.Start(child, nil, func() int {
 		return runProcess(child, func() {
 			child.Descend()
 			runList(child, sub.Body)
 		})
 	})
-	sh.ProcSubs = append(sh.ProcSubs, open)
+	sh.Files.ProcSubs = append(sh.Files.ProcSubs, open)
 	return "/dev/fd/" + strconv.Itoa(fd)
 }
 
@@ -127,11 +127,11 @@ const procSubGrace = 100 * time.Millisecond
 
 // closeProcSubs closes the process substitutions after the first keep.
 func closeProcSubs(sh *shell.State, keep int) {
-	closing := sh.ProcSubs[keep:]
-	sh.ProcSubs = sh.ProcSubs[:keep]
+	closing := sh.Files.ProcSubs[keep:]
+	sh.Files.ProcSubs = sh.Files.ProcSubs[:keep]
 	for _, sub := range closing {
-		if sh.FD(sub.FD) == sub.Stream {
-			sh.SetFD(sub.FD, nil)
+		if sh.Files.Get(sub.FD) == sub.Stream {
+			sh.Files.Set(sub.FD, nil)
 		}
 		if sub.LetGo != nil {
 			sub.LetGo()

@@ -18,7 +18,7 @@ func runTimed(sh *shell.State, c *ast.Time) {
 	} else {
 		sh.Status = 0
 	}
-	format, ok := sh.Lookup("TIMEFORMAT")
+	format, ok := sh.Vars.Lookup("TIMEFORMAT")
 	switch {
 	case c.Posix:
 		format = "real %2R\nuser %2U\nsys %2S"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/budget"
@@ -31,6 +32,19 @@ func (j *Job) Ended() bool {
 	}
 }
 
+// Jobs holds the jobs that a shell has started, and those of its parent that it can list.
+type Jobs struct {
+	LastPid int // $!
+
+	sh      *State
+	endings atomic.Int64 // how many jobs have ended, which gives each its place in that order
+	jobTable
+}
+
+func (jobs *Jobs) inherit(from *Jobs) {
+	jobs.LastPid, jobs.inherited, jobs.reaped = from.LastPid, from.Listed(), from.reaped
+}
+
 // jobTable's list is only appended to or replaced, so subshells can share it.
 type jobTable struct {
 	list      []*Job
@@ -45,13 +59,14 @@ type jobTable struct {
 const maxRemembered = 8192
 
 // Start runs f, the whole life of a subshell from ForkJob, in the background.
-func (sh *State) Start(child *State, stmt *ast.Stmt, f func() int) *Job {
-	t := &sh.jobs
+func (jobs *Jobs) Start(child *State, stmt *ast.Stmt, f func() int) *Job {
+	sh := jobs.sh
+	t := &jobs.jobTable
 	if t.ended == nil {
 		t.ended = make(chan struct{}, 1)
 	}
 	if len(t.list) >= max(t.pruneAt, maxRemembered) {
-		sh.Forget(func(j *Job) bool { return j.Ended() })
+		jobs.Forget(func(j *Job) bool { return j.Ended() })
 		t.pruneAt = 2 * len(t.list)
 	}
 	job := &Job{Proc: child.Proc, Stmt: stmt, Done: make(chan struct{})}
@@ -66,7 +81,7 @@ func (sh *State) Start(child *State, stmt *ast.Stmt, f func() int) *Job {
 	pace(sh.Ctx, b)
 	started := b.Go(func() {
 		job.Status = f()
-		job.order = sh.endings.Add(1)
+		job.order = jobs.endings.Add(1)
 		close(job.Done)
 		shellProc.Signal(sigChild)
 		select {
@@ -81,7 +96,7 @@ func (sh *State) Start(child *State, stmt *ast.Stmt, f func() int) *Job {
 	if t.inherited != nil {
 		t.reaped = 0 // it counted the parent's jobs
 	}
-	t.list, t.inherited, sh.LastJob = append(t.list, job), nil, job.Proc.Pid
+	t.list, t.inherited, jobs.LastPid = append(t.list, job), nil, job.Proc.Pid
 	return job
 }
 
@@ -104,38 +119,38 @@ func pace(ctx context.Context, b *budget.Budget) {
 	}
 }
 
-// Jobs returns the jobs to list, oldest first.
-func (sh *State) Jobs() []*Job {
-	if sh.jobs.inherited != nil {
-		return sh.jobs.inherited
+// Listed returns the jobs to list, oldest first.
+func (jobs *Jobs) Listed() []*Job {
+	if jobs.inherited != nil {
+		return jobs.inherited
 	}
-	return slices.Clip(sh.jobs.list)
+	return slices.Clip(jobs.list)
 }
 
 // reap notes the jobs that bash would now drop in silence: under -c whenever it
 // has waited for a command, and in a script as a loop goes round.
-func (sh *State) reap() {
-	if len(sh.jobs.list) > 0 && (sh.Flags == "c" || sh.Loops > 0) {
-		sh.jobs.reaped = sh.endings.Load()
+func (jobs *Jobs) reap() {
+	if len(jobs.list) > 0 && (jobs.sh.Input == FromString || jobs.sh.Flow.Loops > 0) {
+		jobs.reaped = jobs.endings.Load()
 	}
 }
 
 // Reaped reports whether jobs leaves a job out. Wait still finds it: jobs end so
 // much sooner here that a script would otherwise lose races which it wins in bash.
-func (sh *State) Reaped(j *Job) bool {
-	return j.Ended() && j.order <= sh.jobs.reaped && (sh.Flags == "c" || j.Proc.Pid != sh.LastJob)
+func (jobs *Jobs) Reaped(j *Job) bool {
+	return j.Ended() && j.order <= jobs.reaped && (jobs.sh.Input == FromString || j.Proc.Pid != jobs.LastPid)
 }
 
 // Children returns the jobs that the shell can wait for.
-func (sh *State) Children() []*Job { return slices.Clip(sh.jobs.list) }
+func (jobs *Jobs) Children() []*Job { return slices.Clip(jobs.list) }
 
-// HideJobs stops a subshell from listing its parent's jobs.
-func (sh *State) HideJobs() { sh.jobs.inherited, sh.jobs.reaped = nil, 0 }
+// HideParents stops a subshell from listing its parent's jobs.
+func (jobs *Jobs) HideParents() { jobs.inherited, jobs.reaped = nil, 0 }
 
 // Forget drops jobs from the list. The statuses of those that ended stay known.
-func (sh *State) Forget(drop func(*Job) bool) {
-	sh.sweepPins()
-	t := &sh.jobs
+func (jobs *Jobs) Forget(drop func(*Job) bool) {
+	jobs.sh.sweepPins()
+	t := &jobs.jobTable
 	if t.statuses == nil || len(t.statuses) > 2*maxRemembered {
 		t.statuses = map[int]int{}
 	}
@@ -151,16 +166,17 @@ func (sh *State) Forget(drop func(*Job) bool) {
 }
 
 // PastStatus returns the status of a job that left the list.
-func (sh *State) PastStatus(pid int) (int, bool) {
-	status, ok := sh.jobs.statuses[pid]
+func (jobs *Jobs) PastStatus(pid int) (int, bool) {
+	status, ok := jobs.statuses[pid]
 	return status, ok
 }
 
-// Await waits for the first of jobs to end. It returns nil if a trapped signal comes first.
-func (sh *State) Await(jobs ...*Job) *Job {
+// Await waits for the first of candidates to end. It returns nil if a trapped signal comes first.
+func (jobs *Jobs) Await(candidates ...*Job) *Job {
+	sh := jobs.sh
 	for {
 		var first *Job
-		for _, j := range jobs {
+		for _, j := range candidates {
 			if j.Ended() && (first == nil || j.order < first.order) {
 				first = j
 			}
@@ -169,7 +185,7 @@ func (sh *State) Await(jobs ...*Job) *Job {
 			return first
 		}
 		select {
-		case <-sh.jobs.ended:
+		case <-jobs.ended:
 		case <-sh.Proc.Woken():
 		case <-sh.Ctx.Done():
 			sh.Meter.Check()

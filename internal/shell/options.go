@@ -175,22 +175,22 @@ func (sh *State) SetOption(option Option, on bool) {
 	sh.Options.Set(option, on)
 }
 
-// Letters returns $-.
-func (sh *State) Letters() string {
+// OptionLetters returns $-.
+func (sh *State) OptionLetters() string {
 	var letters []byte
 	for _, letter := range []byte("abefhikmnptuvxBCEHPT") {
 		if option, ok := FindLetter(letter); ok && sh.Options.Has(option) || letter == 'i' && sh.Options.Has(Interactive) {
 			letters = append(letters, letter)
 		}
 	}
-	return string(letters) + sh.Flags
+	return string(letters) + string(sh.Input)
 }
 
 // ParseOptions returns the state that the parser depends on.
 func (sh *State) ParseOptions() parse.Options {
 	o := parse.Options{Extglob: sh.Options.Has(Extglob), Bytes: !sh.UTF8}
-	if sh.Options.Has(ExpandAliases) && len(sh.aliases.entries) > 0 {
-		o.Aliases = sh.aliases.entries
+	if sh.Options.Has(ExpandAliases) && len(sh.Aliases.table.entries) > 0 {
+		o.Aliases = sh.Aliases.table.entries
 	}
 	return o
 }
@@ -208,4 +208,19 @@ func (sh *State) GlobFlags(fold Option) glob.Flags {
 		flags |= glob.Bytes
 	}
 	return flags
+}
+
+// KeepOptionsLocal makes the options of set go back to what they are when the function returns.
+func (sh *State) KeepOptionsLocal() {
+	frame, options := *sh.At.Frame, sh.Options // a subshell shares its parent's frames
+	if frame.Options == nil {
+		frame.Options, sh.At.Frame = &options, &frame
+	}
+}
+
+// RestoreOptions undoes what set has changed since KeepOptionsLocal.
+func (sh *State) RestoreOptions(old *Options) {
+	for _, o := range SetOptions {
+		sh.Options.Set(o.Option, old.Has(o.Option))
+	}
 }

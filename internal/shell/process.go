@@ -174,7 +174,7 @@ func (c *shellContext) Value(key any) any {
 
 // Dup implements world.Descriptors.
 func (c *shellContext) Dup(fd int) (vfs.File, bool) {
-	s := c.sh.FD(fd)
+	s := c.sh.Files.Get(fd)
 	if s == nil || !s.tryRetain() {
 		return nil, false
 	}
@@ -184,7 +184,7 @@ func (c *shellContext) Dup(fd int) (vfs.File, bool) {
 // List implements world.Descriptors.
 func (c *shellContext) List() []int {
 	var open []int
-	for fd, s := range c.sh.fds {
+	for fd, s := range c.sh.Files.open {
 		if s != nil {
 			open = append(open, fd)
 		}

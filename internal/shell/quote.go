@@ -7,6 +7,9 @@ import (
 	"github.com/vbash-dev/vbash/internal/text/printf"
 )
 
+// Quoter quotes text in the several ways that bash does, under a shell's locale and budget.
+type Quoter struct{ sh *State }
+
 // SingleQuote puts text in single quotes.
 func SingleQuote(text string) string {
 	if text == "'" {
@@ -20,8 +23,9 @@ func hasMeta(text string) bool {
 		strings.HasPrefix(text, "~") || strings.Contains(text, "=~") || strings.Contains(text, ":~")
 }
 
-// Quote quotes text as ${x@Q} does.
-func (sh *State) Quote(text string) string {
+// Always quotes text as ${x@Q} does.
+func (q Quoter) Always(text string) string {
+	sh := q.sh
 	sh.Meter.Alloc(4 * len(text))
 	if printf.NeedsDollarQuote(text, sh.UTF8) {
 		return printf.DollarQuote(text, sh.UTF8)
@@ -29,24 +33,24 @@ func (sh *State) Quote(text string) string {
 	return SingleQuote(text)
 }
 
-// TraceQuote quotes text only if it needs it, as a trace does.
-func (sh *State) TraceQuote(text string) string {
+// IfNeeded quotes text only if it needs it, as a trace does.
+func (q Quoter) IfNeeded(text string) string {
 	switch {
 	case text == "" || hasMeta(text):
-		sh.Meter.Alloc(4 * len(text))
+		q.sh.Meter.Alloc(4 * len(text))
 		return SingleQuote(text)
-	case printf.NeedsDollarQuote(text, sh.UTF8):
-		return sh.Quote(text)
+	case printf.NeedsDollarQuote(text, q.sh.UTF8):
+		return q.Always(text)
 	}
 	return text
 }
 
-// DoubleQuote quotes text as declare -p does.
-func (sh *State) DoubleQuote(text string) string {
-	if printf.NeedsDollarQuote(text, sh.UTF8) {
-		return sh.Quote(text)
+// Double quotes text as declare -p does.
+func (q Quoter) Double(text string) string {
+	if printf.NeedsDollarQuote(text, q.sh.UTF8) {
+		return q.Always(text)
 	}
-	sh.Meter.Alloc(2 * len(text))
+	q.sh.Meter.Alloc(2 * len(text))
 	quoted := append(make([]byte, 0, len(text)+2), '"')
 	for i := range len(text) {
 		if strings.IndexByte("\"\\$`", text[i]) >= 0 {
@@ -77,23 +81,24 @@ func (v *Var) Letters() string {
 	return string(letters)
 }
 
-// QuoteKey quotes a subscript, if it needs it.
-func (sh *State) QuoteKey(key string) string {
-	if hasMeta(key) || key == "@" || printf.NeedsDollarQuote(key, sh.UTF8) {
-		return sh.DoubleQuote(key)
+// Key quotes a subscript, if it needs it.
+func (q Quoter) Key(key string) string {
+	if hasMeta(key) || key == "@" || printf.NeedsDollarQuote(key, q.sh.UTF8) {
+		return q.Double(key)
 	}
 	return key
 }
 
-// ArrayText returns an array's value as an assignment would give it.
-func (sh *State) ArrayText(v *Var) string {
+// Array returns an array's value as an assignment would give it.
+func (q Quoter) Array(v *Var) string {
+	sh := q.sh
 	var b strings.Builder
 	b.WriteByte('(')
 	values := v.Values(&sh.Meter)
 	for i, key := range v.Keys(&sh.Meter) {
 		sh.Meter.Check()
 		sh.Meter.Alloc(2*len(key) + 16)
-		b.WriteString("[" + sh.QuoteKey(key) + "]=" + sh.DoubleQuote(values[i]))
+		b.WriteString("[" + q.Key(key) + "]=" + q.Double(values[i]))
 		if v.assoc != nil || i < len(values)-1 {
 			b.WriteByte(' ')
 		}
@@ -102,7 +107,7 @@ func (sh *State) ArrayText(v *Var) string {
 }
 
 // Declaration returns the line that declare -p prints for a variable.
-func (sh *State) Declaration(name string, v *Var) string {
+func (q Quoter) Declaration(name string, v *Var) string {
 	text := "declare -" + v.Letters()
 	if v.Letters() == "" {
 		text += "-"
@@ -112,15 +117,15 @@ func (sh *State) Declaration(name string, v *Var) string {
 	case !v.IsSet():
 		return text
 	case v.IsArray():
-		return text + "=" + sh.ArrayText(v)
+		return text + "=" + q.Array(v)
 	}
-	return text + "=" + sh.DoubleQuote(v.Text())
+	return text + "=" + q.Double(v.Text())
 }
 
-// Printable quotes a name for a message, if it holds characters that do not show.
-func (sh *State) Printable(name string) string {
-	if printf.NeedsDollarQuote(name, sh.UTF8) {
-		return sh.Quote(name)
+// IfUnprintable quotes a name for a message, if it holds characters that do not show.
+func (q Quoter) IfUnprintable(name string) string {
+	if printf.NeedsDollarQuote(name, q.sh.UTF8) {
+		return q.Always(name)
 	}
 	return name
 }

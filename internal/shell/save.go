@@ -12,26 +12,26 @@ import (
 func (sh *State) Save() string {
 	var b strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&b, format+"\n", args...) }
-	line("shopt -s extglob\numask %04o", sh.Umask)
-	for _, dir := range slices.Backward(sh.DirList) {
+	line("shopt -s extglob\numask %04o", sh.Files.Umask)
+	for _, dir := range slices.Backward(sh.Dirs.Stack) {
 		line("pushd -n -- %s >/dev/null", SingleQuote(dir))
 	}
-	line("cd -- %s 2>/dev/null\nunset PWD OLDPWD SHLVL", SingleQuote(sh.PWD))
+	line("cd -- %s 2>/dev/null\nunset PWD OLDPWD SHLVL", SingleQuote(sh.Dirs.Logical))
 	for _, name := range slices.Sorted(maps.Keys(builtinVars())) {
-		if sh.binding(name) == nil {
+		if sh.Vars.binding(name) == nil {
 			line("unset %s", name)
 		}
 	}
-	for _, name := range sh.VarNames() {
-		if !sh.IsBuiltin(name) || name == "OLDPWD" { // which was unset above
-			sh.saveVar(&b, name, sh.Var(name))
+	for _, name := range sh.Vars.Names() {
+		if !sh.Vars.IsBuiltin(name) || name == "OLDPWD" { // which was unset above
+			sh.saveVar(&b, name, sh.Vars.Find(name))
 		}
 	}
-	for _, name := range sh.aliases.names() {
-		line("alias -- %s", SingleQuote(name+"="+sh.aliases.entries[name]))
+	for _, name := range sh.Aliases.table.names() {
+		line("alias -- %s", SingleQuote(name+"="+sh.Aliases.table.entries[name]))
 	}
 	b.WriteString("set --")
-	for _, arg := range sh.Args {
+	for _, arg := range sh.Params.List {
 		b.WriteString(" " + SingleQuote(arg))
 	}
 	b.WriteString("\n")
@@ -39,13 +39,13 @@ func (sh *State) Save() string {
 	// One line, and through builtin, since a function may now have any name.
 	b.WriteString(`\builtin shopt -u extglob`)
 	sh.saveOptions(&b, "shopt -%c", "su", ShoptOptions)
-	for _, condition := range slices.Sorted(maps.Keys(sh.traps.actions)) {
+	for _, condition := range slices.Sorted(maps.Keys(sh.Traps.table.actions)) {
 		if condition != OnDebug {
-			fmt.Fprintf(&b, `; \builtin trap -- %s %s`, SingleQuote(sh.traps.actions[condition]), TrapName(condition))
+			fmt.Fprintf(&b, `; \builtin trap -- %s %s`, SingleQuote(sh.Traps.table.actions[condition]), TrapName(condition))
 		}
 	}
 	sh.saveOptions(&b, "set %co", "-+", SetOptions)
-	if action, ok := sh.Trap(OnDebug); ok {
+	if action, ok := sh.Traps.Action(OnDebug); ok {
 		fmt.Fprintf(&b, `; \builtin trap -- %s DEBUG`, SingleQuote(action))
 	}
 	return b.String() + "\n"
@@ -55,17 +55,17 @@ func (sh *State) Save() string {
 func (sh *State) saveVar(b *strings.Builder, name string, v *Var) {
 	const converting = Integer | Lower | Upper | Capital
 	if v.Attrs&converting == 0 {
-		b.WriteString(sh.Declaration(name, v) + "\n")
+		b.WriteString(sh.Quote.Declaration(name, v) + "\n")
 		return
 	}
 	plain := *v
 	plain.Attrs &^= converting | ReadOnly
-	fmt.Fprintf(b, "%s\ndeclare -%s %s\n", sh.Declaration(name, &plain), v.Letters(), name)
+	fmt.Fprintf(b, "%s\ndeclare -%s %s\n", sh.Quote.Declaration(name, &plain), v.Letters(), name)
 }
 
 func (sh *State) saveFunctions(b *strings.Builder) {
-	for _, name := range sh.functions.names() {
-		f := sh.Function(name)
+	for _, name := range sh.Functions.table.names() {
+		f := sh.Functions.Find(name)
 		b.WriteString(f.String() + "\n")
 		if f.Letters() != "" {
 			fmt.Fprintf(b, "\\builtin declare -f%s -- %s\n", f.Letters(), SingleQuote(name))
@@ -85,14 +85,4 @@ func (sh *State) saveOptions(b *strings.Builder, command, signs string, table []
 			fmt.Fprintf(b, `; \builtin `+command+" %s", sign, o.Name)
 		}
 	}
-}
-
-// Letters returns the function's attributes, as declare takes them.
-func (f *Function) Letters() (letters string) {
-	for i, on := range []bool{f.ReadOnly, f.Traced, f.Exported} {
-		if on {
-			letters += "rtx"[i : i+1]
-		}
-	}
-	return letters
 }

@@ -76,8 +76,8 @@ var builtinVars = sync.OnceValue(func() map[string]*Var {
 })
 
 // IsBuiltin reports whether a variable is one of the shell's own, as it began.
-func (sh *State) IsBuiltin(name string) bool {
-	v := sh.binding(name)
+func (vars *Variables) IsBuiltin(name string) bool {
+	v := vars.binding(name)
 	return v != nil && (v.dynamic != 0 || v == builtinVars()[name])
 }
 
@@ -85,55 +85,57 @@ func arrayVar(values []string) *Var {
 	return &Var{Attrs: Indexed | isSet, list: &Array{dense: values}}
 }
 
-func (sh *State) compute(v *Var) *Var {
+func (vars *Variables) compute(v *Var) *Var {
 	if v.dynamic == dynAliases {
 		aliases := &Assoc{}
-		for _, name := range sh.aliases.names() {
-			aliases.set(name, sh.aliases.entries[name])
+		for _, name := range vars.sh.Aliases.table.names() {
+			aliases.set(name, vars.sh.Aliases.table.entries[name])
 		}
 		return &Var{Attrs: Associative | isSet, assoc: aliases}
 	}
 	if v.dynamic >= dynPipeStatus {
-		return arrayVar(sh.computeList(v.dynamic))
+		return arrayVar(vars.computeList(v.dynamic))
 	}
-	return &Var{Attrs: v.Attrs | isSet, text: sh.computeText(v.dynamic)}
+	return &Var{Attrs: v.Attrs | isSet, text: vars.computeText(v.dynamic)}
 }
 
-func (sh *State) computeText(kind dynamic) string {
+func (vars *Variables) computeText(kind dynamic) string {
+	sh := vars.sh
 	switch kind {
 	case dynRandom:
-		return strconv.Itoa(sh.nextRandom())
+		return strconv.Itoa(vars.nextRandom())
 	case dynSRandom:
-		return strconv.FormatUint(uint64(sh.random32()), 10)
+		return strconv.FormatUint(uint64(vars.random32()), 10)
 	case dynSeconds:
-		return strconv.FormatInt(sh.Now().Unix()-sh.started.Unix(), 10)
+		return strconv.FormatInt(sh.Now().Unix()-vars.started.Unix(), 10)
 	case dynEpochSeconds:
 		return strconv.FormatInt(sh.Now().Unix(), 10)
 	case dynEpochRealtime:
 		now := sh.Now()
 		return fmt.Sprintf("%d.%06d", now.Unix(), now.Nanosecond()/1000)
 	case dynLine:
-		return strconv.Itoa(sh.Line)
+		return strconv.Itoa(sh.At.Line)
 	case dynPid:
 		return strconv.Itoa(sh.Proc.Pid)
 	case dynSubshell:
-		return strconv.Itoa(sh.Subshell)
+		return strconv.Itoa(sh.Depth.Subshells)
 	case dynCommand:
-		if sh.Current == nil {
+		if sh.At.Stmt == nil {
 			return ""
 		}
-		return sh.Current.Head()
+		return sh.At.Stmt.Head()
 	case dynArgv0:
-		return sh.Name
+		return sh.Params.Name
 	case dynShellOpts:
 		return sh.Options.enabled(SetOptions)
 	case dynBashOpts:
 		return sh.Options.enabled(ShoptOptions)
 	}
-	return sh.LastArg
+	return sh.Params.LastArg
 }
 
-func (sh *State) computeList(kind dynamic) []string {
+func (vars *Variables) computeList(kind dynamic) []string {
+	sh := vars.sh
 	var list []string
 	switch kind {
 	case dynPipeStatus:
@@ -142,11 +144,11 @@ func (sh *State) computeList(kind dynamic) []string {
 		}
 		return list
 	case dynDirStack:
-		return append([]string{sh.PWD}, sh.DirList...)
+		return append([]string{sh.Dirs.Logical}, sh.Dirs.Stack...)
 	}
-	for f := sh.Frame; f != nil; f = f.Caller {
+	for f := sh.At.Frame; f != nil; f = f.Caller {
 		switch {
-		case kind == dynFuncName && sh.InFunction():
+		case kind == dynFuncName && vars.InFunction():
 			list = append(list, f.Name)
 		case kind == dynSource:
 			list = append(list, f.Source)
@@ -163,44 +165,45 @@ func (sh *State) computeList(kind dynamic) []string {
 	return list
 }
 
-func (sh *State) assignDynamic(v *Var, text string) {
+func (vars *Variables) assignDynamic(v *Var, text string) {
+	sh := vars.sh
 	n, _ := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
 	switch v.dynamic {
 	case dynRandom:
-		sh.seed, sh.lastRandom = uint32(n), 0
-		if sh.seed == 0 {
-			sh.seed = 123459876
+		vars.seed, vars.lastRandom = uint32(n), 0
+		if vars.seed == 0 {
+			vars.seed = 123459876
 		}
 	case dynSeconds:
-		sh.started = time.Unix(sh.Now().Unix()-n, 0)
+		vars.started = time.Unix(sh.Now().Unix()-n, 0)
 	case dynSubshell:
-		sh.Subshell = int(n)
+		sh.Depth.Subshells = int(n)
 	case dynArgv0:
-		sh.Name = text
+		sh.Params.Name = text
 	}
 }
 
-func (sh *State) random32() uint32 {
+func (vars *Variables) random32() uint32 {
 	var b [4]byte
-	sh.Random(b[:])
+	vars.sh.Random(b[:])
 	return binary.LittleEndian.Uint32(b[:])
 }
 
 // nextRandom is the minimal standard generator, folded to 15 bits, so that a
 // seeded RANDOM gives bash's numbers.
-func (sh *State) nextRandom() int {
+func (vars *Variables) nextRandom() int {
 	const modulus = 1<<31 - 1
-	if sh.seed == 0 {
-		sh.seed = sh.random32()
+	if vars.seed == 0 {
+		vars.seed = vars.random32()
 	}
 	for {
-		sh.seed = uint32(max(uint64(sh.seed)*16807%modulus, 1))
-		if n := int((sh.seed>>16 ^ sh.seed) & 32767); n != sh.lastRandom {
-			sh.lastRandom = n
+		vars.seed = uint32(max(uint64(vars.seed)*16807%modulus, 1))
+		if n := int((vars.seed>>16 ^ vars.seed) & 32767); n != vars.lastRandom {
+			vars.lastRandom = n
 			return n
 		}
 	}
 }
 
 // Started returns when the shell began, as SECONDS counts.
-func (sh *State) Started() time.Time { return sh.started }
+func (vars *Variables) Started() time.Time { return vars.started }

@@ -9,9 +9,6 @@ import (
 	"github.com/vbash-dev/vbash/vfs"
 )
 
-// MaxFD is one more than the highest descriptor.
-const MaxFD = 1024
-
 // Stream is an open file, shared by descriptors and subshells and closed with the
 // last of them. A nil Stream is a closed descriptor.
 type Stream struct {
@@ -124,34 +121,6 @@ func (s *Stream) Ready() bool {
 	return !ok || r.Ready()
 }
 
-// FD returns what a descriptor is open on, or nil.
-func (sh *State) FD(fd int) *Stream {
-	if fd < 0 || fd >= len(sh.fds) {
-		return nil
-	}
-	return sh.fds[fd]
-}
-
-// SwapFD points a descriptor at s, taking over the caller's reference, and hands
-// the caller the reference to what was there.
-func (sh *State) SwapFD(fd int, s *Stream) *Stream {
-	for fd >= len(sh.fds) {
-		sh.fds = append(sh.fds, nil)
-	}
-	old := sh.fds[fd]
-	sh.fds[fd] = s
-	for n := len(sh.fds); n > 3 && sh.fds[n-1] == nil; n-- {
-		sh.fds = sh.fds[:n-1]
-	}
-	return old
-}
-
-// SetFD is SwapFD that closes what was there.
-func (sh *State) SetFD(fd int, s *Stream) { sh.SwapFD(fd, s).Release() }
-
-// HasOwnStdin reports whether standard input is still what the shell started with.
-func (sh *State) HasOwnStdin() bool { return sh.FD(0) == sh.stdin }
-
 // Port is a stream as one command sees it: its waits end with that command.
 type Port struct {
 	ctx    context.Context
@@ -160,9 +129,6 @@ type Port struct {
 }
 
 type lendingPort struct{ Port }
-
-// Port returns a descriptor for a command that runs under ctx.
-func (sh *State) Port(ctx context.Context, fd int) vfs.File { return newPort(ctx, sh.FD(fd), false) }
 
 func newPort(ctx context.Context, s *Stream, owns bool) vfs.File {
 	p := &lendingPort{Port{ctx: ctx, stream: s}}
@@ -232,9 +198,3 @@ func (p *Port) Close() error {
 
 // Closed reports whether the last reference is gone.
 func (s *Stream) Closed() bool { return s.refs.Load() == 0 }
-
-// SetOwnStdin replaces the standard input that the shell started with.
-func (sh *State) SetOwnStdin(s *Stream) {
-	sh.SetFD(0, s)
-	sh.stdin = s
-}

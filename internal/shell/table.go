@@ -3,6 +3,7 @@ package shell
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // table is a map that subshells share until one of them writes.
@@ -40,91 +41,26 @@ func (t *table[V]) copyUncharged(sh *State) {
 
 func (t *table[V]) names() []string { return slices.Sorted(maps.Keys(t.entries)) }
 
-// Function returns a function, or nil.
-func (sh *State) Function(name string) *Function { return sh.functions.entries[name] }
+// Texts is a table of named texts, such as the aliases.
+type Texts struct {
+	sh    *State
+	table table[string]
+}
 
-// FunctionNames returns the names of the functions, sorted.
-func (sh *State) FunctionNames() []string { return sh.functions.names() }
+// All returns the table. The caller must not change the map.
+func (t *Texts) All() map[string]string { return t.table.entries }
 
-// functionCost is the size of a function's nodes for each byte of its source.
-const functionCost = 24
+// Set adds or replaces an entry.
+func (t *Texts) Set(name, text string) {
+	t.Delete(name)
+	t.sh.hold(entryCost + len(name) + len(text))
+	t.table.edit(t.sh)[strings.Clone(name)] = strings.Clone(text)
+}
 
-// SetFunction defines a function, or with nil removes it.
-func (sh *State) SetFunction(name string, f *Function) {
-	functions := sh.functions.edit(sh)
-	if old := functions[name]; old != nil {
-		sh.Hold(-functionCost * old.Size)
-		delete(functions, name)
+// Delete removes an entry, if there is one.
+func (t *Texts) Delete(name string) {
+	if old, ok := t.table.entries[name]; ok {
+		delete(t.table.edit(t.sh), name)
+		t.sh.hold(-entryCost - len(name) - len(old))
 	}
-	if f != nil {
-		sh.Hold(functionCost * f.Size)
-		functions[name] = f
-	}
-}
-
-func (sh *State) setEntry(t *table[string], key, value string, present bool) {
-	entries := t.edit(sh)
-	if old, ok := entries[key]; ok {
-		sh.Hold(-entryCost - len(key) - len(old))
-		delete(entries, key)
-	}
-	if present {
-		sh.Hold(entryCost + len(key) + len(value))
-		entries[key] = value
-	}
-}
-
-// Aliases returns the aliases. The caller must not change the map.
-func (sh *State) Aliases() map[string]string { return sh.aliases.entries }
-
-// SetAlias defines an alias, or removes it if present is false.
-func (sh *State) SetAlias(name, text string, present bool) {
-	sh.setEntry(&sh.aliases, name, text, present)
-}
-
-// Notes returns what builtins such as complete, ulimit and enable have recorded,
-// each under keys that start with its name. The caller must not change the map.
-func (sh *State) Notes() map[string]string { return sh.notes.entries }
-
-// SetNote records a builtin's setting, or removes it if present is false.
-func (sh *State) SetNote(key, text string, present bool) {
-	sh.setEntry(&sh.notes, key, text, present)
-}
-
-// SetArgs replaces the positional parameters.
-func (sh *State) SetArgs(args []string) {
-	sh.Hold(textCost(args) - sh.argsCost)
-	sh.Args, sh.argsCost = args, textCost(args)
-}
-
-// PushArgs gives a function or a sourced file its parameters, and returns what PopArgs needs.
-func (sh *State) PushArgs(args []string) (old []string, cost int) {
-	old, cost = sh.Args, sh.argsCost
-	sh.Args, sh.argsCost = args, 0
-	return old, cost
-}
-
-// PopArgs undoes PushArgs.
-func (sh *State) PopArgs(old []string, cost int) {
-	if sh.argsCost != 0 {
-		sh.Hold(-sh.argsCost)
-	}
-	sh.Args, sh.argsCost = old, cost
-}
-
-func textCost(list []string) int {
-	n := 16 * len(list)
-	for _, s := range list {
-		n += len(s)
-	}
-	return n
-}
-
-// ArgsWereSet reports whether SetArgs has given parameters since PushArgs.
-func (sh *State) ArgsWereSet() bool { return sh.argsCost != 0 }
-
-// SetDirList replaces the directory stack below its top.
-func (sh *State) SetDirList(dirs []string) {
-	sh.Hold(textCost(dirs) - textCost(sh.DirList))
-	sh.DirList = dirs
 }

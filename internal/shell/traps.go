@@ -16,12 +16,12 @@ const (
 	OnReturn = system.MaxSignal + 3
 )
 
-// Traps is a set of kinds of trap.
-type Traps uint8
+// TrapKinds is a set of kinds of trap.
+type TrapKinds uint8
 
 // The kinds of trap.
 const (
-	DebugTrap Traps = 1 << iota
+	DebugTrap TrapKinds = 1 << iota
 	ErrTrap
 	ReturnTrap
 	ExitTrap
@@ -29,7 +29,7 @@ const (
 )
 
 // kindOf returns the kind of a condition's trap.
-func kindOf(condition int) Traps {
+func kindOf(condition int) TrapKinds {
 	switch {
 	case condition == OnExit:
 		return ExitTrap
@@ -39,11 +39,26 @@ func kindOf(condition int) Traps {
 	return SignalTrap
 }
 
+// Traps holds a shell's traps, and says which of them are running.
+type Traps struct {
+	Running      TrapKinds
+	StatusBefore int    // $? when the innermost running trap began
+	Frame        *Frame // the frame that it began in
+
+	sh    *State
+	table trapTable
+}
+
+func (traps *Traps) inherit(from *Traps) {
+	traps.Running, traps.StatusBefore, traps.Frame = from.Running, from.StatusBefore, from.Frame
+	traps.table = from.table.forSubshell(from.sh.Options)
+}
+
 // trapTable's maps are replaced, never changed, so subshells can share them.
 type trapTable struct {
 	actions map[int]string // "" ignores the signal
 	shown   map[int]string // the parent's, which a subshell lists until it sets one
-	active  Traps
+	active  TrapKinds
 	locked  uint64 // signals that were ignored when the shell started
 	muted   uint64 // signals that a background job ignores
 }
@@ -103,107 +118,108 @@ func (t *trapTable) apply(p *Process) {
 }
 
 // MuteInterrupts makes the shell ignore INT and QUIT, as a background job does.
-func (sh *State) MuteInterrupts() {
-	sh.traps.muted = signalBit(2) | signalBit(3)
-	sh.traps.apply(sh.Proc)
+func (traps *Traps) MuteInterrupts() {
+	traps.table.muted = signalBit(2) | signalBit(3)
+	traps.table.apply(traps.sh.Proc)
 }
 
-// Trapping reports whether a trap of one of these kinds is set.
-func (sh *State) Trapping(kinds Traps) bool { return sh.traps.active&kinds != 0 }
+// Has reports whether a trap of one of these kinds is set.
+func (traps *Traps) Has(kinds TrapKinds) bool { return traps.table.active&kinds != 0 }
 
-// Trap returns a condition's action, and whether it has one.
-func (sh *State) Trap(condition int) (string, bool) {
-	action, ok := sh.traps.actions[condition]
+// Action returns a condition's action, and whether it has one.
+func (traps *Traps) Action(condition int) (string, bool) {
+	action, ok := traps.table.actions[condition]
 	return action, ok
 }
 
-// ListedTraps returns the traps that the trap builtin shows.
-func (sh *State) ListedTraps() map[int]string {
-	if sh.traps.shown != nil {
-		return sh.traps.shown
+// Listed returns the traps that the trap builtin shows.
+func (traps *Traps) Listed() map[int]string {
+	if traps.table.shown != nil {
+		return traps.table.shown
 	}
-	return sh.traps.actions
+	return traps.table.actions
 }
 
-// SetTrap sets a condition's action, or removes it if present is false.
-func (sh *State) SetTrap(condition int, action string, present bool) {
-	if kindOf(condition) == SignalTrap && sh.traps.locked&signalBit(condition) != 0 {
+// Set sets a condition's action, or removes it if present is false.
+func (traps *Traps) Set(condition int, action string, present bool) {
+	if kindOf(condition) == SignalTrap && traps.table.locked&signalBit(condition) != 0 {
 		return
 	}
-	t := sh.traps.keep(func(c int, _ string) bool { return c != condition })
+	t := traps.table.keep(func(c int, _ string) bool { return c != condition })
 	if present {
 		actions := map[int]string{condition: action}
 		maps.Copy(actions, t.actions)
 		t.actions, t.active = actions, t.active|kindOf(condition)
 	}
-	sh.traps = t
-	t.apply(sh.Proc)
+	traps.table = t
+	t.apply(traps.sh.Proc)
 }
 
-// RunTrap runs a condition's action, if it has one, and returns its status. $? is
+// Run runs a condition's action, if it has one, and returns its status. $? is
 // as it was afterwards.
-func (sh *State) RunTrap(condition int) int {
-	action, _ := sh.Trap(condition)
+func (traps *Traps) Run(condition int) int {
+	sh := traps.sh
+	action, _ := traps.Action(condition)
 	kind := kindOf(condition)
-	if action == "" || sh.InTrap&kind&^SignalTrap != 0 {
+	if action == "" || traps.Running&kind&^SignalTrap != 0 {
 		return 0
 	}
 	status, pipes := sh.Status, append([]int(nil), sh.PipeStatus...)
-	defer func(in Traps, line, before int, flow Flow, last string) {
-		sh.InTrap, sh.Line, sh.TrapStatus, sh.LastArg = in, line, before, last
-		if sh.Flow == Next {
-			sh.Flow = flow
+	defer func(in TrapKinds, line, before int, flow Jump, last string) {
+		traps.Running, sh.At.Line, traps.StatusBefore, sh.Params.LastArg = in, line, before, last
+		if sh.Flow.Jump == NoJump {
+			sh.Flow.Jump = flow
 		}
-	}(sh.InTrap, sh.Line, sh.TrapStatus, sh.Flow, sh.LastArg)
-	sh.InTrap, sh.TrapStatus, sh.TrapFrame, sh.Flow = sh.InTrap|kind, status, sh.Frame, Next
+	}(traps.Running, sh.At.Line, traps.StatusBefore, sh.Flow.Jump, sh.Params.LastArg)
+	traps.Running, traps.StatusBefore, traps.Frame, sh.Flow.Jump = traps.Running|kind, status, sh.At.Frame, NoJump
 	script := Script{Text: action, Line: 1, Origin: "trap"}
 	if kind&(DebugTrap|ErrTrap|ReturnTrap) != 0 {
-		script.Line = sh.Line
+		script.Line = sh.At.Line
 	} else if kind == ExitTrap {
 		script.Origin = "exit trap"
 	}
 	result := sh.Runner.Eval(sh, script)
-	if sh.Flow != Return {
+	if sh.Flow.Jump != Return {
 		sh.Status, sh.PipeStatus = status, pipes
 	}
 	return result
 }
 
 // Pending returns the lowest trapped signal that has arrived, or 0.
-func (sh *State) Pending() int {
-	if pending := sh.Proc.pending.Load(); pending != 0 {
+func (traps *Traps) Pending() int {
+	if pending := traps.sh.Proc.pending.Load(); pending != 0 {
 		return bits.TrailingZeros64(pending) + 1
 	}
 	return 0
 }
 
 // RunPending runs the traps of the signals that have arrived.
-func (sh *State) RunPending() {
-	for signal := sh.Pending(); signal != 0; signal = sh.Pending() {
-		sh.Proc.pending.And(^signalBit(signal))
-		sh.RunTrap(signal)
+func (traps *Traps) RunPending() {
+	for signal := traps.Pending(); signal != 0; signal = traps.Pending() {
+		traps.sh.Proc.pending.And(^signalBit(signal))
+		traps.Run(signal)
 	}
 }
 
-// SuspendTrap removes a trap. The function that it returns puts the trap back,
+// Suspend removes a trap. The function that it returns puts the trap back,
 // unless another was set meanwhile.
-func (sh *State) SuspendTrap(condition int) (resume func()) {
-	action, ok := sh.Trap(condition)
+func (traps *Traps) Suspend(condition int) (resume func()) {
+	action, ok := traps.Action(condition)
 	if !ok {
 		return func() {}
 	}
-	sh.SetTrap(condition, "", false)
+	traps.Set(condition, "", false)
 	return func() {
-		if _, replaced := sh.Trap(condition); !replaced {
-			sh.SetTrap(condition, action, true)
+		if _, replaced := traps.Action(condition); !replaced {
+			traps.Set(condition, action, true)
 		}
 	}
 }
 
-// ForgetTraps leaves only the ignored signals, as starting a program does.
-func (sh *State) ForgetTraps() {
-	sh.traps = sh.traps.forProgram()
-	sh.traps.apply(sh.Proc)
+// Forget leaves only the ignored signals, as starting a program does.
+func (traps *Traps) Forget() {
+	traps.table = traps.table.forProgram()
+	traps.table.apply(traps.sh.Proc)
 }
 
 // TrapName returns a condition's name, as trap -p shows it.

@@ -134,33 +134,33 @@ func (v *Var) Len() int {
 	return v.List().Len()
 }
 
-func (sh *State) charge(v *Var, n int) {
-	sh.Hold(max(n, -v.charged))
+func (vars *Variables) charge(v *Var, n int) {
+	vars.sh.hold(max(n, -v.charged))
 	v.charged = max(v.charged+n, 0)
 }
 
 // SetText gives a variable a value, or sets an array's element 0.
-func (sh *State) SetText(name string, v *Var, text string) {
+func (vars *Variables) SetText(name string, v *Var, text string) {
 	switch {
 	case v.list != nil:
-		sh.SetIndex(v, 0, text)
+		vars.SetIndex(v, 0, text)
 	case v.assoc != nil:
-		sh.SetKey(name, v, "0", text)
+		vars.SetKey(name, v, "0", text)
 	case v.dynamic != 0:
-		sh.assignDynamic(v, text)
+		vars.assignDynamic(v, text)
 	default:
-		sh.charge(v, varCost+len(name)+len(text)-v.charged)
+		vars.charge(v, varCost+len(name)+len(text)-v.charged)
 		v.text, v.spare = text, nil
 		v.Attrs = v.Attrs&^isNumber | isSet
-		sh.changed(name)
+		vars.changed(name)
 	}
 }
 
 // SetNumber is SetText for the result of arithmetic, which is formatted only if
 // it is ever read as text.
-func (sh *State) SetNumber(name string, v *Var, n int64) {
+func (vars *Variables) SetNumber(name string, v *Var, n int64) {
 	if v.Attrs&isNumber == 0 || name[0] == 'O' {
-		sh.SetText(name, v, strconv.FormatInt(n, 10))
+		vars.SetText(name, v, strconv.FormatInt(n, 10))
 		if v.IsArray() || v.dynamic != 0 {
 			return
 		}
@@ -170,35 +170,35 @@ func (sh *State) SetNumber(name string, v *Var, n int64) {
 }
 
 // AppendText adds to a scalar's value, in amortised constant time for each byte.
-func (sh *State) AppendText(name string, v *Var, text string) {
+func (vars *Variables) AppendText(name string, v *Var, text string) {
 	old := v.Text()
 	size := len(old) + len(text)
 	if size < 64 || v.IsArray() || v.dynamic != 0 || v.Attrs&isNumber != 0 {
-		sh.Meter.Alloc(size)
-		sh.SetText(name, v, old+text)
+		vars.sh.Meter.Alloc(size)
+		vars.SetText(name, v, old+text)
 		return
 	}
 	if size > cap(v.spare) {
 		room := size + size/4
-		sh.Meter.Room(room)
-		sh.charge(v, varCost+len(name)+room-v.charged)
+		vars.sh.Meter.Room(room)
+		vars.charge(v, varCost+len(name)+room-v.charged)
 		v.spare = append(make([]byte, 0, room), old...)
 	}
 	// Earlier values share these bytes, and appending leaves theirs as they were.
 	v.spare = append(v.spare, text...)
 	v.text = view.String(v.spare)
 	v.Attrs |= isSet
-	sh.changed(name)
+	vars.changed(name)
 }
 
 // MakeArray turns a variable into an array of the given kind. A value that it had
 // becomes element 0.
-func (sh *State) MakeArray(name string, v *Var, kind Attrs) {
+func (vars *Variables) MakeArray(name string, v *Var, kind Attrs) {
 	if v.IsArray() {
 		return
 	}
 	text, set := v.Value()
-	sh.charge(v, varCost+len(name)-v.charged)
+	vars.charge(v, varCost+len(name)-v.charged)
 	v.text, v.spare, v.dynamic = "", nil, 0
 	v.Attrs = v.Attrs&^(isNumber|Nameref) | kind
 	if kind == Associative {
@@ -207,13 +207,13 @@ func (sh *State) MakeArray(name string, v *Var, kind Attrs) {
 		v.list = &Array{}
 	}
 	if set {
-		sh.SetText(name, v, text)
+		vars.SetText(name, v, text)
 	}
 }
 
 // Empty removes all of an array's elements, and leaves it set.
-func (sh *State) Empty(name string, v *Var) {
-	sh.charge(v, varCost+len(name)-v.charged)
+func (vars *Variables) Empty(name string, v *Var) {
+	vars.charge(v, varCost+len(name)-v.charged)
 	v.Attrs |= isSet
 	if v.assoc != nil {
 		v.assoc = &Assoc{}
@@ -229,60 +229,60 @@ const (
 )
 
 // SetIndex sets an element of an indexed array.
-func (sh *State) SetIndex(v *Var, index int64, text string) {
+func (vars *Variables) SetIndex(v *Var, index int64, text string) {
 	if old, ok := v.list.Get(index); ok {
-		sh.charge(v, len(text)-len(old))
+		vars.charge(v, len(text)-len(old))
 	} else if v.list.sparse == nil {
-		sh.charge(v, elementCost+len(text))
+		vars.charge(v, elementCost+len(text))
 	} else {
-		sh.charge(v, keyCost+len(text))
+		vars.charge(v, keyCost+len(text))
 	}
 	v.list.set(index, asElement(text))
 	v.Attrs |= isSet
 }
 
 // SetKey sets an entry of an associative array.
-func (sh *State) SetKey(name string, v *Var, key, text string) {
+func (vars *Variables) SetKey(name string, v *Var, key, text string) {
 	if old, ok := v.assoc.Get(key); ok {
-		sh.charge(v, len(text)-len(old))
+		vars.charge(v, len(text)-len(old))
 	} else {
-		sh.charge(v, keyCost+len(key)+len(text))
+		vars.charge(v, keyCost+len(key)+len(text))
 	}
 	v.assoc.set(asElement(key), asElement(text))
 	v.Attrs |= isSet
 	if v.dynamic == dynAliases && name != "" {
-		sh.SetAlias(key, text, true)
+		vars.sh.Aliases.Set(key, text)
 	}
 }
 
 // DeleteIndex removes an element of an indexed array.
-func (sh *State) DeleteIndex(v *Var, index int64) {
+func (vars *Variables) DeleteIndex(v *Var, index int64) {
 	if old, ok := v.list.Get(index); ok {
 		cost := keyCost
 		if v.list.sparse == nil {
 			cost = elementCost
 			if index != v.list.Last() {
-				sh.charge(v, (keyCost-elementCost)*(v.list.Len()-1))
+				vars.charge(v, (keyCost-elementCost)*(v.list.Len()-1))
 			}
 		}
-		sh.charge(v, -cost-len(old))
+		vars.charge(v, -cost-len(old))
 		v.list.remove(index)
 	}
 }
 
 // DeleteKey removes an entry of an associative array.
-func (sh *State) DeleteKey(v *Var, key string) {
+func (vars *Variables) DeleteKey(v *Var, key string) {
 	if old, ok := v.assoc.Get(key); ok {
-		sh.charge(v, -keyCost-len(key)-len(old))
+		vars.charge(v, -keyCost-len(key)-len(old))
 		delete(v.assoc.entries, key)
 	}
 }
 
 // SetList replaces an owned variable's value with an indexed array.
-func (sh *State) SetList(name string, v *Var, values []string) {
-	sh.MakeArray(name, v, Indexed)
-	sh.Empty(name, v)
+func (vars *Variables) SetList(name string, v *Var, values []string) {
+	vars.MakeArray(name, v, Indexed)
+	vars.Empty(name, v)
 	for i, text := range values {
-		sh.SetIndex(v, int64(i), text)
+		vars.SetIndex(v, int64(i), text)
 	}
 }

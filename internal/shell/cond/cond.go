@@ -106,8 +106,8 @@ func matchRegex(sh *shell.State, text, pattern string) int {
 			groups[i] = strings.Clone(text[start:spans[2*i+1]])
 		}
 	}
-	if name := sh.GlobalName("BASH_REMATCH"); sh.Target(name).Assoc() == nil {
-		sh.SetList("BASH_REMATCH", sh.Own(name), groups)
+	if name := sh.Vars.GlobalName("BASH_REMATCH"); sh.Vars.Target(name).Assoc() == nil {
+		sh.Vars.SetList("BASH_REMATCH", sh.Vars.Own(name), groups)
 	}
 	return statusOf(spans != nil)
 }
@@ -121,17 +121,17 @@ func unary(sh *shell.State, op, operand string) bool {
 	case 'v':
 		return expand.IsSet(sh, operand)
 	case 'R':
-		return sh.Var(operand).Is(shell.Nameref)
+		return sh.Vars.Find(operand).Is(shell.Nameref)
 	case 'o':
 		option, ok := shell.FindOption(shell.SetOptions, operand)
 		return ok && sh.Options.Has(option)
 	case 't':
 		return false // a sandbox has no terminal
 	case 'h', 'L':
-		info, err := vfs.Lstat(sh.Ctx, sh.FS, sh.Path(operand))
+		info, err := vfs.Lstat(sh.Ctx, sh.FS, sh.Dirs.Absolute(operand))
 		return err == nil && info.IsSymlink()
 	}
-	info, err := sh.Stat(operand)
+	info, err := sh.Files.Stat(operand)
 	return err == nil && fileIs(op[1], info)
 }
 
@@ -196,8 +196,8 @@ func compare(sh *shell.State, left, op, right string) bool {
 	case "-ot":
 		left, right = right, left
 	}
-	a, errA := sh.Stat(left)
-	b, errB := sh.Stat(right)
+	a, errA := sh.Files.Stat(left)
+	b, errB := sh.Files.Stat(right)
 	if op == "-ef" {
 		return errA == nil && errB == nil && vfs.SameFile(a, b)
 	}

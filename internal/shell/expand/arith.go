@@ -24,14 +24,14 @@ func (e *env) Load(p arith.Place) int64 {
 	var set bool
 	if p.Element {
 		text, set = load(sh, p)
-	} else if v := sh.Var(p.Name); v.Is(shell.Nameref) {
+	} else if v := sh.Vars.Find(p.Name); v.Is(shell.Nameref) {
 		text, set = load(sh, locate(sh, p.Name))
 	} else if n, ok := v.Number(); ok {
 		return n
 	} else {
 		text, set = v.Value()
 	}
-	if !set && sh.Options.Has(shell.NoUnset) && !sh.Target(p.Name).IsSet() {
+	if !set && sh.Options.Has(shell.NoUnset) && !sh.Vars.Target(p.Name).IsSet() {
 		sh.Fatalf("%s: unbound variable", p.Name)
 	}
 	return Evaluate(sh, text)
@@ -40,8 +40,8 @@ func (e *env) Load(p arith.Place) int64 {
 func (e *env) Store(p arith.Place, n int64) {
 	sh := (*shell.State)(e)
 	if !p.Element {
-		if v := sh.Plain(p.Name); v != nil {
-			sh.SetNumber(p.Name, v, n)
+		if v := sh.Vars.Plain(p.Name); v != nil {
+			sh.Vars.SetNumber(p.Name, v, n)
 			return
 		}
 		p = locate(sh, p.Name)
@@ -71,7 +71,7 @@ func Evaluate(sh *shell.State, text string) int64 {
 	}
 	sh.Meter.Alloc(96 * len(text))
 	n := run(sh, expr, nil)
-	sh.Depth--
+	sh.Depth.Reentries--
 	sh.Unnest(mark)
 	return n
 }
@@ -79,9 +79,9 @@ func Evaluate(sh *shell.State, text string) int64 {
 func run(sh *shell.State, expr *arith.Expr, holes []string) int64 {
 	// The tree's height counts as nesting, since a variable in it may hold another tree.
 	levels := expr.Height() / 4
-	sh.Nesting += levels
+	sh.Depth.Stack += levels
 	n := expr.Eval((*env)(sh), holes)
-	sh.Nesting -= levels
+	sh.Depth.Stack -= levels
 	return n
 }
 
@@ -119,16 +119,16 @@ func compute(sh *shell.State, a *ast.Arith, traced bool) int64 {
 		return run(sh, expr, nil)
 	}
 	mark := sh.Nest()
-	builtin := sh.Builtin
+	builtin := sh.At.Builtin
 	var space [4]string
 	holes := space[:0]
 	for i, part := range a.Word.Parts {
 		if _, ok := part.(*ast.Lit); !ok {
-			sh.Builtin = ""
+			sh.At.Builtin = ""
 			holes = append(holes, String(sh, &ast.Word{Parts: a.Word.Parts[i : i+1]}))
 		}
 	}
-	sh.Builtin = builtin
+	sh.At.Builtin = builtin
 	if traced {
 		Trace(sh, "(( "+fill(sh, a.Word, holes)+" ))")
 	}
@@ -167,25 +167,25 @@ func fill(sh *shell.State, w *ast.Word, holes []string) string {
 
 // arithNamed is Arith with a name at the start of its messages.
 func arithNamed(sh *shell.State, a *ast.Arith, name string) int64 {
-	builtin := sh.Builtin
-	sh.Builtin = name
+	builtin := sh.At.Builtin
+	sh.At.Builtin = name
 	n := Arith(sh, a)
-	sh.Builtin = builtin
+	sh.At.Builtin = builtin
 	return n
 }
 
 // Try calls f, and reports false if arithmetic in it failed. Messages start with name.
 func Try(sh *shell.State, name string, f func()) (ok bool) {
-	builtin, depth, nesting, scratch := sh.Builtin, sh.Depth, sh.Nesting, len(sh.Scratch)
+	builtin, depth, nesting, scratch := sh.At.Builtin, sh.Depth.Reentries, sh.Depth.Stack, len(sh.Segments)
 	defer func() {
-		sh.Builtin = builtin
-		if sh.Unwinding == shell.ArithFailed {
+		sh.At.Builtin = builtin
+		if sh.Flow.Unwinding == shell.ArithFailed {
 			sh.Caught(recover())
-			sh.Depth, sh.Nesting = depth, nesting
+			sh.Depth.Reentries, sh.Depth.Stack = depth, nesting
 			drop(sh, scratch)
 		}
 	}()
-	sh.Builtin = name
+	sh.At.Builtin = name
 	f()
 	return true
 }

@@ -19,12 +19,12 @@ func Assign(sh *shell.State, a *ast.Assign) bool {
 	var text string
 	if part, _ := lone(a.Value); plain && !a.Append && isArith(part) {
 		n := Arith(sh, part.(*ast.Arith))
-		if v := sh.Plain(a.Name); v != nil {
-			sh.SetNumber(a.Name, v, n)
+		if v := sh.Vars.Plain(a.Name); v != nil {
+			sh.Vars.SetNumber(a.Name, v, n)
 			return true
 		}
 		text = strconv.FormatInt(n, 10)
-	} else if plain && !a.Append && isLong(sh.Plain(a.Name)) {
+	} else if plain && !a.Append && isLong(sh.Vars.Plain(a.Name)) {
 		return reassign(sh, a)
 	} else {
 		text = String(sh, a.Value)
@@ -41,11 +41,11 @@ func Assign(sh *shell.State, a *ast.Assign) bool {
 	switch {
 	case subscript != "":
 		sh.Errorf("`%s[%s]': not a valid identifier", name, subscript)
-	case raw == "" || (raw == "@" || raw == "*") && !sh.Target(name).Is(shell.Associative):
+	case raw == "" || (raw == "@" || raw == "*") && !sh.Vars.Target(name).Is(shell.Associative):
 		sh.Errorf("%s[%s]: bad array subscript", a.Name, raw)
 	default:
 		p := indexed(sh, name, a.Index)
-		if p.Key != "" || !sh.Target(name).Is(shell.Associative) {
+		if p.Key != "" || !sh.Vars.Target(name).Is(shell.Associative) {
 			return Store(sh, p, text, a.Append)
 		}
 		sh.Errorf("%s[%s]: bad array subscript", a.Name, raw)
@@ -61,9 +61,9 @@ func isLong(v *shell.Var) bool {
 // reassign gives a long string a new value. It takes s="$s..." as s+="...", which
 // does not copy s each time.
 func reassign(sh *shell.State, a *ast.Assign) bool {
-	start := len(sh.Scratch)
+	start := len(sh.Segments)
 	pushParts(sh, a.Value.Parts, 0)
-	segments, v := sh.Scratch[start:], sh.Plain(a.Name)
+	segments, v := sh.Segments[start:], sh.Vars.Plain(a.Name)
 	grows := len(segments) > 1 && v != nil && !v.Is(shell.Integer) && segments[0].Text == v.Text()
 	if grows {
 		segments = segments[1:]
@@ -73,7 +73,7 @@ func reassign(sh *shell.State, a *ast.Assign) bool {
 	if !grows {
 		return Set(sh, a.Name, text)
 	}
-	sh.AppendText(a.Name, v, text)
+	sh.Vars.AppendText(a.Name, v, text)
 	return true
 }
 
@@ -98,7 +98,7 @@ func Bind(sh *shell.State, a *ast.Assign) {
 	if subscript != "" || name != shell.PlainName(name) || name == "" {
 		name = a.Name
 	}
-	v := sh.Var(name)
+	v := sh.Vars.Find(name)
 	if v.Is(shell.ReadOnly) {
 		sh.Errorf("%s: readonly variable", name)
 		return
@@ -107,7 +107,7 @@ func Bind(sh *shell.State, a *ast.Assign) {
 		text = converted(sh, v, v.Text(), text)
 	}
 	TraceAssign(sh, a, text)
-	sh.BindTemporary(name, text)
+	sh.Vars.BindTemporary(name, text)
 }
 
 func assignArray(sh *shell.State, a *ast.Assign) bool {
@@ -122,7 +122,7 @@ func assignArray(sh *shell.State, a *ast.Assign) bool {
 		sh.Errorf("%s[%s]: cannot assign list to array member", name, subscript)
 		return false
 	}
-	return StoreItems(sh, name, Items(sh, a.Items, sh.Target(name).Is(shell.Associative)), a.Append)
+	return StoreItems(sh, name, Items(sh, a.Items, sh.Vars.Target(name).Is(shell.Associative)), a.Append)
 }
 
 // Item is an expanded element of an array's value.
@@ -161,9 +161,9 @@ func StoreItems(sh *shell.State, name string, items []Item, appending bool) bool
 	if v == nil {
 		return false
 	}
-	sh.MakeArray(name, v, shell.Indexed)
+	sh.Vars.MakeArray(name, v, shell.Indexed)
 	if !appending || !v.IsSet() {
-		sh.Empty(name, v)
+		sh.Vars.Empty(name, v)
 	}
 	if v.Assoc() != nil {
 		storePairs(sh, name, items)
@@ -174,14 +174,14 @@ func StoreItems(sh *shell.State, name string, items []Item, appending bool) bool
 	if !v.Is(converts) && !slices.ContainsFunc(items, func(item Item) bool { return item.Keyed }) && next+int64(len(items)) >= next && next >= 0 {
 		for i := range items {
 			sh.Meter.Check()
-			sh.SetIndex(v, next+int64(i), items[i].Value)
+			sh.Vars.SetIndex(v, next+int64(i), items[i].Value)
 		}
 		return true
 	}
 	for _, item := range items {
 		sh.Meter.Check()
 		if item.Keyed {
-			index := absolute(sh.Target(name), Evaluate(sh, item.Key))
+			index := absolute(sh.Vars.Target(name), Evaluate(sh, item.Key))
 			if index < 0 || item.Key == "" {
 				sh.Errorf("[%s]=%s: bad array subscript", item.Key, item.Value)
 				continue
@@ -226,7 +226,7 @@ func (item Item) word() string {
 // SetList gives a variable a list of values, as read -a does.
 func SetList(sh *shell.State, name string, values []string) bool {
 	name, _ = resolve(sh, name)
-	if sh.Target(name).Is(shell.Associative) {
+	if sh.Vars.Target(name).Is(shell.Associative) {
 		sh.Complain("%s: not an indexed array", name)
 		return false
 	}

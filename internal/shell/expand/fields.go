@@ -45,7 +45,7 @@ func appendWord(sh *shell.State, fields []string, w *ast.Word) []string {
 	if w.Constant && !w.Glob && len(w.Parts) > 0 {
 		return append(fields, w.Text)
 	}
-	start := len(sh.Scratch)
+	start := len(sh.Segments)
 	switch text, inQuotes, ok := simple(sh, w); {
 	case ok && (inQuotes || isOneField(sh, text)):
 		return append(fields, text)
@@ -57,9 +57,9 @@ func appendWord(sh *shell.State, fields []string, w *ast.Word) []string {
 		}
 		pushParts(sh, w.Parts, splitting)
 	}
-	s := splitter{sh: sh, fields: fields, end: len(sh.Scratch)}
+	s := splitter{sh: sh, fields: fields, end: len(sh.Segments)}
 	for i := start; i < s.end; i++ {
-		s.segment(sh.Scratch[i])
+		s.segment(sh.Segments[i])
 	}
 	s.endField(false)
 	drop(sh, start)
@@ -74,9 +74,9 @@ func wholeList(sh *shell.State, w *ast.Word) ([]string, bool) {
 	case !ok || !inQuotes || p.All != '@' || p.Op != "" || p.Indirect:
 		return nil, false
 	case p.Name == "@":
-		return sh.Args, true
+		return sh.Params.List, true
 	}
-	v := sh.Var(p.Name)
+	v := sh.Vars.Find(p.Name)
 	if !v.IsArray() {
 		return nil, false
 	}
@@ -99,7 +99,7 @@ func isOneField(sh *shell.State, text string) bool {
 
 // IFS returns the field separators.
 func IFS(sh *shell.State) string {
-	if ifs, ok := sh.Lookup("IFS"); ok {
+	if ifs, ok := sh.Vars.Lookup("IFS"); ok {
 		return ifs
 	}
 	return " \t\n"
@@ -138,7 +138,7 @@ type splitter struct {
 }
 
 func (s *splitter) piece(kind shell.SegmentKind, text string) {
-	s.sh.Scratch = append(s.sh.Scratch, shell.Segment{Text: text, Kind: kind})
+	s.sh.Segments = append(s.sh.Segments, shell.Segment{Text: text, Kind: kind})
 	s.afterBlank = false
 }
 
@@ -182,7 +182,7 @@ func (s *splitter) split(text string) {
 func (s *splitter) endField(evenEmpty bool) bool {
 	sh := s.sh
 	sh.Meter.Check()
-	pieces := sh.Scratch[s.end:]
+	pieces := sh.Segments[s.end:]
 	if len(pieces) == 0 && !evenEmpty {
 		return false
 	}
@@ -196,7 +196,7 @@ func (s *splitter) endField(evenEmpty bool) bool {
 		}
 	}
 	clear(pieces)
-	sh.Scratch = sh.Scratch[:s.end]
+	sh.Segments = sh.Segments[:s.end]
 	if !glob.HasMeta(pattern, sh.GlobFlags(shell.NocaseGlob)) {
 		s.fields = append(s.fields, text)
 		return true

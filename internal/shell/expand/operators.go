@@ -21,11 +21,11 @@ func operate(sh *shell.State, p *ast.Param, val value) value {
 		if val.all == 0 {
 			n = Length(sh, val.text)
 		} else if val.place.Name != "" {
-			n = sh.Target(val.place.Name).Len()
+			n = sh.Vars.Target(val.place.Name).Len()
 		}
 		return value{text: strconv.Itoa(n)}
 	case ast.OpKeys:
-		val.list = sh.Target(val.place.Name).Keys(&sh.Meter)
+		val.list = sh.Vars.Target(val.place.Name).Keys(&sh.Meter)
 		sh.Meter.Alloc(fieldCost * len(val.list))
 		return val
 	}
@@ -48,7 +48,7 @@ func operate(sh *shell.State, p *ast.Param, val value) value {
 		}
 		val.each(sh, func(text string) string { return changeCase(sh, p.Op, pattern, text) })
 	}
-	sh.Nesting--
+	sh.Depth.Stack--
 	return val
 }
 
@@ -113,7 +113,7 @@ func slice(sh *shell.State, p *ast.Param, val value) value {
 	if p.Count != nil {
 		count = arithNamed(sh, p.Count, p.Name)
 	}
-	v := sh.Target(val.place.Name)
+	v := sh.Vars.Target(val.place.Name)
 	if val.all != 0 && val.place.Name != "" && !v.IsArray() && val.set {
 		val = value{text: val.list[0], set: true}
 	}
@@ -138,7 +138,7 @@ func slice(sh *shell.State, p *ast.Param, val value) value {
 	case count < 0:
 		sh.Failf("%s: substring expression < 0", p.Count.Word.Raw)
 	case val.place.Name == "" && offset == 0:
-		val.list = append([]string{sh.Name}, val.list...)
+		val.list = append([]string{sh.Params.Name}, val.list...)
 	case val.place.Name == "" || v.Assoc() != nil:
 		val.list = val.list[max(offset-1, 0):]
 	default:
@@ -292,7 +292,7 @@ func changeCase(sh *shell.State, op string, pattern *glob.Pattern, text string) 
 
 // transform does ${x@Q} and its kin.
 func transform(sh *shell.State, op byte, val value) value {
-	v := sh.Target(val.place.Name)
+	v := sh.Vars.Target(val.place.Name)
 	switch {
 	case op == 'a' && val.all == 0:
 		val.text = v.Letters()
@@ -312,7 +312,7 @@ func transform(sh *shell.State, op byte, val value) value {
 			case 'U', 'u', 'L':
 				return changeCase(sh, map[byte]string{'U': "^^", 'u': "^", 'L': ",,"}[op], nil, text)
 			}
-			return sh.Quote(text)
+			return sh.Quote.Always(text)
 		})
 	}
 	return val
@@ -323,7 +323,7 @@ func pairs(sh *shell.State, v *shell.Var, val value, quote bool) value {
 	for i, key := range v.Keys(&sh.Meter) {
 		sh.Meter.Alloc(2 * fieldCost)
 		if quote {
-			list = append(list, sh.QuoteKey(key), sh.DoubleQuote(val.list[i]))
+			list = append(list, sh.Quote.Key(key), sh.Quote.Double(val.list[i]))
 		} else {
 			list = append(list, key, val.list[i])
 		}
@@ -342,18 +342,18 @@ func assignmentFor(sh *shell.State, v *shell.Var, val value) value {
 	name := shell.PlainName(val.place.Name)
 	switch {
 	case name == "" && val.all != 0 && val.set:
-		val.each(sh, sh.Quote)
+		val.each(sh, sh.Quote.Always)
 		val.list = append([]string{"set", "--"}, val.list...)
 		return val
 	case v == nil:
 		return value{all: val.all}
 	case val.all != 0 && v.IsArray():
-		val.list = strings.SplitN(sh.Declaration(name, v), " ", 3)
+		val.list = strings.SplitN(sh.Quote.Declaration(name, v), " ", 3)
 		return val
 	}
 	text := name
 	if val.set {
-		text += "=" + sh.Quote(strings.Join(val.list, "")+val.text)
+		text += "=" + sh.Quote.Always(strings.Join(val.list, "")+val.text)
 	} else if v.Letters() == "" {
 		return value{}
 	}

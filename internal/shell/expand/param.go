@@ -23,26 +23,26 @@ type value struct {
 func special(sh *shell.State, p *ast.Param) (text string, set, ok bool) {
 	switch {
 	case p.Number == 0:
-		return sh.Name, true, true
-	case p.Number > len(sh.Args):
+		return sh.Params.Name, true, true
+	case p.Number > len(sh.Params.List):
 		return "", false, true
 	case p.Number > 0:
-		return sh.Args[p.Number-1], true, true
+		return sh.Params.List[p.Number-1], true, true
 	}
 	switch p.Name[0] {
 	case '#':
-		return strconv.Itoa(len(sh.Args)), true, true
+		return strconv.Itoa(len(sh.Params.List)), true, true
 	case '?':
 		return strconv.Itoa(sh.Status), true, true
 	case '-':
-		return sh.Letters(), true, true
+		return sh.OptionLetters(), true, true
 	case '$':
-		return strconv.Itoa(sh.Pid), true, true
+		return strconv.Itoa(sh.Params.Pid), true, true
 	case '!':
-		if sh.LastJob == 0 {
+		if sh.Jobs.LastPid == 0 {
 			return "", false, true
 		}
-		return strconv.Itoa(sh.LastJob), true, true
+		return strconv.Itoa(sh.Jobs.LastPid), true, true
 	}
 	return "", false, false
 }
@@ -53,7 +53,7 @@ func scalar(sh *shell.State, p *ast.Param) (string, bool) {
 		text, set, _ := special(sh, p)
 		return text, set
 	}
-	if v := sh.Var(p.Name); !v.Is(shell.Nameref) {
+	if v := sh.Vars.Find(p.Name); !v.Is(shell.Nameref) {
 		return v.Value()
 	}
 	return "", false
@@ -61,7 +61,7 @@ func scalar(sh *shell.State, p *ast.Param) (string, bool) {
 
 func lookup(sh *shell.State, p *ast.Param) value {
 	if p.Name == "@" || p.Name == "*" {
-		return value{list: sh.Args, all: p.All, set: len(sh.Args) > 0}
+		return value{list: sh.Params.List, all: p.All, set: len(sh.Params.List) > 0}
 	}
 	if text, set, ok := special(sh, p); ok {
 		return value{text: text, set: set}
@@ -81,7 +81,7 @@ func lookup(sh *shell.State, p *ast.Param) value {
 	if val.all == 0 {
 		val.text, val.set = load(sh, val.place)
 	} else if p.Op != ast.OpLength && p.Op != ast.OpKeys {
-		val.list = sh.Target(name).Values(&sh.Meter)
+		val.list = sh.Vars.Target(name).Values(&sh.Meter)
 		val.set = len(val.list) > 0
 	}
 	return val
@@ -96,14 +96,14 @@ func indirect(sh *shell.State, p *ast.Param) *ast.Param {
 	if val.all != 0 {
 		text = strings.Join(val.list, " ")
 	}
-	if !val.set && val.place.Name != "" && sh.Target(val.place.Name) == nil {
+	if !val.set && val.place.Name != "" && sh.Vars.Target(val.place.Name) == nil {
 		sh.Failf("%s: invalid indirect expansion", display(p))
 	}
 	target = ast.Param{Name: text, Number: -1, Op: p.Op, Arg: p.Arg, With: p.With, Offset: p.Offset, Count: p.Count, Braced: true}
 	name, subscript, ok := SplitReference(text)
 	switch n, err := strconv.ParseUint(text, 10, 31); {
 	case !val.set:
-		target.Name, target.Number = "!"+display(p), len(sh.Args)+1
+		target.Name, target.Number = "!"+display(p), len(sh.Params.List)+1
 	case err == nil:
 		target.Number = int(n)
 	case text == "@" || text == "*":
@@ -143,7 +143,7 @@ func pushParam(sh *shell.State, p *ast.Param, cx context) (vanished bool) {
 		return pushValue(sh, value{all: p.All, list: namesWith(sh, p.Name)}, cx)
 	}
 	if p.Indirect {
-		if v := sh.Var(p.Name); v.Is(shell.Nameref) && p.Index == nil && p.All == 0 {
+		if v := sh.Vars.Find(p.Name); v.Is(shell.Nameref) && p.Index == nil && p.All == 0 {
 			return pushOperated(sh, p, value{text: v.Text(), set: v.IsSet()}, cx)
 		}
 		p = indirect(sh, p)
@@ -156,7 +156,7 @@ func pushOperated(sh *shell.State, p *ast.Param, val value, cx context) (vanishe
 		return pushDefault(sh, p, val, cx)
 	}
 	if !val.set && sh.Options.Has(shell.NoUnset) {
-		switch exists := sh.Target(val.place.Name).IsSet(); {
+		switch exists := sh.Vars.Target(val.place.Name).IsSet(); {
 		case p.Op == ast.OpLength && val.all != 0 && val.place.Name != "" && !exists:
 			sh.Failf("%s: unbound variable", p.Name)
 		case val.all == 0 && (p.Op != ast.OpLength || p.Index == nil || !exists):
@@ -170,8 +170,8 @@ func pushOperated(sh *shell.State, p *ast.Param, val value, cx context) (vanishe
 }
 
 func namesWith(sh *shell.State, prefix string) []string {
-	return slices.DeleteFunc(sh.VarNames(), func(name string) bool {
-		return !strings.HasPrefix(name, prefix) || !sh.Var(name).IsSet()
+	return slices.DeleteFunc(sh.Vars.Names(), func(name string) bool {
+		return !strings.HasPrefix(name, prefix) || !sh.Vars.Find(name).IsSet()
 	})
 }
 
@@ -251,6 +251,6 @@ func pushDefault(sh *shell.State, p *ast.Param, val value, cx context) (vanished
 	} else {
 		pushParts(sh, p.Arg.Parts, cx|operand)
 	}
-	sh.Nesting--
+	sh.Depth.Stack--
 	return false
 }

@@ -24,7 +24,7 @@ const infoSize = 160
 func Glob(sh *shell.State, pattern string) []string {
 	g := globber{sh: sh, flags: sh.GlobFlags(shell.NocaseGlob)}
 	defer func() { sh.Meter.Free(g.listed) }()
-	ignore := sh.Get("GLOBIGNORE")
+	ignore := sh.Vars.Get("GLOBIGNORE")
 	if !sh.Options.Has(shell.Dotglob) && ignore == "" {
 		g.flags |= glob.Period
 	}
@@ -67,7 +67,7 @@ func (g *globber) add(paths []string, dir, name string, last bool) []string {
 
 func (g *globber) list(dir string) []vfs.Info {
 	g.sh.Meter.Check()
-	entries, _ := g.sh.FS.ReadDir(g.sh.Ctx, g.sh.Path(cmp.Or(dir, "."))) // what cannot be listed has no matches
+	entries, _ := g.sh.FS.ReadDir(g.sh.Ctx, g.sh.Dirs.Absolute(cmp.Or(dir, "."))) // what cannot be listed has no matches
 	g.sh.Meter.Check()
 	g.sh.Meter.Free(g.listed)
 	g.listed = infoSize * len(entries)
@@ -81,7 +81,7 @@ func (g *globber) extend(dirs []string, component string, last bool) []string {
 		name := glob.Unquote(component)
 		for _, dir := range dirs {
 			if last {
-				if _, err := vfs.Lstat(g.sh.Ctx, g.sh.FS, g.sh.Path(dir+name)); err != nil {
+				if _, err := vfs.Lstat(g.sh.Ctx, g.sh.FS, g.sh.Dirs.Absolute(dir+name)); err != nil {
 					continue
 				}
 			}
@@ -109,7 +109,7 @@ func (g *globber) extend(dirs []string, component string, last bool) []string {
 func (g *globber) descend(dirs []string, last, links bool) []string {
 	var paths []string
 	for _, top := range dirs {
-		if info, err := g.sh.Stat(cmp.Or(top, ".")); err != nil || !info.IsDir() {
+		if info, err := g.sh.Files.Stat(cmp.Or(top, ".")); err != nil || !info.IsDir() {
 			continue
 		}
 		paths = append(paths, top)

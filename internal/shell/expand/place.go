@@ -29,7 +29,7 @@ func parseWord(sh *shell.State, text string) *ast.Word {
 
 // resolve follows namerefs. The last may name an element.
 func resolve(sh *shell.State, name string) (target, subscript string) {
-	target, ok := sh.Resolve(name)
+	target, ok := sh.Vars.Resolve(name)
 	if !ok || target != name && shell.PlainName(target) == name {
 		sh.Errorf("warning: %s: circular name reference", name)
 	}
@@ -64,20 +64,20 @@ func element(sh *shell.State, name, subscript string, expanded bool) arith.Place
 	if !expanded {
 		subscript = Text(sh, subscript)
 	}
-	if sh.Target(name).Is(shell.Associative) {
+	if sh.Vars.Target(name).Is(shell.Associative) {
 		return arith.Place{Name: name, Key: strings.Clone(subscript), Element: true}
 	}
 	return arith.Place{Name: name, Index: Evaluate(sh, subscript), Element: true}
 }
 
 func indexed(sh *shell.State, name string, index *ast.Arith) arith.Place {
-	if sh.Target(name).Is(shell.Associative) {
+	if sh.Vars.Target(name).Is(shell.Associative) {
 		return arith.Place{Name: name, Key: String(sh, index.Word), Element: true}
 	}
 	defer func() {
 		// A bad subscript, as when declare -A was forgotten, abandons all the text of -c.
-		if sh.Unwinding == shell.ArithFailed && sh.Flags == "c" && !sh.Options.Has(shell.Interactive) {
-			sh.Unwinding = shell.Exiting
+		if sh.Flow.Unwinding == shell.ArithFailed && sh.Input == shell.FromString && !sh.Options.Has(shell.Interactive) {
+			sh.Flow.Unwinding = shell.Exiting
 		}
 	}()
 	return arith.Place{Name: name, Index: Arith(sh, index), Element: true}
@@ -92,7 +92,7 @@ func absolute(v *shell.Var, index int64) int64 {
 }
 
 func load(sh *shell.State, p arith.Place) (string, bool) {
-	v := sh.Target(p.Name)
+	v := sh.Vars.Target(p.Name)
 	switch {
 	case !p.Element:
 		return v.Value()
@@ -108,14 +108,14 @@ func load(sh *shell.State, p arith.Place) (string, bool) {
 // IsSet reports whether a reference, as test -v takes it, has a value.
 func IsSet(sh *shell.State, reference string) bool {
 	if n, err := strconv.Atoi(reference); err == nil {
-		return n >= 0 && n <= len(sh.Args)
+		return n >= 0 && n <= len(sh.Params.List)
 	}
 	name, subscript, ok := SplitReference(reference)
 	if !ok {
 		return false
 	}
-	if target, _ := resolve(sh, name); (subscript == "@" || subscript == "*") && sh.Target(target).Assoc() == nil {
-		return sh.Target(target).Len() > 0
+	if target, _ := resolve(sh, name); (subscript == "@" || subscript == "*") && sh.Vars.Target(target).Assoc() == nil {
+		return sh.Vars.Target(target).Len() > 0
 	}
 	_, set := load(sh, Locate(sh, name, subscript))
 	return set
@@ -126,7 +126,7 @@ func writable(sh *shell.State, name string) *shell.Var {
 	if name == "" {
 		return nil
 	}
-	v := sh.Own(name)
+	v := sh.Vars.Own(name)
 	if v.Is(shell.ReadOnly) {
 		sh.Errorf("%s: readonly variable", shell.PlainName(name))
 		return nil
@@ -167,7 +167,7 @@ func Store(sh *shell.State, p arith.Place, text string, appending bool) bool {
 		return false
 	}
 	if appending && !p.Element && !v.Is(converts) {
-		sh.AppendText(p.Name, v, text)
+		sh.Vars.AppendText(p.Name, v, text)
 		return true
 	}
 	if appending || v.Is(converts) {
@@ -176,16 +176,16 @@ func Store(sh *shell.State, p arith.Place, text string, appending bool) bool {
 			old, _ = load(sh, p)
 		}
 		text = converted(sh, v, old, text)
-		v = sh.Own(p.Name) // arithmetic can run a substitution, whose jobs freeze the shell
+		v = sh.Vars.Own(p.Name) // arithmetic can run a substitution, whose jobs freeze the shell
 	}
 	switch _, _, valid := SplitReference(text); {
 	case !p.Element && v.Is(shell.Nameref) && !valid:
 		sh.Complain("`%s': not a valid identifier", text)
 		return false
 	case !p.Element:
-		sh.SetText(p.Name, v, text)
+		sh.Vars.SetText(p.Name, v, text)
 	case v.Assoc() != nil && p.Key != "":
-		sh.SetKey(p.Name, v, p.Key, text)
+		sh.Vars.SetKey(p.Name, v, p.Key, text)
 	case v.Assoc() != nil:
 		sh.Errorf("%s[]: bad array subscript", shell.PlainName(p.Name))
 		return false
@@ -193,16 +193,16 @@ func Store(sh *shell.State, p arith.Place, text string, appending bool) bool {
 		sh.Errorf("%s[%d]: bad array subscript", shell.PlainName(p.Name), p.Index)
 		return false
 	default:
-		sh.MakeArray(p.Name, v, shell.Indexed)
-		sh.SetIndex(v, absolute(v, p.Index), text)
+		sh.Vars.MakeArray(p.Name, v, shell.Indexed)
+		sh.Vars.SetIndex(v, absolute(v, p.Index), text)
 	}
 	return true
 }
 
 // Set assigns to name or name[subscript], as read and printf -v do.
 func Set(sh *shell.State, reference, text string) bool {
-	if v := sh.Plain(reference); v != nil && !v.Is(shell.Integer) {
-		sh.SetText(reference, v, text)
+	if v := sh.Vars.Plain(reference); v != nil && !v.Is(shell.Integer) {
+		sh.Vars.SetText(reference, v, text)
 		return true
 	}
 	name, subscript, ok := SplitReference(reference)
@@ -215,22 +215,22 @@ func Set(sh *shell.State, reference, text string) bool {
 
 // UnsetElement removes an element, or with @ or * all of an indexed array's.
 func UnsetElement(sh *shell.State, name, subscript string) bool {
-	if (subscript == "@" || subscript == "*") && sh.Target(name).Is(shell.Indexed) {
-		sh.Empty(name, sh.Own(name))
+	if (subscript == "@" || subscript == "*") && sh.Vars.Target(name).Is(shell.Indexed) {
+		sh.Vars.Empty(name, sh.Vars.Own(name))
 		return true
 	}
 	p := element(sh, name, subscript, false)
-	switch v := sh.Own(name); {
+	switch v := sh.Vars.Own(name); {
 	case v.Assoc() != nil:
-		sh.DeleteKey(v, p.Key)
+		sh.Vars.DeleteKey(v, p.Key)
 	case !v.IsArray() && p.Index == 0:
-		sh.Unset(name)
+		sh.Vars.Unset(name)
 	case !v.IsArray():
 		return sh.Complain("%s: not an array variable", name) == 0
 	case absolute(v, p.Index) < 0:
 		return sh.Complain("[%s]: bad array subscript", subscript) == 0
 	default:
-		sh.DeleteIndex(v, absolute(v, p.Index))
+		sh.Vars.DeleteIndex(v, absolute(v, p.Index))
 	}
 	return true
 }

@@ -32,15 +32,15 @@ func Prompt(sh *shell.State, text string) string {
 	sh.Descend()
 	sh.Nest()
 	text = String(sh, parse.Document(&sh.Meter, b.String(), sh.ParseOptions()))
-	sh.Nesting--
-	sh.Depth--
+	sh.Depth.Stack--
+	sh.Depth.Reentries--
 	return text
 }
 
 // promptEscape returns the value of the escape whose backslash came before s, and its length.
 func promptEscape(sh *shell.State, s string) (string, int) {
 	clock := func(format string) string {
-		return timefmt.Format(&sh.Meter, format, sh.Now().In(timefmt.Zone(sh.Get("TZ"))))
+		return timefmt.Format(&sh.Meter, format, sh.Now().In(timefmt.Zone(sh.Vars.Get("TZ"))))
 	}
 	literal := strings.NewReplacer("$", `\$`, "`", "\\`", `\`, `\\`).Replace
 	if s == "" {
@@ -58,14 +58,14 @@ func promptEscape(sh *shell.State, s string) (string, int) {
 	if format, ok := map[byte]string{'d': "%a %b %d", 't': "%H:%M:%S", 'T': "%I:%M:%S", '@': "%I:%M %p", 'A': "%H:%M"}[s[0]]; ok {
 		return clock(format), 1
 	}
-	dir := sh.Get("PWD")
-	if home := sh.Get("HOME"); len(home) > 1 && (dir == home || strings.HasPrefix(dir, home+"/")) {
+	dir := sh.Vars.Get("PWD")
+	if home := sh.Vars.Get("HOME"); len(home) > 1 && (dir == home || strings.HasPrefix(dir, home+"/")) {
 		dir = "~" + dir[len(home):]
 	}
 	value, ok := map[byte]string{
 		'a': "\a", 'e': "\x1b", 'n': "\n", 'r': "\r", '[': "", ']': "", '\\': `\`, '$': `\$`, 'h': "localhost", 'H': "localhost",
-		'u': "user", 's': path.Base(sh.Name), 'v': "5.2", 'V': "5.2.15", 'l': "tty", 'w': literal(dir), 'W': literal(path.Base(dir)),
-		'j': strconv.Itoa(len(sh.Jobs())), '!': strconv.Itoa(sh.HistoryBase + max(len(sh.History), 1)), '#': strconv.Itoa(sh.Line),
+		'u': "user", 's': path.Base(sh.Params.Name), 'v': "5.2", 'V': "5.2.15", 'l': "tty", 'w': literal(dir), 'W': literal(path.Base(dir)),
+		'j': strconv.Itoa(len(sh.Jobs.Listed())), '!': strconv.Itoa(sh.History.Dropped + max(len(sh.History.Lines), 1)), '#': strconv.Itoa(sh.At.Line),
 	}[s[0]]
 	if !ok {
 		return `\`, 0
@@ -75,30 +75,30 @@ func promptEscape(sh *shell.State, s string) (string, int) {
 
 // Trace prints a line of set -x.
 func Trace(sh *shell.State, text string) {
-	status, subStatus := sh.Status, sh.SubStatus
+	status, subStatus := sh.Status, sh.SubstitutionStatus
 	prefix := tracePrefix(sh)
-	sh.Status, sh.SubStatus = status, subStatus
-	fd, err := strconv.Atoi(sh.Get("BASH_XTRACEFD"))
+	sh.Status, sh.SubstitutionStatus = status, subStatus
+	fd, err := strconv.Atoi(sh.Vars.Get("BASH_XTRACEFD"))
 	if err != nil {
 		fd = 2
 	}
-	line := strings.Repeat(prefix[:advance(sh, prefix, 1)], sh.Traces) + prefix + text + "\n"
+	line := strings.Repeat(prefix[:advance(sh, prefix, 1)], sh.Depth.Traces) + prefix + text + "\n"
 	_ = sh.Write(fd, []byte(line)) // a trace that cannot be written does not fail its command
 }
 
 // tracePrefix expands PS4. One that fails is used as it stands.
 func tracePrefix(sh *shell.State) (prefix string) {
-	depth, nesting, scratch := sh.Depth, sh.Nesting, len(sh.Scratch)
+	depth, nesting, scratch := sh.Depth.Reentries, sh.Depth.Stack, len(sh.Segments)
 	defer func() {
 		sh.Options.Set(shell.XTrace, true)
-		if sh.Unwinding > shell.Exiting {
+		if sh.Flow.Unwinding > shell.Exiting {
 			sh.Caught(recover())
-			sh.Depth, sh.Nesting, prefix = depth, nesting, sh.Get("PS4")
+			sh.Depth.Reentries, sh.Depth.Stack, prefix = depth, nesting, sh.Vars.Get("PS4")
 			drop(sh, scratch)
 		}
 	}()
 	sh.Options.Set(shell.XTrace, false)
-	return Prompt(sh, sh.Get("PS4"))
+	return Prompt(sh, sh.Vars.Get("PS4"))
 }
 
 // TraceAssign traces an assignment, if set -x is on.
@@ -111,7 +111,7 @@ func TraceAssign(sh *shell.State, a *ast.Assign, value string) {
 		head = strings.TrimSuffix(a.Raw, a.Value.Raw)
 	}
 	if value != "" {
-		value = sh.TraceQuote(value)
+		value = sh.Quote.IfNeeded(value)
 	}
 	Trace(sh, head+value)
 }

@@ -28,7 +28,7 @@ const segmentCost = 48
 
 func push(sh *shell.State, kind shell.SegmentKind, text string) {
 	sh.Meter.Alloc(segmentCost)
-	sh.Scratch = append(sh.Scratch, shell.Segment{Text: text, Kind: kind})
+	sh.Segments = append(sh.Segments, shell.Segment{Text: text, Kind: kind})
 }
 
 // pushResult adds what an expansion gave.
@@ -42,10 +42,10 @@ func pushResult(sh *shell.State, cx context, text string) {
 
 // drop takes the segments from start on off the stack.
 func drop(sh *shell.State, start int) {
-	clear(sh.Scratch[start:])
-	sh.Scratch = sh.Scratch[:start]
-	if start == 0 && cap(sh.Scratch) > 1024 {
-		sh.Scratch = nil
+	clear(sh.Segments[start:])
+	sh.Segments = sh.Segments[:start]
+	if start == 0 && cap(sh.Segments) > 1024 {
+		sh.Segments = nil
 	}
 }
 
@@ -83,14 +83,14 @@ func pushParts(sh *shell.State, parts []ast.Part, cx context) (vanished bool) {
 }
 
 func pushQuoted(sh *shell.State, parts []ast.Part, cx context) {
-	start := len(sh.Scratch)
+	start := len(sh.Segments)
 	if !pushParts(sh, parts, cx|quoted) {
-		if len(sh.Scratch) == start {
+		if len(sh.Segments) == start {
 			push(sh, shell.Quoted, "")
 		}
 		return
 	}
-	for _, s := range sh.Scratch[start:] {
+	for _, s := range sh.Segments[start:] {
 		if s.Text != "" || s.Kind == shell.Boundary {
 			return
 		}
@@ -112,15 +112,15 @@ func tilde(sh *shell.State, name string) string {
 	case "root":
 		return "/root"
 	default:
-		if n, err := strconv.Atoi(name); err == nil && n >= -len(sh.DirList) && n <= len(sh.DirList) {
+		if n, err := strconv.Atoi(name); err == nil && n >= -len(sh.Dirs.Stack) && n <= len(sh.Dirs.Stack) {
 			if name[0] == '-' {
-				n += len(sh.DirList)
+				n += len(sh.Dirs.Stack)
 			}
-			return append([]string{sh.PWD}, sh.DirList...)[n]
+			return append([]string{sh.Dirs.Logical}, sh.Dirs.Stack...)[n]
 		}
 		return fallback
 	}
-	if dir, ok := sh.Lookup(variable); ok {
+	if dir, ok := sh.Vars.Lookup(variable); ok {
 		return dir
 	}
 	return fallback
@@ -173,18 +173,18 @@ func String(sh *shell.State, w *ast.Word) string {
 	if text, _, ok := simple(sh, w); ok {
 		return text
 	}
-	start := len(sh.Scratch)
+	start := len(sh.Segments)
 	pushParts(sh, w.Parts, 0)
-	text := concat(sh, sh.Scratch[start:])
+	text := concat(sh, sh.Segments[start:])
 	drop(sh, start)
 	return text
 }
 
 // escaped expands a word, and passes its quoted pieces through quote.
 func escaped(sh *shell.State, w *ast.Word, quote func(dst []byte, text string) []byte) string {
-	start := len(sh.Scratch)
+	start := len(sh.Segments)
 	pushParts(sh, w.Parts, 0)
-	text := escapeSegments(sh, sh.Scratch[start:], quote)
+	text := escapeSegments(sh, sh.Segments[start:], quote)
 	drop(sh, start)
 	return text
 }

@@ -3,7 +3,50 @@ package shell
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
+
+	"github.com/vbash-dev/vbash/internal/budget"
 )
+
+// memory is what a shell needs in order to share values with its subshells, and to be
+// charged for those that it holds.
+type memory struct {
+	mem    budget.Meter // for variables, functions and all else that outlasts a command
+	owner  uint64       // marks the variables and tables that this shell may change in place
+	id     uint64       // marks those that are charged to mem; unlike owner, it never changes
+	parent *State       // the shell that waits for this one, if one does
+	// escaped says that a subshell has left a job behind, which may still read this shell's values.
+	escaped atomic.Bool
+	pins    pins
+}
+
+// owners hands out the numbers of owner and id, in increasing order.
+var owners atomic.Uint64
+
+// hold charges n bytes that the shell keeps, or frees them if n is negative.
+func (sh *State) hold(n int) {
+	if n >= 0 {
+		sh.mem.Alloc(n)
+	} else {
+		sh.mem.Free(-n)
+	}
+}
+
+// KeepWords frees the temporaries made since mark, and charges words in their place. It is
+// for a command that runs others, which may replace the variables that the words came from.
+func (sh *State) KeepWords(mark int64, words ...string) {
+	sh.Meter.FreeTo(mark)
+	sh.Meter.Alloc(textCost(words))
+}
+
+// Freeze makes the shell copy whatever it changes from now on, because a running
+// subshell shares it. The shells that wait for this one do the same when they resume.
+func (sh *State) Freeze() {
+	sh.owner = owners.Add(1)
+	for s := sh.parent; s != nil; s = s.parent {
+		s.escaped.Store(true)
+	}
+}
 
 // pins keeps memory charged for as long as a job may read it: the values that the
 // shell has replaced since it started the job, and all of it if the shell ends first.
