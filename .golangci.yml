@@ -60,6 +60,9 @@ linters:
         path-except: ^(interp|builtins|commands|internal)/
       - linters: [depguard, forbidigo]
         text: *sandbox-rules
+        path: ^commands/(internal/wasm/(cache|map_unix)|python/runtime)\.go$
+      - linters: [depguard, forbidigo]
+        text: *sandbox-rules
         path: ^(commands/curl|commands/js/internal/engine|internal/conformance|internal/testing)/
 
 issues:

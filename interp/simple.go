@@ -222,7 +222,7 @@ func notFound(sh *shell.State, args []string) int {
 		if _, ok := sh.Host["js-exec"]; ok {
 			instead = "awk, jq or js-exec"
 		}
-		sh.Errorf("%s: command not found (there is no Python here; use %s)", name, instead)
+		sh.Errorf("%s: command not found (Python is off here, and --python turns it on; use %s)", name, instead)
 	default:
 		sh.Errorf("%s: command not found", sh.Quote.IfUnprintable(name))
 	}

@@ -20,8 +20,9 @@ import (
 
 // settings are the flags that several subcommands share.
 type settings struct {
-	agent agent.Config
-	knock knock.Config
+	agent  agent.Config
+	knock  knock.Config
+	python pythonSettings
 }
 
 func (s *settings) dataFlag(flags *flag.FlagSet) {
@@ -43,6 +44,7 @@ func (s *settings) skillsFlag(flags *flag.FlagSet) {
 func (s *settings) sandboxFlags(flags *flag.FlagSet) {
 	s.dataFlag(flags)
 	s.skillsFlag(flags)
+	s.python.flags(flags)
 	flags.StringVar(&s.knock.Environment, "environment", "development", "work in Knock's environment `SLUG`")
 	flags.StringVar(&s.knock.Branch, "branch", "", "work on the branch `SLUG`")
 	flags.Func("allow", "allow these `ACTIONS`, separated by commas: commit, promote, activate, send", func(list string) error {
@@ -85,6 +87,9 @@ func (s *settings) config() (agent.Config, error) {
 	cfg.Slack = agent.Slack{Token: os.Getenv("SLACK_BOT_TOKEN"), SigningSecret: os.Getenv("SLACK_SIGNING_SECRET")}
 	// So a run that began on the sample account is never finished on a real one.
 	cfg.Name = fmt.Sprintf("%t %q %q %q", s.knock.Token != "", s.knock.ManagementURL, s.knock.Environment, s.knock.Branch)
+	if err == nil {
+		err = s.python.addTo(&cfg)
+	}
 	return cfg, err
 }
 

@@ -28,11 +28,13 @@ type options struct {
 	limits           vbash.Limits
 	maxTimeout       time.Duration
 
-	write, js, hardened bool
-	json, diff, mcp     bool
-	pending, apply      bool
-	force, unsafe       bool
-	help, version       bool
+	engines engines
+
+	write, hardened bool
+	json, diff, mcp bool
+	pending, apply  bool
+	force, unsafe   bool
+	help, version   bool
 }
 
 // flag is one of the long options that vbash adds to bash's.
@@ -42,7 +44,7 @@ type flag struct {
 }
 
 func (o *options) flags() []flag {
-	return []flag{
+	return slices.Concat([]flag{
 		{"root", "DIR", "show a host folder at " + projectDir + ", and start there", setText(&o.root)},
 		{"write", "", "let scripts change that folder; otherwise writes stay in memory", setTrue(&o.write)},
 		{"mount", "HOST:PATH[:ro]", "put a host folder at PATH, writable unless :ro; repeatable", o.addMount},
@@ -58,7 +60,7 @@ func (o *options) flags() []flag {
 		{"mcp", "", "serve bash and file tools to an MCP client on standard input and output", setTrue(&o.mcp)},
 		{"allow-url", "PREFIX", "add curl and wget, for URLs under PREFIX, or '*'; repeatable", addText(&o.urls)},
 		{"allow-method", "METHOD", "allow METHOD on those URLs, besides GET and HEAD; repeatable", addText(&o.methods)},
-		{"js", "", "add js-exec, which runs JavaScript", setTrue(&o.js)},
+	}, o.engines.flags(), []flag{
 		{"timeout", "DURATION", "time limit (30s)", setDuration(&o.limits.Timeout)},
 		{"max-timeout", "DURATION", "with --mcp, the longest time limit that a call may ask for", setDuration(&o.maxTimeout)},
 		{"max-memory", "SIZE", "working memory (256M)", setCount(&o.limits.Memory)},
@@ -72,7 +74,7 @@ func (o *options) flags() []flag {
 		{"hardened", "", "start from tighter limits", setTrue(&o.hardened)},
 		{"help", "", "show this help and exit", setTrue(&o.help)},
 		{"version", "", "show the version and exit", setTrue(&o.version)},
-	}
+	})
 }
 
 func (o *options) usage() string {

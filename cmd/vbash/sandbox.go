@@ -2,13 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/cmd/internal/repl"
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/curl"
-	"github.com/vbash-dev/vbash/commands/js"
 	"github.com/vbash-dev/vbash/commands/sqlite"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -58,10 +58,11 @@ func (o *options) config() (cfg vbash.Config, stores []repl.Store, err error) {
 }
 
 func (o *options) commands() ([]commands.Command, error) {
-	list := []commands.Command{sqlite.Command()}
-	if o.js {
-		list = append(list, js.Command(js.Config{}))
+	list, err := o.engines.commands(context.Background())
+	if err != nil {
+		return nil, err
 	}
+	list = append(list, sqlite.Command())
 	if len(o.urls) == 0 {
 		return list, nil
 	}

@@ -81,7 +81,7 @@ func TestRootIsLight(t *testing.T) {
 	heavy := []string{
 		"net", "os/exec", "database/sql", "testing",
 		"github.com/anthropics", "github.com/modelcontextprotocol", "github.com/ncruces", "github.com/riverqueue",
-		"go.opentelemetry.io", "modernc.org",
+		"go.opentelemetry.io", "modernc.org", "github.com/tetratelabs", "github.com/aperturerobotics", "github.com/evanw",
 	}
 	deps := importGraph(t)[module]
 	if len(deps) == 0 {

@@ -26,6 +26,9 @@ var database = sync.OnceValue(func() *zip.Reader {
 	return r
 })
 
+// Database returns the zone files, by names such as "Europe/Berlin".
+func Database() fs.FS { return database() }
+
 // named caches the database's zones only, so no script can grow it without bound.
 var named sync.Map
 

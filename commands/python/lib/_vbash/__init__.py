@@ -1,0 +1,78 @@
+"""Fits CPython to the sandbox. The host calls the functions of this module."""
+
+import os
+import sys
+
+from _vbash import system
+
+TYPE_CHECKING = False  # importing typing would slow every start
+if TYPE_CHECKING:
+    from typing import Any, TextIO
+
+
+def install() -> None:
+    """Make the changes that are the same for every script."""
+    if sys.platform != "linux":
+        sys.platform = "linux"  # as the sandbox's uname says, and as scripts expect
+        system.install()
+
+
+def begin() -> None:
+    """Prepare for the script that is about to run."""
+    install()
+    if os.environ.get("TZ", "UTC") != "UTC":
+        system.tzset()
+
+
+def resume(environment: bytes, buffered: bool) -> None:
+    """Bring a copy of a started interpreter to where booting would have brought it."""
+    os.environ.clear()
+    for entry in environment.split(b"\0"):
+        name, equals, value = entry.partition(b"=")
+        if name and equals:
+            os.environb[name] = value
+    for fd, name_of_stream in enumerate(["stdin", "stdout", "stderr"]):
+        stream = _open_standard(fd, name_of_stream, unbuffered=fd > 0 and not buffered)
+        setattr(sys, name_of_stream, stream)
+        setattr(sys, f"__{name_of_stream}__", stream)
+    sys.path_importer_cache.clear()
+    if search := os.environ.get("PYTHONPATH"):
+        sys.path[:0] = dict.fromkeys(map(os.path.abspath, search.split(":")))
+    site = sys.modules["site"]
+    site.addsitepackages(None)  # the packages may have .pth files
+    site.execsitecustomize()
+
+
+def _open_standard(fd: int, name: str, *, unbuffered: bool) -> TextIO:
+    io = sys.modules["_io"]
+    mode = "w" if fd else "r"
+    binary = io.open(fd, mode + "b", 0 if unbuffered else -1, closefd=False)
+    getattr(binary, "raw", binary).name = f"<{name}>"
+    errors = "backslashreplace" if fd == 2 else "surrogateescape"
+    stream: Any = io.TextIOWrapper(binary, "utf-8", errors, "\n", fd == 2 and not unbuffered, unbuffered)
+    stream.mode = mode
+    return stream  # type: ignore[no-any-return]
+
+
+def bytecode(name: bytes, source: bytes) -> bytes:
+    """Return the .pyc file for a source, marked as one that is never out of date."""
+    external = sys.modules["_frozen_importlib_external"]
+    code = compile(source, os.fsdecode(name), "exec", dont_inherit=True)
+    return bytes(external._code_to_hash_pyc(code, bytes(8), False))
+
+
+def containers() -> list[object]:
+    """Return every object that may hold hashes, except strings and bytes."""
+    import gc
+
+    gc.collect()
+    found = gc.get_objects()
+    seen = set(map(id, found))
+    for item in found:  # the collector does not track tuples of constants
+        inner = [item.co_consts] if isinstance(item, type(install.__code__)) else gc.get_referents(item)
+        for other in inner:
+            if id(other) not in seen:
+                seen.add(id(other))
+                found.append(other)
+    del sys.modules["gc"]
+    return found

@@ -1,0 +1,147 @@
+"""The parts of Linux that Emscripten lacks: children, hard links, locks and identity."""
+
+import _signal  # type: ignore[import-not-found]
+import _thread
+import errno
+import fcntl
+import os
+import posix
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Mapping, Sequence
+    from typing import IO, NoReturn
+
+    type Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+_WORKING_DIR = -100
+_USER = 1000
+_set_handler = _signal.signal
+
+
+def ask(*fields: Path | int) -> int:
+    """Make a request of the host, and raise its error."""
+    parts = [b"%d" % field if isinstance(field, int) else os.fsencode(field) for field in fields]
+    if any(b"\0" in part for part in parts):
+        raise ValueError("embedded null byte")
+    while True:
+        result: int = sys._vbash_host(b"\0".join(parts))  # type: ignore[attr-defined]
+        if result >= 0:
+            return result
+        if result != -errno.EINTR:
+            raise OSError(-result, os.strerror(-result))
+
+
+def spawn(
+    args: Sequence[Path],
+    env: Iterable[bytes] | None = None,
+    cwd: Path = "",
+    streams: Sequence[int] = (0, 1, 2),
+) -> int:
+    """Start a program of the sandbox, and return its process id."""
+    if env is None:
+        env = [name + b"=" + value for name, value in os.environb.items()]
+    return ask("spawn", *streams, cwd, len(args), *args, *env)
+
+
+def waitpid(pid: int, options: int, /) -> tuple[int, int]:
+    try:
+        return pid, ask("wait", pid, not options & os.WNOHANG)
+    except BlockingIOError:
+        return 0, 0
+
+
+def system(command: Path) -> int:
+    return waitpid(spawn(["/bin/sh", "-c", command]), 0)[1]
+
+
+def execve(path: Path, argv: Sequence[Path], env: Mapping[Path, Path] | None = None) -> NoReturn:
+    """Run a program and end with its status, which is as near to replacing this one as can be."""
+    entries = None if env is None else [os.fsencode(name) + b"=" + os.fsencode(env[name]) for name in env]
+    status = waitpid(spawn([os.path.abspath(path), *argv[1:]], entries), 0)[1]
+    os._exit(status >> 8)
+
+
+def kill(pid: int, signal: int, /) -> None:
+    if pid == getpid() and signal not in (0, _signal.SIGKILL):
+        _signal.raise_signal(signal)
+    else:
+        ask("kill", pid, signal)
+
+
+def getpid() -> int:
+    return ask("pid")
+
+
+def pidfd_open(pid: int, flags: int = 0) -> int:
+    return ask("watch", pid)
+
+
+def link(
+    src: Path,
+    dst: Path,
+    *,
+    src_dir_fd: int | None = None,
+    dst_dir_fd: int | None = None,
+    follow_symlinks: bool = True,
+) -> None:
+    target = os.path.realpath(src) if follow_symlinks and src_dir_fd is None else src
+    try:
+        ask("link", src_dir_fd or _WORKING_DIR, target, dst_dir_fd or _WORKING_DIR, dst)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(src), None, os.fspath(dst)) from None
+
+
+def flock(file: int | IO[bytes], operation: int, /) -> None:
+    kind = {fcntl.LOCK_UN: 0, fcntl.LOCK_SH: 1, fcntl.LOCK_EX: 2}[operation & ~fcntl.LOCK_NB]
+    ask("flock", file if isinstance(file, int) else file.fileno(), kind, not operation & fcntl.LOCK_NB)
+
+
+def uname() -> os.uname_result:
+    return os.uname_result(("Linux", "localhost", "6.1.0", "#1 SMP vbash", "wasm32"))
+
+
+def signal(number: int, handler: object, /) -> object:
+    previous = _set_handler(number, handler)
+    if number == _signal.SIGPIPE:
+        ask("sigpipe", handler != _signal.SIG_DFL)
+    return previous
+
+
+def tzset() -> None:
+    ask("zone", os.environ.get("TZ", ""))
+    year = time.localtime().tm_year
+    seasons = [time.localtime(time.mktime((year, month, 1, 0, 0, 0, 0, 0, -1))) for month in (1, 7)]
+    standard, summer = sorted(seasons, key=lambda moment: moment.tm_gmtoff)
+    time.timezone, time.altzone = -standard.tm_gmtoff, -summer.tm_gmtoff
+    time.daylight = int(time.timezone != time.altzone)
+    time.tzname = (standard.tm_zone, summer.tm_zone)
+
+
+def refusing(kind: type[Exception], *message: object) -> Callable[..., NoReturn]:
+    """Return a function that fails with a message, whatever it is given."""
+
+    def refuse(*args: object, **keywords: object) -> NoReturn:
+        raise kind(*message)
+
+    return refuse
+
+
+def install() -> None:
+    """Put these functions in the place of the built-in ones."""
+    replacements: dict[str, object] = {
+        function.__name__: function for function in (waitpid, system, execve, kill, getpid, pidfd_open, link, uname)
+    }
+    replacements |= dict.fromkeys(["geteuid", "getgid", "getegid"], lambda: _USER)
+    replacements["execv"] = execve
+    replacements["killpg"] = kill  # a child's signals reach all that it has started
+    replacements["fork"] = refusing(OSError, errno.ENOSYS, "fork is not available in this sandbox; use subprocess")
+    vars(posix).update(replacements)
+    vars(os).update(replacements)
+    no_threads = refusing(RuntimeError, "can't start new thread: threads are not available in this sandbox")
+    vars(_thread).update(start_new_thread=no_threads, start_joinable_thread=no_threads)
+    vars(time)["tzset"] = tzset
+    vars(fcntl)["flock"] = flock
+    _signal.signal = signal
