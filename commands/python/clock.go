@@ -6,6 +6,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/internal/wasm"
 	"github.com/vbash-dev/vbash/commands/internal/wasm/posix"
+	"github.com/vbash-dev/vbash/internal/text/timefmt"
 )
 
 func timeFunctions() map[string]function {
@@ -18,7 +19,6 @@ func timeFunctions() map[string]function {
 		"_timegm_js":          func(p *process, a *wasm.Args) int64 { return p.putTime(a.Uint(0), p.readTime(a.Uint(0), time.UTC)) },
 		"_mktime_js":          func(p *process, a *wasm.Args) int64 { return p.putTime(a.Uint(0), p.readTime(a.Uint(0), p.zone)) },
 		"_tzset_js":           (*process).describeZone,
-		"_setitimer_js":       (*process).setAlarm,
 	}
 }
 
@@ -78,41 +78,43 @@ func (p *process) describeZone(a *wasm.Args) int64 {
 	return 0
 }
 
+// setZone changes the zone, and what the C library has copied of it.
+func (p *process) setZone(tz string) {
+	address := p.engine.program.Address
+	p.zone = timefmt.Zone(tz)
+	p.Call32("tzset")
+	names := address("tzname")
+	p.describeZone(&wasm.Args{uint64(address("timezone")), uint64(address("daylight")), uint64(p.Uint32(names)), uint64(p.Uint32(names + 4))})
+}
+
 func milliseconds(n float64) time.Duration {
 	const century = 100 * 365 * 24 * 3600e3
 	return time.Duration(min(n, century) * float64(time.Millisecond))
 }
 
-func (p *process) setAlarm(a *wasm.Args) int64 {
-	which, after := a.Int(0), milliseconds(math.Float64frombits(a[1]))
-	if which < 0 || which >= len(p.alarms) {
-		return -int64(posix.EINVAL)
+// setAlarm returns how long the alarm that it replaces had left.
+func (p *process) setAlarm(after, interval time.Duration) (left time.Duration) {
+	if p.alarm != 0 {
+		left = max(p.untilAlarm(), time.Microsecond)
 	}
-	p.alarms[which] = 0
+	p.alarm, p.alarmInterval = 0, interval
 	if after > 0 {
-		p.alarms[which] = p.Elapsed() + after
+		p.alarm = p.Elapsed() + after
 	}
-	return 0
+	return left
 }
 
 func (p *process) untilAlarm() time.Duration {
-	soonest := posix.Forever
-	for _, due := range p.alarms {
-		if due != 0 {
-			soonest = min(soonest, due-p.Elapsed())
-		}
+	if p.alarm == 0 {
+		return posix.Forever
 	}
-	return soonest
+	return p.alarm - p.Elapsed()
 }
 
-// ringAlarms has the C library raise the signal of each timer that is due.
-func (p *process) ringAlarms() {
-	for which, due := range p.alarms {
-		if now := p.Elapsed(); due != 0 && due <= now {
-			p.alarms[which] = 0
-			p.Call("_emscripten_timeout", uint64(which), math.Float64bits(now.Seconds()*1e3))
-		}
-	}
+func (p *process) ringAlarm() {
+	const sigAlarm = 14
+	p.setAlarm(p.alarmInterval, p.alarmInterval)
+	p.Call32("raise", sigAlarm)
 }
 
 // await is [posix.Process.Await] that an alarm interrupts.
@@ -121,7 +123,7 @@ func (p *process) await(timeout time.Duration, done func() bool) error {
 	if p.Await(min(timeout, alarm), done) || timeout <= alarm {
 		return nil
 	}
-	p.ringAlarms()
+	p.ringAlarm()
 	return posix.EINTR
 }
 

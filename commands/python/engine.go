@@ -66,7 +66,7 @@ func newEngine(ctx context.Context, binary, library []byte, progress io.Writer) 
 	}
 	module, err := rewrite.Apply(binary, rewrite.Options{
 		Emscripten: true, HeapStart: "__heap_base", LooseCall: "_PyEM_TrampolineCall_JS",
-		Replace:   []string{"clock_nanosleep", "emscripten_thread_sleep"},
+		Replace:   []string{"clock_nanosleep", "emscripten_thread_sleep", raiseErrnoFunction},
 		Callbacks: []rewrite.Callback{{Name: hostFunction, Params: "iii", Results: "i"}}, // a loose call passes three
 	})
 	if err != nil {
@@ -126,6 +126,9 @@ func (e *engine) bytecode(ctx context.Context, name string, source []byte) ([]by
 	key := wasm.Key([]byte(version), []byte(name), source)
 	if code := e.cache.Get(key); code != nil {
 		return code, nil
+	}
+	if run := budget.From(ctx); run != nil {
+		defer run.Pause()() // whether a run is late must not depend on who imported this first
 	}
 	var code []byte
 	err := e.isolated(ctx, func(p *process) {

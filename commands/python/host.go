@@ -9,7 +9,6 @@ import (
 	"github.com/vbash-dev/vbash/commands/internal/wasm"
 	"github.com/vbash-dev/vbash/commands/internal/wasm/posix"
 	"github.com/vbash-dev/vbash/internal/system"
-	"github.com/vbash-dev/vbash/internal/text/timefmt"
 )
 
 // hostFunction is the function in module sys by which lib/_vbash asks for what Emscripten
@@ -34,6 +33,9 @@ func (p *process) answerHost(a *wasm.Args) int64 {
 	result := -int64(posix.E2BIG)
 	if data := p.bytesOf(a.Uint(1)); len(data) <= maxRequest {
 		result = p.outcome(p.answer(strings.Split(string(data), "\x00")))
+	}
+	if result < 0 {
+		result = -int64(linuxErrno(int(-result)))
 	}
 	return int64(p.Call("PyLong_FromLongLong", uint64(result)))
 }
@@ -74,8 +76,13 @@ func (p *process) answer(r request) (int, error) {
 	case "flock":
 		return 0, p.flock(r.number(1), system.LockKind(r.number(2)), r.number(3) != 0)
 	case "zone":
-		p.zone = timefmt.Zone(r.text(1))
+		p.setZone(r.text(1))
 		return 0, nil
+	case "alarm":
+		left := p.setAlarm(milliseconds(float64(r.number(1))/1e3), milliseconds(float64(r.number(2))/1e3))
+		return int(left.Microseconds()), nil
+	case "errno":
+		return linuxErrno(r.number(1)), nil
 	case "sigpipe":
 		p.IgnoresSigPipe = r.number(1) != 0
 		return 0, nil

@@ -9,7 +9,6 @@ import (
 	"github.com/vbash-dev/vbash/commands/internal/wasm"
 	"github.com/vbash-dev/vbash/commands/internal/wasm/posix"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/text/timefmt"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -21,7 +20,9 @@ type process struct {
 	engine  *engine
 	library vfs.FS
 	zone    *time.Location
-	alarms  [3]time.Duration // when each of setitimer's timers is due, or 0
+	booting bool // lib/_vbash has not yet given Python the error numbers of Linux
+
+	alarm, alarmInterval time.Duration // when SIGALRM is due, or 0, and how often it repeats
 }
 
 func newProcess(e *engine, meter *budget.Meter, command *commands.Process, library vfs.FS) *process {
@@ -42,14 +43,18 @@ func (p *process) main() int {
 	if canResume(p.Args[1:], p.Env) {
 		p.start(p.engine.started.Image)
 		p.reseed(&p.engine.started.Hashes)
+		p.callOwn("set_environment", p.newBytes([]byte(strings.Join(p.Env, "\x00"))))
 		p.configure()
-		buffered := p.checked(p.Call32("PyConfig_Get", p.NewCString("buffered_stdio")))
-		p.callOwn("resume", p.newBytes([]byte(strings.Join(p.Env, "\x00"))), buffered)
+		p.callOwn("resume", p.setting("buffered_stdio"))
 	} else {
 		p.boot()
 	}
-	p.callOwn("begin")
+	p.callOwn("begin", p.setting("run_filename"))
 	return p.flushed(int(p.Call32("Py_RunMain")))
+}
+
+func (p *process) setting(name string) uint32 {
+	return p.checked(p.Call32("PyConfig_Get", p.NewCString(name)))
 }
 
 // flushed writes out what the C library holds, and returns a status for the shell.
@@ -82,31 +87,28 @@ func canResume(args, env []string) bool {
 
 func (p *process) start(image *wasm.Image) {
 	p.Guest = p.engine.program.Start(p.Meter, p, image)
-	p.OnDeepStack = func() { p.Interrupt(p.stopRecursion) }
+	p.OnDeepStack = p.stopRecursion
 	p.OnTick = func() {
 		if p.untilAlarm() <= 0 {
-			p.Interrupt(p.ringAlarms)
-		}
-	}
-	for _, variable := range p.Env {
-		if tz, ok := strings.CutPrefix(variable, "TZ="); ok {
-			p.zone = timefmt.Zone(tz)
+			p.Interrupt(p.ringAlarm)
 		}
 	}
 }
 
 func (p *process) boot() {
+	p.booting = true
 	p.start(nil)
 	p.Call32("__wasm_call_ctors")
 	p.Args[0] = executable // from which it finds its library, whatever PATH says
 	p.configure()
 	p.offerHost()
+	p.callOwn("install")
+	p.booting = false
 }
 
 // bootAndSave boots an interpreter, and returns it for others to resume.
 func (p *process) bootAndSave() started {
 	p.boot()
-	p.callOwn("install")
 	plan := p.planHashes()
 	return started{p.Save(), plan}
 }
@@ -133,8 +135,8 @@ func (p *process) configure() {
 // stopRecursion makes CPython raise RecursionError if it goes any deeper. It watches only
 // the stack in its own memory, which may have room left when the native one has none.
 func (p *process) stopRecursion() {
-	const margins = 16 << 10 // it raises this far from the end that it is told of
-	end := p.StackPointer() - margins
+	const margin = 15 << 10 // it raises within 16 KiB of the end that it is told of
+	end := p.StackPointer() - margin
 	p.Call32("PyUnstable_ThreadState_SetStackProtection", p.Call32("PyThreadState_GetUnchecked"), end, p.Call32("emscripten_stack_get_base")-end)
 }
 

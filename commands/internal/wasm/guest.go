@@ -43,20 +43,21 @@ func Run(f func() int) (status int, err error) {
 type Guest struct {
 	// OnTick, if set, is called every so often while the guest computes.
 	OnTick func()
-	// OnDeepStack, if set, is called once, when the native stack is nearly used up. An
-	// interpreter can then raise its own error, before the guest traps.
+	// OnDeepStack, if set, interrupts each call while the native stack is nearly used up.
+	// An interpreter can then raise its own error, before the guest traps.
 	OnDeepStack func()
 
-	meter     *budget.Meter
-	ctx       context.Context
-	state     any
-	program   any // keeps the machine code alive
-	module    api.Module
-	memory    memory
-	variables []api.MutableGlobal
-	idle      map[string][]api.Function // one of these cannot be entered twice at once
-	unwinding any
-	charged   int
+	meter       *budget.Meter
+	ctx         context.Context
+	state       any
+	program     any // keeps the machine code alive
+	module      api.Module
+	memory      memory
+	variables   []api.MutableGlobal
+	idle        map[string][]api.Function // one of these cannot be entered twice at once
+	unwinding   any
+	charged     int
+	interrupted bool
 
 	fuel, depth, depthLimit api.MutableGlobal
 }
@@ -174,13 +175,16 @@ func (g *Guest) StackPointer() uint32 { return uint32(g.variables[0].Get()) }
 // SetStackPointer moves that stack.
 func (g *Guest) SetStackPointer(address uint32) { g.variables[0].Set(uint64(address)) }
 
-// Interrupt runs f, which calls into the guest, from OnTick or OnDeepStack. The
+// Interrupt runs f, which calls into the guest, from OnTick. The
 // function that was running may have data just beyond the top of the stack.
 func (g *Guest) Interrupt(f func()) {
 	const redZone = 256
 	top := g.StackPointer()
 	g.SetStackPointer(top - redZone)
+	was := g.interrupted
+	g.interrupted = true
 	f()
+	g.interrupted = was
 	g.SetStackPointer(top)
 }
 
@@ -189,14 +193,13 @@ const (
 	tickFuel = 1 << 14
 
 	firstStack = 256 << 10
-	deepStack  = 32 << 20
-	maxStack   = deepStack + deepStack/8
+	deepStack  = 64 << 20 // wazero gives up not far beyond this
 )
 
 func (g *Guest) tick() {
 	g.meter.Step()
 	g.fuel.Set(tickFuel)
-	for g.depth.Get() > g.depthLimit.Get() {
+	if g.depth.Get() > g.depthLimit.Get() {
 		g.growStack()
 	}
 	if g.OnTick != nil {
@@ -204,17 +207,19 @@ func (g *Guest) tick() {
 	}
 }
 
-// growStack lets the native stack double. That is charged twice over, since the engine
-// too doubles it, at other sizes.
+// growStack lets the native stack double, up to a quarter of the memory limit. The guest
+// may go an eighth beyond that, in order to fail. The stack is charged twice over, since
+// the engine too doubles it, at other sizes.
 func (g *Guest) growStack() {
-	old := int(g.depthLimit.Get())
-	if old == maxStack {
+	deep := min(max(uint64(g.meter.Budget().Limits.Memory)/4, firstStack), deepStack)
+	old, depth := g.depthLimit.Get(), g.depth.Get()
+	limit := min(max(2*old, depth, firstStack), deep)
+	g.charge(2 * int(limit-old))
+	g.depthLimit.Set(limit)
+	switch {
+	case depth > deep+deep/8:
 		panic(Trap("stack overflow"))
-	}
-	limit := min(max(2*old, firstStack), maxStack)
-	g.charge(2 * (limit - old))
-	g.depthLimit.Set(uint64(limit))
-	if limit == maxStack && g.OnDeepStack != nil {
-		g.OnDeepStack()
+	case depth > deep && g.OnDeepStack != nil && !g.interrupted:
+		g.Interrupt(g.OnDeepStack)
 	}
 }

@@ -1,5 +1,6 @@
 """Fits CPython to the sandbox. The host calls the functions of this module."""
 
+import errno
 import os
 import sys
 
@@ -12,25 +13,38 @@ if TYPE_CHECKING:
 
 def install() -> None:
     """Make the changes that are the same for every script."""
-    if sys.platform != "linux":
-        sys.platform = "linux"  # as the sandbox's uname says, and as scripts expect
-        system.install()
+    sys.platform = "linux"  # as the sandbox's uname says, and as scripts expect
+    system.install()
 
 
-def begin() -> None:
+def begin(script: str | None) -> None:
     """Prepare for the script that is about to run."""
-    install()
     if os.environ.get("TZ", "UTC") != "UTC":
         system.tzset()
+    if sys.prefix != sys.base_prefix:
+        os.environ.pop("PYTHONEXECUTABLE", None)  # module venv sets it for this process alone
+    if script is None:
+        return
+    try:
+        os.stat(script)
+    except OSError as error:  # C would report it with Emscripten's number
+        if error.errno != errno.ENOTDIR:  # it may be inside a zip file
+            print(f"{sys.orig_argv[0]}: can't open file {script!r}: [Errno {error.errno}] {error.strerror}", file=sys.stderr, flush=True)
+            os._exit(2)
 
 
-def resume(environment: bytes, buffered: bool) -> None:
-    """Bring a copy of a started interpreter to where booting would have brought it."""
+def set_environment(environment: bytes) -> None:
+    """Give a copy of a started interpreter its variables."""
     os.environ.clear()
     for entry in environment.split(b"\0"):
         name, equals, value = entry.partition(b"=")
         if name and equals:
             os.environb[name] = value
+
+
+def resume(buffered: bool) -> None:
+    """Bring that copy to where booting would have brought it."""
+    vars(sys)["getfilesystemencoding"] = lambda: "utf-8"  # only booting normalises the name
     for fd, name_of_stream in enumerate(["stdin", "stdout", "stderr"]):
         stream = _open_standard(fd, name_of_stream, unbuffered=fd > 0 and not buffered)
         setattr(sys, name_of_stream, stream)
@@ -74,5 +88,4 @@ def containers() -> list[object]:
             if id(other) not in seen:
                 seen.add(id(other))
                 found.append(other)
-    del sys.modules["gc"]
     return found

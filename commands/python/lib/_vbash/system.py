@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 _WORKING_DIR = -100
 _USER = 1000
 _set_handler = _signal.signal
+_c_strerror = os.strerror
+_c_errnos = {0: 0}  # Emscripten's number for each of Linux's
+_interval = 0.0
 
 
 def ask(*fields: Path | int) -> int:
@@ -76,6 +79,8 @@ def getpid() -> int:
 
 
 def pidfd_open(pid: int, flags: int = 0) -> int:
+    if pid == getpid():  # asyncio tries this first, and it must never be readable
+        return os.pipe()[0]
     return ask("watch", pid)
 
 
@@ -110,6 +115,37 @@ def signal(number: int, handler: object, /) -> object:
     return previous
 
 
+def setitimer(which: int, seconds: float, interval: float = 0.0, /) -> tuple[float, float]:
+    if which != _signal.ITIMER_REAL:
+        raise _signal.ItimerError(errno.ENOTSUP, "only ITIMER_REAL is available in this sandbox")
+    global _interval
+    previous = ask("alarm", round(seconds * 1e6), round(interval * 1e6)) / 1e6, _interval
+    _interval = interval
+    return previous
+
+
+def alarm(seconds: int, /) -> int:
+    return int(-(-setitimer(_signal.ITIMER_REAL, seconds)[0] // 1))
+
+
+def strerror(code: int, /) -> str:
+    return _c_strerror(_c_errnos[code]) if code in _c_errnos else f"Unknown error {code}"
+
+
+def _renumber_errors() -> None:
+    """Give module errno, and the table by which OSError picks a subclass, the numbers of Linux."""
+    import gc
+
+    linux = {number: ask("errno", number) for number in errno.errorcode}
+    _c_errnos.update({new: old for old, new in linux.items()})
+    vars(errno).update({name: linux[number] for name, number in vars(errno).items() if isinstance(number, int)})
+    subclasses = next(d for d in gc.get_referrers(FileNotFoundError) if isinstance(d, dict) and _c_errnos[errno.ENOENT] in d)
+    for table in errno.errorcode, subclasses:
+        renumbered = {linux[number]: value for number, value in table.items()}
+        table.clear()
+        table.update(renumbered)
+
+
 def tzset() -> None:
     ask("zone", os.environ.get("TZ", ""))
     year = time.localtime().tm_year
@@ -131,8 +167,9 @@ def refusing(kind: type[Exception], *message: object) -> Callable[..., NoReturn]
 
 def install() -> None:
     """Put these functions in the place of the built-in ones."""
+    _renumber_errors()
     replacements: dict[str, object] = {
-        function.__name__: function for function in (waitpid, system, execve, kill, getpid, pidfd_open, link, uname)
+        function.__name__: function for function in (waitpid, system, execve, kill, getpid, pidfd_open, link, uname, strerror)
     }
     replacements |= dict.fromkeys(["geteuid", "getgid", "getegid"], lambda: _USER)
     replacements["execv"] = execve
@@ -144,4 +181,4 @@ def install() -> None:
     vars(_thread).update(start_new_thread=no_threads, start_joinable_thread=no_threads)
     vars(time)["tzset"] = tzset
     vars(fcntl)["flock"] = flock
-    _signal.signal = signal
+    vars(_signal).update(signal=signal, alarm=alarm, setitimer=setitimer)
