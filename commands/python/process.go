@@ -134,10 +134,15 @@ func (p *process) configure() {
 
 // stopRecursion makes CPython raise RecursionError if it goes any deeper. It watches only
 // the stack in its own memory, which may have room left when the native one has none.
-func (p *process) stopRecursion() {
+func (p *process) stopRecursion(deep bool) {
+	thread := p.Call32("PyThreadState_GetUnchecked")
+	if !deep {
+		p.Call32("PyUnstable_ThreadState_ResetStackProtection", thread)
+		return
+	}
 	const margin = 15 << 10 // it raises within 16 KiB of the end that it is told of
 	end := p.StackPointer() - margin
-	p.Call32("PyUnstable_ThreadState_SetStackProtection", p.Call32("PyThreadState_GetUnchecked"), end, p.Call32("emscripten_stack_get_base")-end)
+	p.Call32("PyUnstable_ThreadState_SetStackProtection", thread, end, p.Call32("emscripten_stack_get_base")-end)
 }
 
 // checked returns an object that CPython made, or ends the process with its exception.

@@ -43,9 +43,10 @@ func Run(f func() int) (status int, err error) {
 type Guest struct {
 	// OnTick, if set, is called every so often while the guest computes.
 	OnTick func()
-	// OnDeepStack, if set, interrupts each call while the native stack is nearly used up.
-	// An interpreter can then raise its own error, before the guest traps.
-	OnDeepStack func()
+	// OnDeepStack, if set, interrupts each call while the native stack is nearly used up,
+	// and once more, with false, when it no longer is. An interpreter can then raise its
+	// own error, before the guest traps.
+	OnDeepStack func(deep bool)
 
 	meter       *budget.Meter
 	ctx         context.Context
@@ -58,6 +59,7 @@ type Guest struct {
 	unwinding   any
 	charged     int
 	interrupted bool
+	deep        bool
 
 	fuel, depth, depthLimit api.MutableGlobal
 }
@@ -193,33 +195,38 @@ const (
 	tickFuel = 1 << 14
 
 	firstStack = 256 << 10
-	deepStack  = 64 << 20 // wazero gives up not far beyond this
+	deepStack  = 38 << 20 // wazero may give up at 50 MB
 )
 
 func (g *Guest) tick() {
 	g.meter.Step()
 	g.fuel.Set(tickFuel)
-	if g.depth.Get() > g.depthLimit.Get() {
-		g.growStack()
+	if g.deep || g.depth.Get() > g.depthLimit.Get() {
+		g.watchStack()
 	}
 	if g.OnTick != nil {
 		g.OnTick()
 	}
 }
 
-// growStack lets the native stack double, up to a quarter of the memory limit. The guest
+// watchStack lets the native stack double, up to a quarter of the memory limit. The guest
 // may go an eighth beyond that, in order to fail. The stack is charged twice over, since
 // the engine too doubles it, at other sizes.
-func (g *Guest) growStack() {
-	deep := min(max(uint64(g.meter.Budget().Limits.Memory)/4, firstStack), deepStack)
+func (g *Guest) watchStack() {
+	most := min(max(uint64(g.meter.Budget().Limits.Memory)/4, firstStack), deepStack)
 	old, depth := g.depthLimit.Get(), g.depth.Get()
-	limit := min(max(2*old, depth, firstStack), deep)
+	limit := min(max(2*old, depth, firstStack), most)
 	g.charge(2 * int(limit-old))
 	g.depthLimit.Set(limit)
-	switch {
-	case depth > deep+deep/8:
-		panic(Trap("stack overflow"))
-	case depth > deep && g.OnDeepStack != nil && !g.interrupted:
-		g.Interrupt(g.OnDeepStack)
+	if depth > most+most/8 {
+		panic(Trap("call stack exhausted"))
+	}
+	if g.OnDeepStack == nil || g.interrupted || !g.deep && depth <= most {
+		return
+	}
+	g.deep = depth > most
+	g.Interrupt(func() { g.OnDeepStack(g.deep) })
+	if g.deep {
+		g.fuel.Set(0) // so that the first call after the stack has unwound is seen
 	}
 }

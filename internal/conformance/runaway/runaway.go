@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/conformance/cases"
@@ -29,7 +30,7 @@ type Script struct {
 	Topic     string `json:"-"`          // the name of its file
 }
 
-// Load reads every script.
+// Load reads every script, except Python's where its runtime is missing.
 func Load(fixtures string) ([]Script, error) {
 	dir := filepath.Join(fixtures, "runaway")
 	entries, err := os.ReadDir(dir)
@@ -38,6 +39,9 @@ func Load(fixtures string) ([]Script, error) {
 	}
 	var all []Script
 	for _, entry := range entries {
+		if entry.Name() == "python.jsonl" && !worker.HasPython() {
+			continue
+		}
 		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
 		if err != nil {
 			return nil, err
@@ -64,6 +68,9 @@ type Result struct {
 // Run runs each script in a child process, jobs at a time.
 func Run(ctx context.Context, scripts []Script, deadline time.Duration, jobs int, progress func(done int)) []Result {
 	results := make([]Result, len(scripts))
+	for _, s := range slices.CompactFunc(slices.Clone(scripts), func(a, b Script) bool { return a.Topic == b.Topic }) {
+		worker.Precompile(s.Script)
+	}
 	runner.Parallel(len(scripts), jobs, progress, func(i int) { results[i] = run(ctx, scripts[i], deadline) })
 	// A busy machine makes a script late too, so a late one gets a second try alone.
 	for i, r := range results {

@@ -9,14 +9,17 @@ import (
 
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/commands/curl"
-	"github.com/vbash-dev/vbash/commands/js"
 )
 
-// runawayConfig adds js-exec to Config. For a script that names $SERVER it also adds
+// runawayConfig adds the engines that the script needs to Config. For a script that names $SERVER it also adds
 // curl and wget, and a server on loopback that lasts as long as the process.
 func runawayConfig(req request) (vbash.Config, error) {
 	cfg := Config(req.Timeout)
-	cfg.Commands = append(cfg.Commands, js.Command(js.Config{}))
+	engines, err := enginesFor(req.Runaway)
+	if err != nil {
+		return cfg, err
+	}
+	cfg.Commands = append(cfg.Commands, engines...)
 	if !strings.Contains(req.Runaway, "$SERVER") {
 		return cfg, nil
 	}

@@ -68,7 +68,7 @@ func (b *body) declarations() code {
 
 // frameSize estimates the function's native frame. The compiler gives a slot of its
 // own to each value that it spills, so a frame grows with the length of the code.
-func (b *body) frameSize() int32 { return int32(96 + 8*b.locals + len(b.in.data)/8) }
+func (b *body) frameSize() int32 { return int32(192 + 8*b.locals + len(b.in.data)/8) }
 
 // enter appends the function's first instructions. It keeps its depth in a local and
 // publishes that before each call, so nothing needs undoing when it returns.

@@ -1,0 +1,37 @@
+package worker
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/commands/js"
+	"github.com/vbash-dev/vbash/commands/python"
+)
+
+// HasPython reports whether Python's runtime is here. Nothing is downloaded for a test.
+func HasPython() bool { return os.Getenv("VBASH_PYODIDE") != "" }
+
+// enginesFor returns the languages that a script names, since each takes time to load.
+func enginesFor(script string) (list []commands.Command, err error) {
+	if strings.Contains(script, "js-exec") {
+		list = append(list, js.Command(js.Config{}))
+	}
+	if !strings.Contains(script, "python3") || !HasPython() {
+		return list, nil
+	}
+	ctx := context.Background()
+	var cfg python.Config
+	if cfg.Runtime, err = python.Install(ctx, nil); err != nil {
+		return nil, err
+	}
+	more, err := python.Commands(ctx, cfg)
+	return append(list, more...), err
+}
+
+// Precompile puts the languages that a script names in the cache on disk, so that no child
+// spends its time and memory on compiling them.
+func Precompile(script string) {
+	_, _ = enginesFor(script) // the child reports the error
+}
