@@ -10,9 +10,12 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/vbash-dev/vbash/internal/system/hint"
 )
 
-// Host is a folder of the host. All access goes through an [os.Root], and symbolic
+// Host is a folder of the host. All access goes through an [os.Root], or on Linux through
+// a call in which the kernel follows no link and stays beneath the folder. Symbolic
 // links are resolved inside the sandbox, so no name leads out of the folder.
 //
 // Files appear as the user's, and the host decides what may be done with them. Its
@@ -21,8 +24,7 @@ import (
 // may be outside. The FileBytes and Files limits do not bound a host folder.
 type Host struct {
 	resolver
-	root     *os.Root
-	writable bool
+	folder *hostLayer
 }
 
 // OpenHost opens a folder of the host. Unless it is writable, every change fails
@@ -32,7 +34,8 @@ func OpenHost(dir string, writable bool) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{resolver: resolver{&hostLayer{root: root}, true}, root: root, writable: writable}
+	folder := &hostLayer{root: root, strict: newStrictReader(root), writable: writable}
+	h := &Host{resolver{folder, true}, folder}
 	if !writable {
 		h.layer = readOnly{readerOf{h.layer}}
 	}
@@ -40,11 +43,18 @@ func OpenHost(dir string, writable bool) (*Host, error) {
 }
 
 // Close releases the folder. Files that are open stay open.
-func (h *Host) Close() error { return h.root.Close() }
+func (h *Host) Close() error {
+	if strict := h.folder.strict; strict != nil {
+		_ = strict.close() // it was only read
+	}
+	return h.folder.root.Close()
+}
 
 // hostLayer is the layer of a Host.
 type hostLayer struct {
-	root *os.Root
+	root     *os.Root
+	strict   strictReader // nil where the system has none
+	writable bool
 
 	mu sync.Mutex // orders the changes that depend on a file's links
 	// ownLinks counts the names of the files that were hard-linked from inside.
@@ -108,15 +118,20 @@ func hostError(err error) error {
 	return ErrIO
 }
 
+// hostDevices is a bit that keeps the host's device numbers apart from ours.
+const hostDevices = 1 << 62
+
 func hostInfo(fi fs.FileInfo) Info {
 	info := syntheticInfo(0, "/", fi.Mode(), fi.Size(), fi.ModTime())
 	id, links := identify(fi)
-	// The high bit keeps the host's device numbers apart from ours.
-	info.Name, info.Device, info.Inode, info.Links = fi.Name(), id.device|1<<62, id.inode, links
+	info.Name, info.Device, info.Inode, info.Links = fi.Name(), id.device|hostDevices, id.inode, links
 	return info
 }
 
 func (h *hostLayer) Lstat(ctx context.Context, path string) (Info, error) {
+	if h.strict != nil {
+		return h.strict.lstat(path)
+	}
 	fi, err := onHost(ctx, h, path, (*os.Root).Lstat)
 	if err != nil {
 		return Info{}, hostError(err)
@@ -140,6 +155,10 @@ func (h *hostLayer) open(ctx context.Context, path string, flag int, perm fs.Fil
 }
 
 func (h *hostLayer) ReadDir(ctx context.Context, path string) ([]Info, error) {
+	ctx, hints := hint.Take(ctx)
+	if h.strict != nil {
+		return h.strict.readDir(path, hints&hint.TypesOnly != 0)
+	}
 	dir, err := h.open(ctx, path, os.O_RDONLY, 0)
 	if err != nil {
 		return nil, hostError(err)

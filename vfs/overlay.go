@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/system/hint"
 )
 
 // Overlay shows a lower file system and keeps every change in memory. What it has
@@ -167,12 +168,16 @@ func (o *overlayLayer) ReadDir(ctx context.Context, path string) ([]Info, error)
 func (o *overlayLayer) list(ctx context.Context, path, source string) (infos []Info, err error) {
 	if source != "" {
 		// The host may have removed a directory that holds changes of ours.
-		if infos, err = o.lower.ReadDir(ctx, source); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		infos, err = o.lower.ReadDir(ctx, source)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}
+	_, hints := hint.Take(ctx)
 	for i := range infos {
-		o.adopt(&infos[i], join(source, infos[i].Name))
+		if infos[i].Links > 0 || hints&hint.TypesOnly == 0 { // Otherwise only its type was asked for.
+			o.adopt(&infos[i], join(source, infos[i].Name))
+		}
 	}
 	o.upper.mu.Lock()
 	defer o.upper.mu.Unlock()

@@ -3,6 +3,8 @@ package vfs
 import (
 	"context"
 	"io/fs"
+
+	"github.com/vbash-dev/vbash/internal/system/hint"
 )
 
 // resolver makes a whole file system of a layer: one that is only ever given clean
@@ -39,6 +41,15 @@ func (v *resolver) shortcut(name string) FS {
 
 // Open implements [FS].
 func (v *resolver) Open(ctx context.Context, name string, flag Flag, perm fs.FileMode) (File, error) {
+	ctx, hints := hint.Take(ctx)
+	if flag == Read && v.hosted {
+		if f := v.openOnHost(name, hints); f != nil {
+			return f, nil
+		}
+	}
+	if hints&hint.HostOnly != 0 {
+		return nil, hint.ErrNotOnHost
+	}
 	if fsys := v.shortcut(name); fsys != nil {
 		return fsys.Open(ctx, name, flag, perm)
 	}
@@ -73,6 +84,9 @@ func (v *resolver) Lstat(ctx context.Context, name string) (Info, error) {
 }
 
 func (v *resolver) stat(ctx context.Context, op, name string, how follow) (Info, error) {
+	if info, ok := v.statOnHost(ctx, name); ok {
+		return info, nil
+	}
 	ctx, trail := v.trail(ctx)
 	defer trail.end()
 	var r resolved
@@ -85,8 +99,12 @@ func (v *resolver) stat(ctx context.Context, op, name string, how follow) (Info,
 
 // ReadDir implements [FS].
 func (v *resolver) ReadDir(ctx context.Context, name string) ([]Info, error) {
+	ctx, hints := hint.Take(ctx)
 	if fsys := v.shortcut(name); fsys != nil {
 		return fsys.ReadDir(ctx, name)
+	}
+	if infos, ok := v.readDirOnHost(ctx, name, hints); ok {
+		return infos, nil
 	}
 	ctx, trail := v.trail(ctx)
 	defer trail.end()

@@ -41,6 +41,7 @@ type finder struct {
 	minDepth, maxDepth        int
 	depthFirst, oneDevice     bool
 	ignoreRaces               bool
+	needsDetails              bool // whether the expression looks at more of a file than its name and type
 	now                       time.Time
 
 	expression test
@@ -185,7 +186,11 @@ func (f *finder) visit(e *file) {
 }
 
 func (f *finder) descend(dir *file) {
-	entries, cost, err := fileutil.List(f.c, dir.path(), dir.depth)
+	list := fileutil.ListTypes
+	if f.needsDetails || f.followAll {
+		list = fileutil.List
+	}
+	entries, cost, err := list(f.c, dir.path(), dir.depth)
 	defer f.c.Meter.Free(cost)
 	if err != nil && (!f.ignoreRaces || !errors.Is(err, fs.ErrNotExist)) {
 		f.fail(dir.path(), err)

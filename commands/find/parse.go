@@ -116,6 +116,10 @@ func (p *parser) not() test {
 	return operand
 }
 
+// needOnlyTypes are the predicates that look at no more of a file than its name and type.
+var needOnlyTypes = strings.Fields(`-name -iname -path -ipath -wholename -iwholename -lname -ilname -regex -iregex -regextype
+	-type -true -false -maxdepth -mindepth -depth -d -prune -quit -print -print0 -delete -exec -execdir`)
+
 func (p *parser) primary() test {
 	p.c.Meter.Check()
 	p.c.Meter.Alloc(testCost)
@@ -140,6 +144,7 @@ func (p *parser) primary() test {
 		p.c.Exit(1)
 	}
 	p.accept(p.args[0])
+	p.needsDetails = p.needsDetails || !slices.Contains(needOnlyTypes, p.previous)
 	for _, family := range []func(*parser, string) test{
 		(*parser).nameTest, (*parser).fileTest, (*parser).action, (*parser).option, (*parser).ownerTest, (*parser).timeTest,
 	} {

@@ -20,6 +20,7 @@ type search struct {
 	palette palette
 	utf8    bool
 	output  vfs.Info
+	sifter  *linesearch.Sifter // nil unless trees are searched
 
 	showNames        bool
 	selected, failed bool
@@ -55,11 +56,15 @@ func run(c *tool.Call, spec *tool.Spec, searchOperand func(*search, string)) int
 	if !s.prepare() {
 		return 1
 	}
+	if s.directories == recurse {
+		s.sifter = s.newSifter()
+		defer s.sifter.Close()
+	}
 	switch {
 	case len(files) > 0:
 	case s.directories == recurse:
 		info, _ := c.Stat(".") // reading it reports any error
-		s.directory(".", "", []vfs.Info{info})
+		s.tree(".", "", info)
 	default:
 		files = []string{"-"}
 	}
@@ -112,15 +117,19 @@ func (s *search) printsLines() bool { return !s.quiet && !s.count && s.listing =
 func fileError(c *tool.Call, name string, err error) { c.Errorf("%s: %s", name, vfs.Reason(err)) }
 
 func (s *search) fail(name string, err error) {
-	if s.failed = true; !s.silent {
+	s.sifter.Flush()
+	s.failed = true
+	if !s.silent {
 		fileError(s.call, name, err)
 	}
 }
 
 // file searches one file, and prints what follows from it as a whole.
-func (s *search) file(path, name string) {
+func (s *search) file(path, name string) { s.searchWith(s.call.Open, path, name) }
+
+func (s *search) searchWith(open func(string) (*tool.Reader, error), path, name string) {
 	c := s.call
-	r, err := c.Open(path)
+	r, err := open(path)
 	if err != nil {
 		s.fail(name, err)
 		return

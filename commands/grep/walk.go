@@ -1,11 +1,13 @@
 package grep
 
 import (
+	"bytes"
 	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/fileutil"
+	"github.com/vbash-dev/vbash/commands/internal/linesearch"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/text/glob"
 	"github.com/vbash-dev/vbash/vfs"
@@ -60,10 +62,37 @@ func (s *search) operand(name string) {
 		}
 	case s.directories == skip, s.dirRules.excludes(c, name):
 	case s.directories == recurse:
-		s.directory(name, strings.TrimRight(name, "/")+"/", []vfs.Info{info})
+		s.tree(name, strings.TrimRight(name, "/")+"/", info)
 	default:
 		s.file(name, name)
 	}
+}
+
+// tree searches a directory that the command line names or implies.
+func (s *search) tree(name, prefix string, info vfs.Info) {
+	s.directory(name, prefix, []vfs.Info{info})
+	s.sifter.Flush()
+}
+
+// newSifter returns nil if a file with no match still has lines to select, or if -T needs
+// each file's size.
+func (s *search) newSifter() *linesearch.Sifter {
+	if s.invert || s.tabs || !linesearch.CanSift(s.call) {
+		return nil
+	}
+	sifter := &linesearch.Sifter{Call: s.call, Pattern: s.re, Delim: s.delim, Output: s.output, ZapNULs: s.delim != 0 && s.binaries != read}
+	if s.binaries == skip {
+		sifter.Special = func(start []byte) bool { return bytes.IndexByte(start, 0) >= 0 }
+	}
+	sifter.Search = func(file *linesearch.Sifted) {
+		if file.Blank {
+			s.name = file.Name
+			s.conclude(0)
+		} else {
+			s.searchWith(func(string) (*tool.Reader, error) { return file.Open(s.call) }, file.Path, file.Name)
+		}
+	}
+	return sifter
 }
 
 const maxDepth = 10_000
@@ -74,7 +103,11 @@ func (s *search) directory(name, prefix string, above []vfs.Info) {
 	c := s.call
 	c.Meter.Nest(len(above), maxDepth)
 	s.showNames = s.names != "h"
-	entries, err := c.ReadDir(name)
+	list := c.ReadTypes
+	if s.followAll {
+		list = c.ReadDir // Loops are found by inode.
+	}
+	entries, err := list(name)
 	if err != nil {
 		s.fail(name, err)
 	}
@@ -106,11 +139,7 @@ func (s *search) entry(path string, info vfs.Info, above []vfs.Info) {
 		if s.fileRules.excludes(c, base) || skipsDevices && isDevice(info) {
 			return
 		}
-		if path == "-" {
-			s.file("./-", path)
-		} else {
-			s.file(path, path)
-		}
+		s.listedFile(path, &info)
 	case s.dirRules.excludes(c, base):
 	case s.followAll && slices.ContainsFunc(above, func(dir vfs.Info) bool { return vfs.SameFile(dir, info) }):
 		if !s.silent {
@@ -118,5 +147,23 @@ func (s *search) entry(path string, info vfs.Info, above []vfs.Info) {
 		}
 	default:
 		s.directory(path, path+"/", append(above, info))
+	}
+}
+
+func (s *search) listedFile(name string, info *vfs.Info) {
+	path := name
+	if path == "-" {
+		path = "./-"
+	}
+	onHost := info.IsRegular() && tool.OnlyType(info)
+	if onHost && s.sifter != nil {
+		s.sifter.Add(path, name)
+		return
+	}
+	s.sifter.Flush()
+	if onHost {
+		s.searchWith(s.call.OpenListed, path, name)
+	} else {
+		s.file(path, name)
 	}
 }

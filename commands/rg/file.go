@@ -34,8 +34,11 @@ const (
 // blockSize is how far ahead ripgrep looks for a NUL.
 const blockSize = 64 << 10
 
+// opener opens a file that is to be searched.
+type opener func(path string) (*tool.Reader, error)
+
 // searchFile searches a file, or for "-" standard input. named says that it was an operand.
-func (s *search) searchFile(path, name string, named bool) {
+func (s *search) searchFile(open opener, path, name string, named bool) {
 	c := s.call
 	if s.searched = true; s.report == listAll {
 		if s.matched = true; s.quits {
@@ -45,7 +48,7 @@ func (s *search) searchFile(path, name string, named bool) {
 		s.printNameAlone()
 		return
 	}
-	source, err := s.open(path, name)
+	source, err := s.open(open, path, name)
 	if err != nil {
 		s.fail("%s: %s", name, reason(err))
 		return

@@ -70,6 +70,7 @@ func (w *walker) configureIgnores() {
 }
 
 func (w *walker) warn(format string, args ...any) {
+	w.sifter.Flush()
 	if !w.has("no-messages") && !w.has("no-ignore-messages") {
 		w.call.Eprintf(format, args...)
 	}

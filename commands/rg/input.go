@@ -95,9 +95,10 @@ func (s *source) close() {
 	}
 }
 
-func (s *search) open(file, name string) (src source, err error) {
+func (s *search) open(open opener, file, name string) (src source, err error) {
 	c, in := s.call, &s.input
-	if src.Reader, err = c.Open(file); err != nil {
+	src.Reader, err = open(file)
+	if err != nil {
 		return src, err
 	}
 	switch {

@@ -36,6 +36,7 @@ type search struct {
 	report  report
 	most    int64
 	input   inputSettings
+	sifter  *linesearch.Sifter // may be nil
 
 	multiline bool // a match can span lines
 	quits     bool // the first match ends the command
@@ -76,6 +77,8 @@ func (s *search) run() int {
 		}
 		s.compile(patterns)
 	}
+	s.sifter = s.newSifter()
+	defer s.sifter.Close()
 	for _, path := range paths {
 		w.operand(path, implied)
 	}
@@ -185,7 +188,9 @@ func (s *search) readContext() {
 func (s *search) unrestricted() int { return len(s.values("unrestricted")) }
 
 func (s *search) fail(format string, args ...any) {
-	if s.failed = true; !s.has("no-messages") {
+	s.sifter.Flush()
+	s.failed = true
+	if !s.has("no-messages") {
 		s.call.Eprintf(format+"\n", args...)
 	}
 }

@@ -1,11 +1,13 @@
 package rg
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/vbash-dev/vbash/commands/internal/linesearch"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -52,12 +54,12 @@ func withSlash(dir string) string {
 func (w *walker) operand(name string, implied bool) {
 	c := w.call
 	if name == "-" {
-		w.searchFile(name, "<stdin>", true)
+		w.searchFile(c.Open, name, "<stdin>", true)
 		return
 	}
 	info, err := c.Stat(name)
 	if err == nil && !info.IsDir() {
-		w.searchFile(name, name, true)
+		w.searchFile(c.Open, name, name, true)
 		return
 	}
 	var abs string
@@ -73,6 +75,39 @@ func (w *walker) operand(name string, implied bool) {
 		prefix = ""
 	}
 	w.directory(w.enterParents(abs), ancestor{name, info}, prefix, withSlash(abs))
+	w.sifter.Flush()
+}
+
+// newSifter returns nil unless files are searched as they are, and one with no match
+// leaves no trace.
+func (s *search) newSifter() *linesearch.Sifter {
+	in := &s.input
+	if s.report == listAll || s.report == listOthers || s.includeZero || s.stats || s.multiline || s.scanner.Invert || s.scanner.All ||
+		in.pre != "" || in.unzip || in.encoding != byMark || s.has("debug") || !linesearch.CanSift(s.call) {
+		return nil
+	}
+	return &linesearch.Sifter{
+		Call: s.call, Pattern: s.re, Delim: s.delim, ZapNULs: in.binaries == onlyReport,
+		Special: func(start []byte) bool {
+			mayHaveMark := len(start) > 0 && start[0] >= 0xef
+			return mayHaveMark || in.binaries == giveUp && bytes.IndexByte(start, 0) >= 0
+		},
+		Search: func(file *linesearch.Sifted) {
+			s.searched = true
+			if !file.Blank {
+				s.searchFile(func(string) (*tool.Reader, error) { return file.Open(s.call) }, file.Path, file.Name, false)
+			}
+		},
+	}
+}
+
+// list reads a directory, in no more detail than the options call for.
+func (w *walker) list(dir string) ([]vfs.Info, error) {
+	byTime := w.order.value != "" && w.order.value != "path" && w.order.value != "none"
+	if w.follows || w.stays || byTime || w.maxSize != math.MaxInt64 {
+		return w.call.ReadDir(dir)
+	}
+	return w.call.ReadTypes(dir)
 }
 
 // failToList words an error of the walk, which differs where ripgrep runs on one thread.
@@ -96,7 +131,7 @@ func (w *walker) directory(l *level, dir ancestor, prefix, abs string) {
 		return
 	}
 	c.Meter.Nest(len(w.above), maxNesting)
-	entries, err := c.ReadDir(dir.name)
+	entries, err := w.list(dir.name)
 	if err != nil {
 		w.failToList(dir.name, err)
 	}
@@ -133,7 +168,8 @@ func (w *walker) sort(entries []vfs.Info) {
 
 func (w *walker) entry(l *level, info vfs.Info, name, abs string) {
 	c := w.call
-	if c.Meter.Check(); info.IsSymlink() && w.follows {
+	c.Meter.Check()
+	if info.IsSymlink() && w.follows {
 		var ok bool
 		if info, ok = w.follow(name); !ok {
 			return
@@ -152,9 +188,25 @@ func (w *walker) entry(l *level, info vfs.Info, name, abs string) {
 		if !w.stays || info.Device == w.above[0].info.Device {
 			w.directory(l, ancestor{name, info}, name+"/", abs+"/")
 		}
-	case info.IsRegular() && (!w.output.IsRegular() || !vfs.SameFile(info, w.output)):
-		w.searchFile(c.Path(name), name, false)
+	case !info.IsRegular() || w.isOutput(name, info):
+	case !tool.OnlyType(&info):
+		w.sifter.Flush()
+		w.searchFile(c.Open, c.Path(name), name, false)
+	case w.sifter != nil:
+		w.sifter.Add(c.Path(name), name)
+	default:
+		w.searchFile(c.OpenListed, c.Path(name), name, false)
 	}
+}
+
+func (w *walker) isOutput(name string, info vfs.Info) bool {
+	if !w.output.IsRegular() {
+		return false
+	}
+	if tool.OnlyType(&info) && info.Name == w.output.Name {
+		info, _ = w.call.Lstat(name) // The search reports any error.
+	}
+	return vfs.SameFile(info, w.output)
 }
 
 func (w *walker) follow(name string) (vfs.Info, bool) {

@@ -14,8 +14,17 @@ const entryCost = 144
 // List reads a directory that lies depth levels into a walk. The listing stays
 // charged until the caller passes cost to Meter.Free.
 func List(c *tool.Call, dir string, depth int) (entries []vfs.Info, cost int, err error) {
+	return list(c, c.ReadDir, dir, depth)
+}
+
+// ListTypes is List through Call.ReadTypes.
+func ListTypes(c *tool.Call, dir string, depth int) (entries []vfs.Info, cost int, err error) {
+	return list(c, c.ReadTypes, dir, depth)
+}
+
+func list(c *tool.Call, read func(string) ([]vfs.Info, error), dir string, depth int) (entries []vfs.Info, cost int, err error) {
 	c.Meter.Nest(depth, MaxDepth)
-	entries, err = c.ReadDir(dir)
+	entries, err = read(dir)
 	cost = len(entries)*entryCost + len(dir)
 	c.Meter.Alloc(cost)
 	return entries, cost, err

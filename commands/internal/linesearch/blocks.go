@@ -2,6 +2,7 @@ package linesearch
 
 import (
 	"bytes"
+	"encoding/binary"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
@@ -27,10 +28,27 @@ func NextBlock(r *tool.Reader, delim byte, size int, watching bool) (block []byt
 // ZapNULs copies a block of a binary file into buf, with newlines for its NULs.
 func ZapNULs(m *budget.Meter, buf, block []byte) []byte {
 	buf = budget.Append(m, buf[:0], block)
-	for i, c := range buf {
+	zap(buf)
+	return buf
+}
+
+// zap turns NULs into newlines, and reports whether there were any. Binary files are full
+// of them, so it takes eight bytes a step.
+func zap(text []byte) bool {
+	first := bytes.IndexByte(text, 0)
+	if first < 0 {
+		return false
+	}
+	const low7 = 0x7f7f7f7f7f7f7f7f
+	for text = text[first:]; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
+		zeros := ^(word&low7 + low7 | word | low7) >> 7 // 1 in each byte that is NUL
+		binary.LittleEndian.PutUint64(text, word|zeros*'\n')
+	}
+	for i, c := range text {
 		if c == 0 {
-			buf[i] = '\n'
+			text[i] = '\n'
 		}
 	}
-	return buf
+	return true
 }

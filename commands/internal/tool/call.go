@@ -14,6 +14,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/internal/opts"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/system"
+	"github.com/vbash-dev/vbash/internal/system/hint"
 	"github.com/vbash-dev/vbash/internal/text/timefmt"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -138,6 +139,18 @@ func (c *Call) Lstat(name string) (vfs.Info, error) {
 func (c *Call) ReadDir(name string) ([]vfs.Info, error) {
 	c.Meter.Check()
 	return c.FS.ReadDir(c.Ctx, c.Path(name))
+}
+
+// ReadTypes is ReadDir for a walk that needs only names and types. That is all that an
+// entry of a host folder then has, and OnlyType tells which those are.
+func (c *Call) ReadTypes(name string) ([]vfs.Info, error) {
+	c.Meter.Check()
+	return c.FS.ReadDir(hint.With(c.Ctx, hint.TypesOnly), c.Path(name))
+}
+
+// OnlyType reports whether ReadTypes left out the rest of an entry.
+func OnlyType(info *vfs.Info) bool {
+	return info.Links == 0 && info.Mode.Perm() == 0 && info.ModTime.IsZero()
 }
 
 // OpenFile opens a file. One that it creates gets mode 0666 less the umask.

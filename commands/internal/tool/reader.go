@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/system/hint"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -20,6 +21,8 @@ type Reader struct {
 	rest   []byte // read and not yet returned
 	long   []byte // joins a line that spans chunks
 	err    error
+
+	regular bool // whether it is known to read a regular file
 }
 
 // NewReader reads from r.
@@ -39,7 +42,20 @@ func (c *Call) Open(name string) (*Reader, error) {
 	if name == "-" {
 		return c.NewReader(c.Stdin), nil
 	}
-	f, err := c.OpenFile(name, vfs.Read)
+	return c.readerOf(c.OpenFile(name, vfs.Read))
+}
+
+// OpenListed is Open for a name that a listing has just shown to be a regular file.
+func (c *Call) OpenListed(name string) (*Reader, error) {
+	c.Meter.Check()
+	r, err := c.readerOf(c.FS.Open(hint.With(c.Ctx, hint.Listed), c.Path(name), vfs.Read, 0))
+	if err == nil {
+		r.regular = true
+	}
+	return r, err
+}
+
+func (c *Call) readerOf(f vfs.File, err error) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +115,9 @@ func (r *Reader) fill() {
 		r.rest, r.err = r.lender.Lend()
 		return
 	}
-	r.call.Out.Flush() // the read may wait, and the next stage should not
+	if !r.regular {
+		r.call.Out.Flush() // the read may wait, and the next stage should not
+	}
 	if r.pooled == nil {
 		r.call.Meter.Alloc(bufferSize)
 		r.pooled = buffers.Get().(*[bufferSize]byte)
