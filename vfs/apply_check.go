@@ -69,7 +69,8 @@ func (p *plan) judgeMissing(s *step, base *Base) string {
 	if base != nil && base.Mode.IsDir() == s.After.IsDir() {
 		return wasRemoved
 	}
-	if parent := parentOf(s.Path); !p.target.dirs[parent] && p.stepAt(parent) == nil {
+	_, foldersAreImplied := p.target.layer.(*storeLayer)
+	if parent := parentOf(s.Path); !p.target.dirs[parent] && p.stepAt(parent) == nil && !foldersAreImplied {
 		return lostItsFolder
 	}
 	return ""

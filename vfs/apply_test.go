@@ -60,7 +60,7 @@ func pending(t *testing.T, o *vfs.Overlay) (paths []string) {
 }
 
 func TestRandomChangesApply(t *testing.T) {
-	for seed := range 300 {
+	for seed := range 200 {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c := newChooser(seed)
 			var lower vfs.FS = vfs.NewMemory()

@@ -25,6 +25,12 @@ type writer struct {
 	swept  map[string]bool   // the folders that hold nothing staged by an earlier apply
 }
 
+// pass is one thing that is done to every step, before the next is done to any.
+type pass struct {
+	steps []step
+	do func(context.Context, *step) error
+}
+
 func (p *plan) write(ctx context.Context) error {
 	w := writer{plan: p, to: p.target.layer, staged: map[string]string{}, swept: map[string]bool{}}
 	if err := w.gather(ctx); err != nil {
@@ -33,12 +39,13 @@ func (p *plan) write(ctx context.Context) error {
 	defer w.discard(context.WithoutCancel(ctx))
 	backward := slices.Clone(w.todo)
 	slices.Reverse(backward)
-	for _, pass := range []struct {
-		steps []step
-		do    func(context.Context, *step) error
-	}{
+	passes := []pass{
 		{w.todo, w.stage}, {w.todo, w.recheck}, {w.todo, w.unlock}, {backward, w.clear}, {w.todo, w.place}, {backward, w.setMode},
-	} {
+	}
+	if store, ok := w.to.(*storeLayer); ok {
+		passes = storeWriter{p, store}.passes(w.todo, backward)
+	}
+	for _, pass := range passes {
 		for i := range pass.steps {
 			s := &pass.steps[i]
 			err := context.Cause(ctx)
@@ -101,12 +108,6 @@ func (w *writer) stage(ctx context.Context, s *step) error {
 	if !s.needsContent() {
 		return nil
 	}
-	if _, isStore := w.to.(*storeLayer); isStore {
-		if s.After.IsSymlink() {
-			return errors.ErrUnsupported
-		}
-		return nil // A store replaces an object in one step.
-	}
 	dir := parentOf(s.Path)
 	for !w.target.dirs[dir] {
 		dir = parentOf(dir)
@@ -146,9 +147,6 @@ func (w *writer) copy(ctx context.Context, s *step, to string) error {
 		return err
 	}
 	defer func() { _ = in.Close() }() // it was only read
-	if store, ok := w.to.(*storeLayer); ok {
-		return store.upload(ctx, to, in)
-	}
 	out, err := w.to.Open(ctx, to, Write|Create|Exclusive, s.After.Mode.Perm())
 	if err != nil {
 		return err
@@ -186,9 +184,13 @@ func (w *writer) unlock(ctx context.Context, s *step) error {
 	return w.chmod(ctx, s.Path, s.found.Mode|mayWrite)
 }
 
-// clear removes what is deleted, and what a rename could not replace.
+// needsClearing reports whether a step deletes something, or swaps a file and a folder.
+func (s *step) needsClearing() bool {
+	return s.found.exists() && (!s.After.exists() || s.found.IsDir() != s.After.IsDir())
+}
+
 func (w *writer) clear(ctx context.Context, s *step) error {
-	if !s.found.exists() || s.After.exists() && s.found.IsDir() == s.After.IsDir() {
+	if !s.needsClearing() {
 		return nil
 	}
 	return w.to.Remove(ctx, s.Path)
@@ -203,8 +205,6 @@ func (w *writer) place(ctx context.Context, s *step) error {
 			delete(w.staged, s.Path)
 		}
 		return err
-	case s.needsContent():
-		return w.copy(ctx, s, s.Path)
 	case s.After.IsDir() && !s.found.IsDir():
 		return w.to.Mkdir(ctx, s.Path, s.After.Mode.Perm()|0o700)
 	}

@@ -64,7 +64,7 @@ type comparison struct {
 // lead is a path that may have changed.
 type lead struct {
 	path string
-	deep bool // nothing is known of what is below it either
+	deep bool // whether all that is below it must be compared too
 }
 
 // side is one of the file systems of a comparison.
@@ -75,7 +75,8 @@ type side struct {
 
 func newSide(fsys FS) side { return side{direct(fsys), map[string]bool{"/": true}} }
 
-// still returns a fork, which holds still, of a file system that has a cheap one.
+// still returns a fork of fsys if that is cheap, so that running scripts cannot change it
+// during a comparison. Otherwise it returns fsys itself.
 func still(ctx context.Context, fsys FS) FS {
 	if _, foreign := fsys.(ForkFS); !foreign {
 		if fork, err := Fork(ctx, fsys); err == nil {
@@ -124,7 +125,8 @@ func (c *comparison) compare(ctx context.Context, l lead) error {
 	change := Change{Path: l.path, Before: before, After: after}
 	switch {
 	case was && is:
-		if change.Kind, err = c.kind(ctx, &change); err != nil {
+		change.Kind, err = c.kind(ctx, &change)
+		if err != nil {
 			return err
 		}
 	case was:

@@ -77,7 +77,8 @@ func (b *branch[T]) slot(i int) (*T, *branch[T]) {
 	return nil, b.children[i]
 }
 
-// nodeLeads notes n's names, and the lower names that it hides and other may not.
+// nodeLeads notes every path of n as a lead. For a directory of an overlay it also notes the
+// lower entries that n hides and that other, its counterpart in the other tree, does not.
 func (c *comparison) nodeLeads(t *tree, n, other *node, dir string) error {
 	if n == nil {
 		return nil
@@ -121,7 +122,8 @@ func (t *tree) paths(n *node, dir string) ([]string, error) {
 		for size := len(l.name); l.dir != rootIno; {
 			l = t.nodes.get(l.dir).links[0]
 			names = append(names, l.name)
-			if size += 1 + len(l.name); size >= maxPath { // renames can nest without bound
+			size += 1 + len(l.name)
+			if size >= maxPath { // renames can nest without bound
 				return nil, pathError("compare", ".../"+names[0], ErrNameTooLong)
 			}
 		}

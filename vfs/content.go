@@ -14,7 +14,7 @@ type content struct {
 
 type piece struct {
 	start  int64
-	data   []byte // its spare capacity is ours alone
+	data   []byte // no other piece uses its spare capacity, so it may grow in place
 	shared bool
 }
 
@@ -26,7 +26,7 @@ const (
 	maxFileSize = 1 << 38
 )
 
-// zeros stands for every hole.
+// zeros is the content that all holes in all files share.
 var zeros [smallPiece]byte
 
 // clone returns a copy of frozen content that can be changed.

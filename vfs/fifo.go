@@ -20,7 +20,8 @@ type fifoEnd struct {
 }
 
 func (e *fifoEnd) add(n int) {
-	if e.open += n; n > 0 && e.arrived != nil {
+	e.open += n
+	if n > 0 && e.arrived != nil {
 		close(e.arrived)
 		e.arrived = nil
 	}

@@ -74,14 +74,16 @@ func (t *mountTable) fork(ctx context.Context) (FS, error) {
 			continue
 		}
 		var err error
-		if mounts[i].FS, err = Fork(ctx, m.FS); err != nil {
+		mounts[i].FS, err = Fork(ctx, m.FS)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", m.Path, err)
 		}
 	}
 	return newMounts(mounts), nil
 }
 
-// same is a == b for our own types. A host's may not be comparable.
+// same reports whether a and b are one file system of this package. Other types count as
+// different, since comparing them could panic.
 func same(a, b FS) bool {
 	switch a.(type) {
 	case *Memory, *Overlay, *Mounts, *Host, *resolver:
@@ -160,8 +162,9 @@ func (t *mountTable) planRollback(ctx context.Context, past *Mounts) (steps []fu
 	return steps, nil
 }
 
+// become replaces m's tree with that of past, and points the open files at the new tree.
 func (m *Memory) become(past *Memory) {
-	past = past.Fork() // frozen, and ours alone
+	past = past.Fork() // A private fork cannot change while it is being taken over.
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if past.start.IsZero() {

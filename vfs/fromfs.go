@@ -107,7 +107,8 @@ type ioFile struct {
 func (f *ioFile) Read(p []byte) (n int, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if err = f.catchUp(); err == nil {
+	err = f.catchUp()
+	if err == nil {
 		n, err = f.file.Read(p)
 		f.at += int64(n)
 		f.offset = f.at

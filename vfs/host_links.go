@@ -29,7 +29,8 @@ func (h *hostLayer) Link(ctx context.Context, oldpath, newpath string) error {
 	return nil
 }
 
-// dropping calls do, which takes away the entry name, and keeps count of our own links.
+// dropping calls do, which removes or replaces the entry name, and then updates the count of
+// the hard links that were made from inside the sandbox.
 func (h *hostLayer) dropping(name string, do func() error) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -43,7 +44,8 @@ func (h *hostLayer) dropping(name string, do func() error) error {
 	if now, _ := h.linksOf(name); now == id {
 		return nil // a rename onto another name of the same file
 	}
-	if h.ownLinks[id]--; h.ownLinks[id] < 2 {
+	h.ownLinks[id]--
+	if h.ownLinks[id] < 2 {
 		delete(h.ownLinks, id)
 	}
 	return nil
@@ -62,7 +64,8 @@ func (h *hostLayer) unshare(ctx context.Context, name string, flag Flag) error {
 	}
 	defer func() { _ = old.Close() }() // it was only read
 	temp := filepath.Join(filepath.Dir(name), ".vbash-"+rand.Text())
-	if err = h.copyTo(ctx, temp, old, flag&Truncate == 0); err == nil {
+	err = h.copyTo(ctx, temp, old, flag&Truncate == 0)
+	if err == nil {
 		_ = old.Close() // Windows does not replace an open file
 		err = h.root.Rename(temp, name)
 	}
@@ -85,7 +88,8 @@ func (h *hostLayer) copyTo(ctx context.Context, name string, old *os.File, withC
 		return err
 	}
 	for withContent && err == nil {
-		if err = ctx.Err(); err == nil {
+		err = ctx.Err()
+		if err == nil {
 			_, err = io.CopyN(f, old, largePiece)
 		}
 	}

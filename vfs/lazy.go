@@ -99,7 +99,8 @@ func fetchOnce[T any](ctx context.Context, turn chan struct{}, slot *atomic.Poin
 	if known := slot.Load(); known != nil {
 		return *known, nil
 	}
-	switch value, err = fetch(ctx); {
+	value, err = fetch(ctx)
+	switch {
 	case err == nil:
 		slot.Store(&value)
 	case ctx.Err() != nil:
@@ -137,7 +138,8 @@ func (r *lazyReader) find(ctx context.Context, path string) (*lazyNode, error) {
 		if err != nil {
 			return nil, err
 		}
-		if n = entries[name]; n == nil {
+		n = entries[name]
+		if n == nil {
 			return nil, fs.ErrNotExist
 		}
 	}
@@ -194,7 +196,8 @@ func (r *lazyReader) open(ctx context.Context, path string) (File, error) {
 	}
 	var data []byte
 	if n.Load != nil {
-		if data, err = fetchOnce(ctx, n.turn, &n.loaded, n.Load); err != nil {
+		data, err = fetchOnce(ctx, n.turn, &n.loaded, n.Load)
+		if err != nil {
 			return nil, err
 		}
 	}

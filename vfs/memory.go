@@ -83,7 +83,7 @@ func (m *Memory) Fork() *Memory {
 // allows reports whether mode gives the owner all the given permissions.
 func (m *Memory) allows(mode, access fs.FileMode) bool { return mode&access == access || m.superuser }
 
-// The methods below need the lock.
+// The methods below must be called with the lock held.
 
 func (m *Memory) now() time.Time {
 	now := m.clock().UTC()
@@ -120,7 +120,8 @@ func (m *Memory) describe(info *Info, n *node, name string) {
 	}
 }
 
-// admit stops the run unless the file system may grow by so much.
+// admit checks that the file system may grow by the given bytes and entries. If that would
+// pass a limit of the run b, it stops the run and returns the limit's error.
 func (m *Memory) admit(b *budget.Budget, bytes, files int64) error {
 	var err *budget.LimitError
 	switch {
@@ -160,8 +161,9 @@ func (m *Memory) edit(n *node) *node {
 	if n.gen == m.gen {
 		return n
 	}
-	// An earlier step of the same call may have copied it.
-	if n = m.nodes.get(n.ino); n.gen != m.gen {
+	// The caller's pointer may be stale: an earlier step of the same call may have copied the node.
+	n = m.nodes.get(n.ino)
+	if n.gen != m.gen {
 		n = n.clone(m.gen)
 		m.store(n)
 		if o := m.open[n.ino]; o != nil {
@@ -174,7 +176,7 @@ func (m *Memory) edit(n *node) *node {
 // attach gives n a name that is free in dir.
 func (m *Memory) attach(dir *node, name string, n *node) {
 	dir, n = m.edit(dir), m.edit(n)
-	name = strings.Clone(name) // it may be a slice of a huge string
+	name = strings.Clone(name) // The name may be a slice of a huge string, which must not stay alive.
 	dir.entries.add(m.gen, name, n.ino)
 	n.links = append(n.links, link{dir.ino, name})
 	if n.isDir() {
@@ -196,7 +198,7 @@ func (m *Memory) detach(dir *node, name string, n *node) {
 	m.usage.Files--
 }
 
-// unlink is detach, and drops the node with its last name.
+// unlink takes a name from n as detach does, and frees the node if that was its last.
 func (m *Memory) unlink(dir *node, name string, n *node) {
 	n = m.edit(n)
 	m.detach(dir, name, n)
@@ -210,7 +212,7 @@ func (m *Memory) unlink(dir *node, name string, n *node) {
 	}
 }
 
-// changed stamps a change to an entry of dir, which names or named n.
+// changed updates the times of dir and n after an entry that names n was added or removed.
 func (m *Memory) changed(dir, n *node, now time.Time) {
 	dir = m.edit(dir)
 	dir.mtime, dir.ctime = now, now

@@ -53,7 +53,7 @@ func (m *Memory) openAt(f *regularFile, perm fs.FileMode) (fs.FileMode, error) {
 	} else if !m.allows(p.node.mode, f.flag.access()) {
 		return 0, fs.ErrPermission
 	} else if p.node.borrowed() && f.flag&Truncate == 0 {
-		return 0, ErrBusy // a rename or rollback undid the overlay's copy just now
+		return 0, ErrBusy // A rename or a rollback has just undone the overlay's copy of this file.
 	}
 	f.shared = m.retain(p.node)
 	if p.exists && p.mode.IsRegular() && f.flag&Truncate != 0 {
@@ -108,7 +108,8 @@ func (h *handle) check(op string, need Flag) error {
 func (h *handle) Stat() (info Info, err error) {
 	h.m.mu.Lock()
 	defer h.m.mu.Unlock()
-	if err = h.check("stat", 0); err == nil {
+	err = h.check("stat", 0)
+	if err == nil {
 		h.m.describe(&info, h.shared.node, baseName(h.name))
 	}
 	return info, err
@@ -122,7 +123,8 @@ func (h *handle) Close() error {
 	}
 	h.closed = true
 	o := h.shared
-	switch o.files--; {
+	o.files--
+	switch {
 	case o.files > 0:
 	case o.orphaned:
 		h.m.orphanBytes -= o.node.bytes()
@@ -170,7 +172,7 @@ func (f *regularFile) Lend() ([]byte, error) {
 		return nil, io.EOF
 	}
 	p := n.content.at(f.offset)
-	if n.gen == f.m.gen { // a frozen node is not ours to mark, and never changes anyway
+	if n.gen == f.m.gen { // A node shared with a fork never changes, and must not be written to.
 		p.shared = true
 	}
 	data := slices.Clip(p.data[f.offset-p.start:])

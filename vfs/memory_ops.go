@@ -41,7 +41,7 @@ func (m *Memory) ReadDir(ctx context.Context, name string) ([]Info, error) {
 		err = ErrNotDir
 	case !m.allows(dir.mode, mayRead):
 		err = fs.ErrPermission
-	case dir.entries.count > pageSize && ctx.Err() != nil: // a thousand jobs may have queued for the lock
+	case dir.entries.count > pageSize && ctx.Err() != nil: // Many jobs may be queued for the lock, so a stopped one must not list first.
 		err = context.Cause(ctx)
 	default:
 		return m.list(dir), nil
@@ -163,7 +163,8 @@ func (m *Memory) Remove(_ context.Context, name string) error {
 	return failed("remove", name, m.remove(name, false))
 }
 
-// remove is told by an overlay whether lower entries occupy the directory.
+// remove removes an entry. An overlay sets occupied if it is a directory whose lower layer
+// still shows entries, which this file system cannot see.
 func (m *Memory) remove(name string, occupied bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -189,7 +190,8 @@ func (m *Memory) Rename(_ context.Context, oldname, newname string) error {
 	return failed("rename", oldname, m.rename(oldname, newname, false))
 }
 
-// rename is told by an overlay whether lower entries occupy newname.
+// rename moves an entry. An overlay sets occupied if newname is a directory whose lower
+// layer still shows entries.
 func (m *Memory) rename(oldname, newname string, occupied bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -231,7 +233,7 @@ func (m *Memory) checkMove(from, to *place, occupied bool) error {
 		return ErrNotDir
 	case !isDir && to.mode.IsDir():
 		return ErrIsDir
-	case isDir && from.dir != to.dir && !m.allows(from.node.mode, mayWrite): // its ".." changes
+	case isDir && from.dir != to.dir && !m.allows(from.node.mode, mayWrite): // Moving a directory rewrites its ".." entry.
 		return fs.ErrPermission
 	case occupied || to.exists && to.node.entries.count > 0:
 		return ErrNotEmpty

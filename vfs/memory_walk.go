@@ -17,9 +17,9 @@ type follow uint8
 
 const (
 	followNever   follow = iota // the call acts on the entry, as mkdir and rename do
-	followIfSlash               // as lstat does
+	followIfSlash               // only if a slash follows the link, as in lstat
 	followAlways
-	followUnlessSlash // as open does when it may create: a slash is an error already
+	followUnlessSlash // as in an open that may create, where a slash after the name is an error anyway
 )
 
 func (f follow) applies(slash bool) bool {
@@ -37,7 +37,8 @@ func (flag Flag) following() follow {
 	return followUnlessSlash
 }
 
-// ending is how a name ends and what is there, which decides most of Linux's errors.
+// ending describes the last element of a name and the file there, if any. Most of Linux's
+// errors follow from it, so each kind of call has a check method.
 type ending struct {
 	last   string // the last element; "/" for the root
 	slash  bool   // whether a slash follows it
@@ -187,25 +188,30 @@ func (m *Memory) walk(p *place, name string, how follow) error {
 		return err
 	}
 	whole, long := name, len(name) >= shortName
-	if p.dir = m.root; long {
+	p.dir = m.root
+	if long {
 		p.dir, name = m.resume(name)
 	}
 	for {
-		if p.last, name, p.slash = cutElement(name); p.last == "" {
+		p.last, name, p.slash = cutElement(name)
+		if p.last == "" {
 			p.last, p.node = "/", p.dir
 			break
 		}
 		if !m.allows(p.dir.mode, maySearch) {
 			return fs.ErrPermission
 		}
-		if p.node = m.child(p.dir, p.last); p.node == nil {
+		p.node = m.child(p.dir, p.last)
+		if p.node == nil {
 			return missing(p.last, name)
 		}
 		if p.node.isSymlink() && (name != "" || how.applies(p.slash)) {
-			if p.symlinks++; p.symlinks > maxSymlinks {
+			p.symlinks++
+			if p.symlinks > maxSymlinks {
 				return ErrLoop
 			}
-			if name = splice(p.node.target, name, p.slash); name[0] == '/' {
+			name = splice(p.node.target, name, p.slash)
+			if name[0] == '/' {
 				p.dir = m.root
 			}
 			continue
@@ -216,7 +222,8 @@ func (m *Memory) walk(p *place, name string, how follow) error {
 		if !p.node.isDir() {
 			return ErrNotDir
 		}
-		if p.dir = p.node; long && p.symlinks == 0 {
+		p.dir = p.node
+		if long && p.symlinks == 0 {
 			m.way.extend(whole[:len(whole)-len(name)], p.dir.ino)
 		}
 	}
@@ -224,8 +231,8 @@ func (m *Memory) walk(p *place, name string, how follow) error {
 	return nil
 }
 
-// missing is a walk's error for an element that does not exist: none, if it is
-// the last and could be created.
+// missing returns the error of a walk that meets an element that does not exist. It is nil
+// if the element is the last and has a valid name, since the call may create it.
 func missing(element, rest string) error {
 	switch {
 	case len(element) > maxName:

@@ -1,7 +1,7 @@
 package vfs
 
-// way remembers the directories that the last long name went through, with no
-// symbolic link before them, since the next name mostly starts with the same ones.
+// way is a cache that shortens walks. It holds the directories that the last long name went
+// through before any symbolic link, since the next name mostly starts with the same ones.
 // It is forgotten whenever a directory moves, goes or changes its mode.
 type way struct {
 	name  [255]byte

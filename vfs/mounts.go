@@ -56,7 +56,8 @@ type mountTable struct {
 	mounts []Mount // longest path first, so the root is last
 }
 
-// shortcut returns the root's file system if name cannot lead out of it.
+// shortcut returns the root's file system if name cannot lead into a mount, so that the root
+// can resolve it in one call. Otherwise it returns nil.
 func (t *mountTable) shortcut(name string) FS {
 	last := len(t.mounts) - 1
 	if len(name) < 2 || name[0] != '/' {
@@ -106,7 +107,8 @@ func fixedStart(name string, end int) string {
 	start, depth := name[:end], 0
 	for rest := name[end:]; rest != ""; {
 		var element string
-		switch element, rest, _ = cutElement(rest); {
+		element, rest, _ = cutElement(rest)
+		switch {
 		case element == "." || element == "":
 		case element != "..":
 			depth++
@@ -131,11 +133,13 @@ func diverges(name, dir string) (shared string, ok bool) {
 	}
 	for rest := dir[1:]; rest != ""; {
 		var have, want string
-		if have, name, _ = cutElement(name); have == "." {
+		have, name, _ = cutElement(name)
+		if have == "." {
 			continue
 		}
 		shared = dir[:len(dir)-len(rest)-1]
-		if want, rest, _ = cutElement(rest); have != want {
+		want, rest, _ = cutElement(rest)
+		if have != want {
 			return shared, have != ""
 		}
 	}
@@ -181,7 +185,8 @@ func (t *mountTable) leadsToMount(path string) bool {
 
 func (t *mountTable) isMountPoint(path string) bool { return t.mounts[t.find(path)].Path == path }
 
-// implied reports whether path is a directory only because it leads to a mount.
+// implied reports whether path is a directory that no layer holds, and that is shown only
+// because a mount point lies below it.
 func (t *mountTable) implied(ctx context.Context, path string) bool {
 	if !t.leadsToMount(path) {
 		return false
@@ -222,7 +227,8 @@ func (t *mountTable) Readlink(ctx context.Context, path string) (string, error) 
 func (t *mountTable) ReadDir(ctx context.Context, dir string) (infos []Info, err error) {
 	if !t.implied(ctx, dir) {
 		fsys, inner := t.route(dir)
-		if infos, err = fsys.ReadDir(ctx, inner); err != nil {
+		infos, err = fsys.ReadDir(ctx, inner)
+		if err != nil {
 			return nil, err
 		}
 	}

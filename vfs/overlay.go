@@ -91,7 +91,8 @@ func (m *Memory) descend(path string) (n *node, rest string, err error) {
 	return n, "", nil
 }
 
-// sighting is what upper knows of a path.
+// sighting is what an overlay's upper layer knows of a path. A path is pinned if that layer
+// has a node for it.
 type sighting struct {
 	pinned bool
 	info   Info   // if pinned
@@ -115,7 +116,8 @@ func (o *overlayLayer) look(path string) (s sighting, err error) {
 	return s, nil
 }
 
-// adopt makes a lower file's description ours. Pinning keeps its identity.
+// adopt gives a lower file's description the overlay's device and owner. The inode comes
+// from the lower path, so it stays the same when the file is pinned.
 func (o *overlayLayer) adopt(info *Info, source string) {
 	info.Device, info.Inode = o.upper.device, pathInode(source)
 	info.UID, info.GID = userID, userID
@@ -124,7 +126,7 @@ func (o *overlayLayer) adopt(info *Info, source string) {
 	}
 }
 
-// describe is look, and fills in the description of a file that is not pinned.
+// describe looks a path up, and asks the lower layer about a file that is not pinned.
 func (o *overlayLayer) describe(ctx context.Context, path string) (sighting, error) {
 	s, err := o.look(path)
 	if err == nil && !s.pinned {
@@ -197,7 +199,7 @@ func (o *overlayLayer) list(ctx context.Context, path, source string) (infos []I
 func (o *overlayLayer) occupied(ctx context.Context, path string) (bool, error) {
 	s, err := o.look(path)
 	if err != nil || !s.info.IsDir() || s.source == "" {
-		return false, nil // upper knows all that there is to know
+		return false, nil // The upper layer holds every entry, and checks them itself.
 	}
 	infos, err := o.list(ctx, path, s.source)
 	return len(infos) > 0, err

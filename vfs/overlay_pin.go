@@ -112,7 +112,7 @@ func (o *overlayLayer) copyUp(ctx context.Context, path string, s sighting) erro
 	defer m.mu.Unlock()
 	n, rest, err := m.descend(path)
 	if err != nil || rest != "" || !n.borrowed() || n.origin.path != s.source {
-		return err // another call got there first
+		return err // Another call has copied, moved or removed the file meanwhile.
 	}
 	m.noteBase(base, s.source == path)
 	return m.fill(b, n, data)

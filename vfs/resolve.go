@@ -43,7 +43,8 @@ func (r *resolved) walk(ctx context.Context, fsys FS, name string, how follow) e
 		case err != nil:
 			return cause(err)
 		case r.info.IsSymlink() && (name != "" || how.applies(r.slash)):
-			if symlinks++; symlinks > maxSymlinks {
+			symlinks++
+			if symlinks > maxSymlinks {
 				return ErrLoop
 			}
 			target, err := Readlink(ctx, fsys, r.path)
@@ -53,7 +54,8 @@ func (r *resolved) walk(ctx context.Context, fsys FS, name string, how follow) e
 			if err != nil {
 				return cause(err)
 			}
-			if name = splice(target, name, r.slash); name[0] == '/' {
+			name = splice(target, name, r.slash)
+			if name[0] == '/' {
 				dir = "/"
 			}
 		case name == "":
@@ -85,7 +87,8 @@ func (r *resolved) step(ctx context.Context, fsys FS, dir string) (err error) {
 		if info, err := Lstat(ctx, fsys, dir); err == nil && info.UID == userID && info.Mode&maySearch == 0 {
 			return fs.ErrPermission
 		}
-		if r.path = dir; r.last == ".." {
+		r.path = dir
+		if r.last == ".." {
 			r.path = parentOf(dir)
 		}
 	default:

@@ -232,34 +232,40 @@ func (s *storeLayer) put(ctx context.Context, path string, from io.Reader) error
 	return nil
 }
 
-// upload replaces a file in one call to the store.
-func (s *storeLayer) upload(ctx context.Context, path string, from io.Reader) error {
-	return s.with(ctx, func() error { return s.put(ctx, path, from) })
-}
-
 func (s *storeLayer) Remove(ctx context.Context, path string) error {
 	return s.with(ctx, func() error { return s.remove(ctx, path) })
 }
 
+// remove is delete, and keeps the parent folder there if this was its last entry.
 func (s *storeLayer) remove(ctx context.Context, path string) error {
-	key, folder, parent := s.key(path), s.folders[path], s.folders[parentOf(path)]
+	folder, parent := s.folders[path], s.folders[parentOf(path)]
 	switch {
 	case parent == nil:
 		return fs.ErrNotExist
 	case folder != nil && len(folder.entries) > 0:
 		return ErrNotEmpty
-	case folder != nil:
-		key += "/"
-	}
-	if len(parent.entries) == 1 && !parent.marked && parentOf(path) != "/" {
+	case len(parent.entries) == 1 && !parent.marked && parentOf(path) != "/":
 		if err := s.mark(ctx, parentOf(path)); err != nil {
 			return err
 		}
 	}
-	if err := s.store.Delete(ctx, key); err != nil {
-		return storeError(ctx, err)
+	return s.delete(ctx, path)
+}
+
+// delete removes a file or an empty folder.
+func (s *storeLayer) delete(ctx context.Context, path string) error {
+	key, folder := s.key(path), s.folders[path]
+	if folder != nil {
+		key += "/"
 	}
-	delete(parent.entries, baseName(path))
+	if folder == nil || folder.marked {
+		if err := s.store.Delete(ctx, key); err != nil {
+			return storeError(ctx, err)
+		}
+	}
+	if parent := s.folders[parentOf(path)]; parent != nil {
+		delete(parent.entries, baseName(path))
+	}
 	delete(s.folders, path)
 	delete(s.open, path)
 	return nil

@@ -115,3 +115,21 @@ func TestStoreAgreesWithMemory(t *testing.T) {
 		looksLike(t, vfs.FromStore(store, ""), picture(t, memory))
 	}
 }
+
+func TestRandomChangesApplyToAStore(t *testing.T) {
+	for seed := range 100 {
+		c, store := newChooser(seed), &mapStore{}
+		remote := vfs.FromStore(store, "")
+		o := vfs.NewOverlay(remote)
+		for range 4 {
+			for range 50 {
+				if op := c.operation(); !strings.HasPrefix(op.text, "symlink") && !strings.HasPrefix(op.text, "chmod") {
+					op.run(t.Context(), o)
+				}
+			}
+			want := picture(t, o)
+			apply(t, o, remote, vfs.ApplyOptions{})
+			looksLike(t, vfs.FromStore(store, ""), want)
+		}
+	}
+}

@@ -81,7 +81,8 @@ func replace[T any](slot **T, p *T) (change int) {
 	if *slot != nil {
 		change--
 	}
-	if *slot = p; p != nil {
+	*slot = p
+	if p != nil {
 		change++
 	}
 	return change

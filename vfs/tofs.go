@@ -94,7 +94,8 @@ func (f *viewFile) Stat() (fs.FileInfo, error) {
 
 func (f *viewFile) ReadDir(n int) (entries []fs.DirEntry, err error) {
 	if !f.listed {
-		if f.unread, err = f.view.ReadDir(f.name); err != nil {
+		f.unread, err = f.view.ReadDir(f.name)
+		if err != nil {
 			return nil, err
 		}
 		f.listed = true

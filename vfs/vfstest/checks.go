@@ -223,7 +223,8 @@ func checkFifos(t *tester) {
 	both := t.open("p", vfs.Read|vfs.Write)
 	w := t.open("p", vfs.Write)
 	blocker, ok := both.(vfs.Blocker)
-	if t.equal("a pipe is a Blocker", ok, true); ok {
+	t.equal("a pipe is a Blocker", ok, true)
+	if ok {
 		_, err = blocker.ReadContext(ctx, make([]byte, 1))
 		t.equal("a read gives up with its context", errors.Is(err, context.DeadlineExceeded), true)
 	}
