@@ -37,7 +37,8 @@ func (s *Shell) WriteFile(ctx context.Context, name string, data []byte) error {
 	})
 }
 
-// withFile opens a file, unless it is one that could block or never end.
+// withFile opens a regular file under the limits of a run, and calls use. Pipes and devices
+// are refused, since they could block or never end.
 func (s *Shell) withFile(ctx context.Context, name string, flag vfs.Flag, use func(*budget.Meter, vfs.File) error) error {
 	if err := s.await(ctx); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/sandbox/syntaxtree"
@@ -19,6 +20,36 @@ type Write struct {
 	Op   string
 	Path string // absolute, with symbolic links and ".." resolved
 	From string // the existing path, in a rename or a link
+}
+
+// stopClockInHooks wraps the hooks so that the time spent in them is not the run's.
+func (u *setup) stopClockInHooks() {
+	if onWrite := u.onWrite; onWrite != nil {
+		u.onWrite = func(ctx context.Context, w Write) error {
+			defer pause(ctx)()
+			return onWrite(ctx, w)
+		}
+	}
+	if middleware := u.middleware; middleware != nil {
+		u.middleware = func(ctx context.Context, call Call, next func() int) error {
+			resume := pause(ctx)
+			defer func() { resume() }()
+			return middleware(ctx, call, func() int {
+				resume()
+				defer func() { resume = pause(ctx) }()
+				return next()
+			})
+		}
+	}
+}
+
+// pause stops the clock of the run that ctx belongs to, if any. Only the first call of
+// resume counts.
+func pause(ctx context.Context) (resume func()) {
+	if b := budget.From(ctx); b != nil {
+		return sync.OnceFunc(b.Pause())
+	}
+	return func() {}
 }
 
 // watched returns files as scripts are to reach them.

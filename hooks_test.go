@@ -155,3 +155,28 @@ func TestRewriteFailsClosed(t *testing.T) {
 		}
 	}
 }
+
+func TestUntimedHooks(t *testing.T) {
+	const limit = time.Second
+	waits := 0
+	wait := func() {
+		waits++
+		time.Sleep(limit + limit/10)
+	}
+	shell := newShell(t, vbash.Config{
+		UntimedHooks: true, Limits: vbash.Limits{Timeout: limit},
+		OnWrite: func(context.Context, vbash.Write) error { wait(); return nil },
+		Middleware: func(_ context.Context, call vbash.Call, next func() int) error {
+			if call.Args[0] == "cat" {
+				wait()
+			}
+			next()
+			return nil
+		},
+	})
+	prints(t, shell, "echo hi >f; cat f", "hi\n")
+	result, err := shell.Exec(t.Context(), "sleep 600", vbash.WithTimeout(time.Millisecond))
+	if waits != 2 || result.ExitCode != 124 {
+		t.Errorf("after %d waits, a command's own time gives %+v, %v", waits, result, err)
+	}
+}

@@ -20,6 +20,7 @@ import (
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/sandbox/standard"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/system"
 	"github.com/vbash-dev/vbash/internal/system/world"
 	"github.com/vbash-dev/vbash/interp"
 	"github.com/vbash-dev/vbash/vfs"
@@ -37,6 +38,7 @@ type Sandbox struct {
 type setup struct {
 	dir            string
 	env            []string
+	names          system.Names
 	limits         Limits
 	pool           *budget.Pool
 	standard, host map[string]commands.Command
@@ -75,6 +77,12 @@ func New(cfg Config) (*Sandbox, error) {
 		if !validEnvName(name) {
 			return nil, fmt.Errorf("vbash: %q cannot name an environment variable", name)
 		}
+	}
+	if err := u.name(cfg); err != nil {
+		return nil, err
+	}
+	if cfg.UntimedHooks {
+		u.stopClockInHooks()
 	}
 	if err := u.install(cfg); err != nil {
 		return nil, err
@@ -125,7 +133,7 @@ func (u *setup) sandbox(files vfs.FS) *Sandbox {
 	fsys := world.New(u.watched(files), u.programs, u.random)
 	return &Sandbox{setup: *u, files: files, machine: shell.Machine{
 		FS: fsys, Installed: fsys.Program, Standard: u.standard, Host: u.host,
-		Now: u.now, Random: u.random, Intercept: u.middleware,
+		Now: u.now, Random: u.random, Names: u.names, Intercept: u.middleware,
 	}}
 }
 
@@ -141,6 +149,7 @@ func (s *Sandbox) seed(cfg Config) error {
 	case *vfs.Memory, *vfs.Overlay, *vfs.Mounts:
 		_ = s.files.Mkdir(ctx, "/tmp", fs.ModeSticky|0o777) // it may exist, or be read-only
 	}
+	s.writeNames(ctx)
 	made := s.dir
 	for _, name := range slices.Sorted(maps.Keys(cfg.Files)) {
 		if !path.IsAbs(name) {

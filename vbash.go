@@ -42,6 +42,14 @@ type Config struct {
 	// refuses the script, with status 126. It does not see Run, or what a script itself
 	// hands to eval, source or bash.
 	Rewrite func(ctx context.Context, script *syntax.File) error
+	// UntimedHooks stops a run's clock while Middleware or OnWrite has control, so that a
+	// wait for a person does not count against Limits.Timeout. The run's other processes
+	// go on meanwhile.
+	UntimedHooks bool
+
+	// User and Hostname are what whoami, ls -l, hostname and the like print; default "user"
+	// and "localhost". The home folder is /home/user whatever the name.
+	User, Hostname string
 
 	// Now is the clock that scripts read; default [time.Now]. Limits and sleep
 	// always use the real one. It must be safe for concurrent use.

@@ -157,9 +157,9 @@ func namesOf(sh *shell.State, kind, word string) (names []string) {
 	case "keyword":
 		return slices.Clone(parse.Keywords)
 	case "user", "group":
-		return []string{"user"}
+		return []string{sh.Names.User}
 	case "hostname":
-		return []string{"localhost"}
+		return []string{sh.Names.Host}
 	case "file", "directory":
 		dir, _ := path.Split(word)
 		return keep(entriesOf(sh, dir), func(name string) bool { return kind == "file" || isDir(sh, name) })

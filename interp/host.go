@@ -118,8 +118,9 @@ func (g *gate) Environ() []string {
 	return g.view.Environ()
 }
 
-func (g *gate) Now() time.Time  { return g.view.Now() }
-func (g *gate) Random(p []byte) { g.view.Random(p) }
+func (g *gate) Now() time.Time      { return g.view.Now() }
+func (g *gate) Names() system.Names { return g.view.Names() }
+func (g *gate) Random(p []byte)     { g.view.Random(p) }
 
 func (g *gate) Kernel() system.Kernel { return g.view.sh.Kernel(true) }
 

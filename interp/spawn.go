@@ -54,6 +54,8 @@ func (v *commandView) Environ() []string {
 func (v *commandView) Now() time.Time  { return v.sh.Now() }
 func (v *commandView) Random(p []byte) { v.sh.Random(p) }
 
+func (v *commandView) Names() system.Names { return v.sh.Names }
+
 func (v *commandView) Kernel() system.Kernel { return v.sh.Kernel(v.last) }
 
 // Spawn implements system.System.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/conformance/bench"
 	"github.com/vbash-dev/vbash/internal/conformance/cases"
+	"github.com/vbash-dev/vbash/vfs"
 )
 
 type benchCommand struct {
@@ -52,7 +53,12 @@ func (b *benchCommand) run(ctx context.Context, prefixes []string) error {
 	rows := make([]bench.Row, len(workloads))
 	show := progress("bench", len(workloads))
 	for i, w := range workloads {
-		if rows[i], err = bench.Compare(ctx, shells, w, b.span, b.timeout); err != nil {
+		if w.Group() == bench.HostGroup {
+			rows[i], err = b.compareOnHost(ctx, shells[0].(*bench.Bash), w)
+		} else {
+			rows[i], err = bench.Compare(ctx, shells, w, b.span, b.timeout)
+		}
+		if err != nil {
 			return err
 		}
 		if show != nil {
@@ -60,6 +66,24 @@ func (b *benchCommand) run(ctx context.Context, prefixes []string) error {
 		}
 	}
 	return b.report(shells, rows)
+}
+
+// compareOnHost times bash and vbash over Go's own tree.
+func (b *benchCommand) compareOnHost(ctx context.Context, bash *bench.Bash, w bench.Workload) (bench.Row, error) {
+	dir, err := bench.GoRoot(ctx)
+	if err != nil {
+		return bench.Row{}, err
+	}
+	host, err := vfs.OpenHost(dir, false)
+	if err != nil {
+		return bench.Row{}, err
+	}
+	defer func() { _ = host.Close() }() // it was only read
+	ours, err := bench.NewHostVbash(host)
+	if err != nil {
+		return bench.Row{}, err
+	}
+	return bench.Compare(ctx, []bench.Shell{bash.In(dir), ours}, w, b.span, b.timeout)
 }
 
 // open returns the shells that it opened even with an error.

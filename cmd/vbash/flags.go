@@ -22,6 +22,7 @@ type options struct {
 	stdin    bool // -s: the operands are all arguments
 
 	root, cwd, state string
+	user, hostname   string
 	mounts           []mount
 	env              map[string]string
 	urls, methods    []string
@@ -56,6 +57,8 @@ func (o *options) flags() []flag {
 		{"unsafe", "", "with --apply, allow links that lead out, and git's hooks and config", setTrue(&o.unsafe)},
 		{"cwd", "DIR", "start in this folder of the sandbox", setText(&o.cwd)},
 		{"env", "NAME=VALUE", "set an environment variable; repeatable", o.setEnv},
+		{"user", "NAME", "the name of the sandbox's user (user)", setText(&o.user)},
+		{"hostname", "NAME", "the name of its machine (localhost)", setText(&o.hostname)},
 		{"json", "", `print {"stdout", "stderr", "exitCode"} when the script ends`, setTrue(&o.json)},
 		{"mcp", "", "serve bash and file tools to an MCP client on standard input and output", setTrue(&o.mcp)},
 		{"allow-url", "PREFIX", "add curl and wget, for URLs under PREFIX, or '*'; repeatable", addText(&o.urls)},

@@ -18,6 +18,12 @@ const (
 	projectDir = homeDir + "/project"
 )
 
+// ballast is never touched, so it takes no real memory. It puts off the garbage collector,
+// which otherwise runs every few milliseconds during a walk of a host folder.
+var ballast []byte //nolint:unused
+
+const ballastSize = 12 << 20
+
 // mount is a folder of the host in the sandbox.
 type mount struct {
 	host, path string
@@ -27,13 +33,14 @@ type mount struct {
 // config turns the flags into a sandbox's configuration. The stores are the parts of
 // its FS that are in memory. Host folders stay open until the program exits.
 func (o *options) config() (cfg vbash.Config, stores []repl.Store, err error) {
-	cfg = vbash.Config{Dir: o.startDir(), Env: o.env, Limits: o.limits}
+	cfg = vbash.Config{Dir: o.startDir(), Env: o.env, Limits: o.limits, User: o.user, Hostname: o.hostname}
 	if o.hardened {
 		cfg.Limits = overlayLimits(o.limits, vbash.HardenedLimits())
 	}
 	if cfg.Commands, err = o.commands(); err != nil || o.root == "" && len(o.mounts) == 0 {
 		return cfg, nil, err
 	}
+	ballast = make([]byte, ballastSize)
 	var mounts []vfs.Mount
 	if o.root != "" {
 		host, err := vfs.OpenHost(o.root, o.write)

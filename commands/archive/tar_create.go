@@ -228,7 +228,7 @@ func (p *packer) addLeaf(name, path string, info vfs.Info) {
 }
 
 func (p *packer) header(name string, info vfs.Info, kind byte) *tar.Header {
-	mode, owner, group := info.Mode, identity{fileutil.Owner(info.UID), info.UID}, identity{fileutil.Owner(info.GID), info.GID}
+	mode, owner, group := info.Mode, identity{fileutil.Owner(p.c, info.UID), info.UID}, identity{fileutil.Owner(p.c, info.GID), info.GID}
 	if p.change != nil {
 		mode = p.change.Apply(mode, p.c.Umask)
 	}

@@ -313,14 +313,14 @@ func (t *tarRun) parseIdentity(text string) *identity {
 	if !both {
 		number = name
 	}
-	id, known := fileutil.ParseOwner(number)
+	id, known := fileutil.ParseOwner(t.c, number)
 	switch {
 	case both && !known:
 		t.fatal("%s: Invalid owner or group ID", number)
 	case !known:
 		id = fileutil.UID
 	case !both || name == "":
-		if name, known = fileutil.OwnerName(id); !known {
+		if name, known = fileutil.OwnerName(t.c, id); !known {
 			name = ""
 		}
 	}

@@ -70,7 +70,7 @@ func ownerID(c *tool.Call, what, name, whole string) *int {
 	if name == "" {
 		return nil
 	}
-	id, ok := fileutil.ParseOwner(name)
+	id, ok := fileutil.ParseOwner(c, name)
 	if !ok {
 		c.Fatalf(1, "invalid %s: %s", what, tool.QuoteText(whole))
 	}
@@ -94,13 +94,13 @@ func (o ownership) set(c *tool.Call, name string, follow bool) error {
 }
 
 // describe writes the parts of uid:gid that o sets.
-func (o ownership) describe(uid, gid *int) string {
+func (o ownership) describe(c *tool.Call, uid, gid *int) string {
 	var parts []string
 	if o.uid != nil {
-		parts = append(parts, fileutil.Owner(*uid))
+		parts = append(parts, fileutil.Owner(c, *uid))
 	}
 	if o.gid != nil {
-		parts = append(parts, fileutil.Owner(*gid))
+		parts = append(parts, fileutil.Owner(c, *gid))
 	}
 	return strings.Join(parts, ":")
 }
@@ -120,7 +120,7 @@ func changeOwners(c *tool.Call, to, from ownership) int {
 		if from.matches(info) {
 			err = to.set(c, name, !info.IsSymlink())
 		}
-		old, now := to.describe(&info.UID, &info.GID), to.describe(to.uid, to.gid)
+		old, now := to.describe(c, &info.UID, &info.GID), to.describe(c, to.uid, to.gid)
 		switch {
 		case err != nil:
 			if w.fail("changing "+what+" of", name, err); w.report == "v" {

@@ -78,7 +78,7 @@ func installOwner(c *tool.Call, option, what string) *int {
 	if !ok {
 		return nil
 	}
-	id, ok := fileutil.ParseOwner(text)
+	id, ok := fileutil.ParseOwner(c, text)
 	if !ok {
 		c.Fatalf(1, "invalid %s %s", what, tool.Quote(text))
 	}

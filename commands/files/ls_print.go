@@ -65,7 +65,7 @@ func (l *lister) owner(id int) string {
 	if l.numeric {
 		return strconv.Itoa(id)
 	}
-	return fileutil.Owner(id)
+	return fileutil.Owner(l.c, id)
 }
 
 func (l *lister) printTotal(entries []entry) {

@@ -232,9 +232,9 @@ func (p *statPrinter) textField(verb string) {
 	case "F":
 		p.text(fileutil.Describe(info))
 	case "U":
-		p.text(ownerOrUnknown(info.UID))
+		p.text(ownerOrUnknown(c, info.UID))
 	case "G":
-		p.text(ownerOrUnknown(info.GID))
+		p.text(ownerOrUnknown(c, info.GID))
 	case "m":
 		p.text(mountPoint(c, p.name, info))
 	case "n":
@@ -258,8 +258,8 @@ func (p *statPrinter) textField(verb string) {
 	}
 }
 
-func ownerOrUnknown(id int) string {
-	if name, ok := fileutil.OwnerName(id); ok {
+func ownerOrUnknown(c *tool.Call, id int) string {
+	if name, ok := fileutil.OwnerName(c, id); ok {
 		return name
 	}
 	return "UNKNOWN"

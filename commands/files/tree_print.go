@@ -146,10 +146,10 @@ func (p *treePrinter) details(n *node) string {
 		parts = append(parts, filemode.String(n.Mode))
 	}
 	if p.c.Has("u") {
-		parts = append(parts, fmt.Sprintf("%-8s", fileutil.Owner(n.UID)))
+		parts = append(parts, fmt.Sprintf("%-8s", fileutil.Owner(p.c, n.UID)))
 	}
 	if p.c.Has("g") {
-		parts = append(parts, fmt.Sprintf("%-8s", fileutil.Owner(n.GID)))
+		parts = append(parts, fmt.Sprintf("%-8s", fileutil.Owner(p.c, n.GID)))
 	}
 	if p.sized {
 		parts = append(parts, p.formatSize(n.Size))
@@ -237,10 +237,10 @@ func (p *treePrinter) printJSONDetails(n *node) {
 		p.out.Printf(`,"mode":"%04o","prot":"%s"`, filemode.Bits(n.Mode), filemode.String(n.Mode))
 	}
 	if p.c.Has("u") {
-		p.out.Printf(`,"user":"%s"`, fileutil.Owner(n.UID))
+		p.out.Printf(`,"user":"%s"`, fileutil.Owner(p.c, n.UID))
 	}
 	if p.c.Has("g") {
-		p.out.Printf(`,"group":"%s"`, fileutil.Owner(n.GID))
+		p.out.Printf(`,"group":"%s"`, fileutil.Owner(p.c, n.GID))
 	}
 	if p.human() {
 		p.out.Printf(`,"size":"%s"`, strings.TrimSpace(p.formatSize(n.Size)))

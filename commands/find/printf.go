@@ -168,7 +168,7 @@ func (f *finder) field(verb byte, e *file) string {
 	case 'Y':
 		return f.targetType(e)
 	}
-	return attribute(verb, e.Info)
+	return attribute(f.c, verb, e.Info)
 }
 
 func (f *finder) targetType(e *file) string {
@@ -184,7 +184,7 @@ func (f *finder) targetType(e *file) string {
 	return "?"
 }
 
-func attribute(verb byte, info *vfs.Info) string {
+func attribute(c *tool.Call, verb byte, info *vfs.Info) string {
 	switch verb {
 	case 'b':
 		return strconv.FormatInt(fileutil.Usage(*info)/512, 10)
@@ -199,9 +199,9 @@ func attribute(verb byte, info *vfs.Info) string {
 	case 'n':
 		return strconv.Itoa(info.Links)
 	case 'u':
-		return fileutil.Owner(info.UID)
+		return fileutil.Owner(c, info.UID)
 	case 'g':
-		return fileutil.Owner(info.GID)
+		return fileutil.Owner(c, info.GID)
 	case 'U':
 		return strconv.Itoa(info.UID)
 	case 'G':
@@ -224,7 +224,7 @@ func (f *finder) longLine(out *tool.Writer, e *file) {
 		size = strconv.Itoa(major) + ",   " + strconv.Itoa(minor)
 	}
 	out.Printf("%9d %6d %s %3d %-8s %-8s %8s %s %s", e.Inode, fileutil.Usage(*e.Info)/1024, filemode.String(e.Mode), e.Links,
-		fileutil.Owner(e.UID), fileutil.Owner(e.GID), size, f.formatTime(e.ModTime, layout), fileutil.Escape(e.path(), ` "`, false))
+		fileutil.Owner(f.c, e.UID), fileutil.Owner(f.c, e.GID), size, f.formatTime(e.ModTime, layout), fileutil.Escape(e.path(), ` "`, false))
 	if e.IsSymlink() {
 		out.String(" -> " + fileutil.Escape(fileutil.Readlink(f.c, e.path()), ` "`, false))
 	}

@@ -217,7 +217,7 @@ func (p *parser) ownerTest(name string) test {
 		return p.count(owner)
 	case "-user", "-group":
 		arg := p.argument()
-		id, ok := fileutil.ParseOwner(arg)
+		id, ok := fileutil.ParseOwner(p.c, arg)
 		if !ok && name == "-user" {
 			p.fatal("%s is not the name of a known user", tool.QuoteText(arg))
 		} else if !ok {
@@ -226,7 +226,7 @@ func (p *parser) ownerTest(name string) test {
 		return func(e *file) bool { return owner(e) == int64(id) }
 	case "-nouser", "-nogroup":
 		return func(e *file) bool {
-			_, named := fileutil.OwnerName(int(owner(e)))
+			_, named := fileutil.OwnerName(p.c, int(owner(e)))
 			return !named
 		}
 	case "-perm":

@@ -86,7 +86,7 @@ func (s *search) newSifter() *linesearch.Sifter {
 	}
 	sifter.Search = func(file *linesearch.Sifted) {
 		if file.Blank {
-			s.name = file.Name
+			s.name, s.withheld = file.Name, false
 			s.conclude(0)
 		} else {
 			s.searchWith(func(string) (*tool.Reader, error) { return file.Open(s.call) }, file.Path, file.Name)

@@ -13,24 +13,25 @@ import (
 
 // The sandbox's machine, which is the same on every host.
 const (
-	hostName   = "localhost"
 	machine    = "x86_64"
 	processors = 4
 )
 
 // says returns a command that prints one fact.
-func says(name, summary, fact string) *tool.Spec {
+func says(name, summary string, fact func(*tool.Call) string) *tool.Spec {
 	return &tool.Spec{Name: name, Summary: summary, Run: func(c *tool.Call) int {
 		atMost(c, 0)
-		c.Out.Line(fact)
+		c.Out.Line(fact(c))
 		return 0
 	}}
 }
 
+func userName(c *tool.Call) string { return c.Names().User }
+
 var (
-	archSpec    = says("arch", "Print the machine's architecture.", machine)
-	whoamiSpec  = says("whoami", "Print the user's name.", fileutil.User)
-	lognameSpec = says("logname", "Print the user's login name.", fileutil.User)
+	archSpec    = says("arch", "Print the machine's architecture.", func(*tool.Call) string { return machine })
+	whoamiSpec  = says("whoami", "Print the user's name.", userName)
+	lognameSpec = says("logname", "Print the user's login name.", userName)
 
 	trueSpec  = &tool.Spec{Name: "true", Summary: "Succeed.", Raw: true, Run: func(*tool.Call) int { return 0 }}
 	falseSpec = &tool.Spec{Name: "false", Summary: "Fail.", Raw: true, Run: func(*tool.Call) int { return 1 }}
@@ -52,7 +53,7 @@ var unameSpec = &tool.Spec{
 	Run: func(c *tool.Call) int {
 		atMost(c, 0)
 		var facts []string
-		for i, fact := range []string{"Linux", hostName, "6.1.0", "#1 SMP vbash", machine, "unknown", "unknown", "GNU/Linux"} {
+		for i, fact := range []string{"Linux", c.Names().Host, "6.1.0", "#1 SMP vbash", machine, "unknown", "unknown", "GNU/Linux"} {
 			if c.Has("a") && fact != "unknown" || !c.Has("a") && c.Has("snrvmpio"[i:i+1]) {
 				facts = append(facts, fact)
 			}
@@ -68,7 +69,7 @@ var hostnameSpec = &tool.Spec{
 		{Spec: "-a, --alias", Help: "print its aliases: none"},
 		{Spec: "-A, --all-fqdns", Help: "print the names of its interfaces: none"},
 		{Spec: "-b, --boot", Help: tool.Unsupported},
-		{Spec: "-d, --domain", Help: "print its domain: none"},
+		{Spec: "-d, --domain", Help: "print its name after the first dot"},
 		{Spec: "-f, --fqdn, --long", Help: "print its full name"},
 		{Spec: "-F, --file=FILE", Help: tool.Unsupported},
 		{Spec: "-i, --ip-address", Help: "print its address"},
@@ -80,14 +81,20 @@ var hostnameSpec = &tool.Spec{
 		if len(c.Operands) > 0 {
 			return c.Errorf("you must be root to change the host name")
 		}
+		short, domain, hasDomain := strings.Cut(c.Names().Host, ".")
 		switch c.Last("a", "A", "d", "f", "i", "I", "s") {
 		case "d":
+			if hasDomain {
+				c.Out.Line(domain)
+			}
+		case "s":
+			c.Out.Line(short)
 		case "a", "A", "I":
 			c.Out.Line("")
 		case "i":
 			c.Out.Line("127.0.0.1")
 		default:
-			c.Out.Line(hostName)
+			c.Out.Line(c.Names().Host)
 		}
 		return 0
 	},
@@ -156,11 +163,11 @@ func id(c *tool.Call) int {
 
 func eachUser(c *tool.Call, show func(id int, name string)) (status int) {
 	if len(c.Operands) == 0 {
-		show(fileutil.UID, fileutil.User)
+		show(fileutil.UID, userName(c))
 	}
 	for _, operand := range c.Operands {
-		id, valid := fileutil.ParseOwner(operand)
-		if name, known := fileutil.OwnerName(id); valid && known {
+		id, valid := fileutil.ParseOwner(c, operand)
+		if name, known := fileutil.OwnerName(c, id); valid && known {
 			show(id, name)
 		} else {
 			status = c.Errorf("%s: no such user", tool.QuoteText(operand))

@@ -77,7 +77,7 @@ func processPattern(c *tool.Call) *regex.Regexp {
 // matching returns the processes that the command line picks, and the status for them.
 func matching(c *tool.Call, inverse bool) (list []system.Process, status int) {
 	re, parents := processPattern(c), listed(c, "P")
-	mine := !c.Has("u") || hasUser(listed(c, "u"))
+	mine := !c.Has("u") || hasUser(c, listed(c, "u"))
 	list = slices.DeleteFunc(processes(c), func(p system.Process) bool {
 		text := p.Name
 		if c.Meter.Check(); c.Has("f") {

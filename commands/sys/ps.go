@@ -125,7 +125,7 @@ var psColumns = map[string]psColumn{
 	"stime":      {"STIME", -5, startedAt("15:04")},
 	"start_time": {"START", -5, startedAt("15:04")},
 	"lstart":     {"STARTED", 24, startedAt(time.ANSIC)},
-	"user":       {"USER", -8, constant(fileutil.User)},
+	"user":       {"USER", -8, func(c *tool.Call, _ system.Process) string { return userName(c) }},
 	"uid":        {"UID", 5, constant("1000")},
 	"stat":       {"STAT", -4, constant("S")},
 	"state":      {"S", 1, constant("S")},
@@ -187,7 +187,7 @@ func psSelect(c *tool.Call) []system.Process {
 	if c.Has("p") && len(pids) == 0 {
 		psFail(c, "list of process IDs must follow -p")
 	}
-	all := c.Has("e") || c.Last("p", "ppid", "C", "u") == "" || hasUser(listed(c, "u"))
+	all := c.Has("e") || c.Last("p", "ppid", "C", "u") == "" || hasUser(c, listed(c, "u"))
 	return slices.DeleteFunc(processes(c), func(p system.Process) bool {
 		c.Meter.Check()
 		return !all && !slices.Contains(pids, strconv.Itoa(p.Pid)) && !slices.Contains(parents, strconv.Itoa(p.Parent)) && !slices.Contains(names, p.Name)
@@ -195,9 +195,9 @@ func psSelect(c *tool.Call) []system.Process {
 }
 
 // hasUser reports whether the list names the user that all processes belong to.
-func hasUser(users []string) bool {
+func hasUser(c *tool.Call, users []string) bool {
 	return slices.ContainsFunc(users, func(user string) bool {
-		id, _ := fileutil.ParseOwner(user)
+		id, _ := fileutil.ParseOwner(c, user)
 		return id == fileutil.UID
 	})
 }

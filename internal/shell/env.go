@@ -34,6 +34,9 @@ func (vars *Variables) Import(env []string) (functions []string) {
 		vars.initial, env = defaultVars(), env[n:]
 	}
 	entries := vars.table.edit(sh)
+	if sh.Names.Host != vars.initial["HOSTNAME"].text && sh.Names.Host != "" {
+		entries["HOSTNAME"] = &Var{text: sh.Names.Host, Attrs: isSet, owner: sh.owner, payer: sh.id}
+	}
 	block := make([]Var, len(env))
 	for i, entry := range env {
 		name, value, ok := strings.Cut(entry, "=")

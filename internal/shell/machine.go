@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/commands"
+	"github.com/vbash-dev/vbash/internal/system"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -19,6 +20,7 @@ type Machine struct {
 	Standard, Host map[string]commands.Command
 	Now            func() time.Time
 	Random         func(p []byte)
+	Names          system.Names
 	// Intercept, if set, wraps each command that a shell is about to run.
 	Intercept func(ctx context.Context, call Call, next func() int) error
 

@@ -28,7 +28,15 @@ type System interface {
 	Spawn(ctx context.Context, child Child) (int, error)
 	// Kernel gives the other processes, and the locks on files.
 	Kernel() Kernel
+	// Names returns what the user and the machine are called.
+	Names() Names
 }
+
+// Names are those of a sandbox's one user, whose group has the same, and of its machine.
+type Names struct{ User, Host string }
+
+// DefaultNames are the names unless the host sets others.
+var DefaultNames = Names{User: "user", Host: "localhost"}
 
 // Path makes name absolute. dir has no symbolic links, so a leading ".." is its
 // parent by name, and leads there even once dir has been removed.

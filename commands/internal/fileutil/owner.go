@@ -5,20 +5,18 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
-// The sandbox's one user, whose group has the same name and number.
-const (
-	User = "user"
-	UID  = 1000
-)
+// UID is the number of the sandbox's one user, and of its group.
+const UID = 1000
 
 // OwnerName returns the name of a user or a group, and whether it has one.
-func OwnerName(id int) (string, bool) {
+func OwnerName(c *tool.Call, id int) (string, bool) {
 	switch id {
 	case UID:
-		return User, true
+		return c.Names().User, true
 	case 0:
 		return "root", true
 	}
@@ -26,15 +24,15 @@ func OwnerName(id int) (string, bool) {
 }
 
 // Owner returns the name of a user or a group, or else its number.
-func Owner(id int) string {
-	name, _ := OwnerName(id)
+func Owner(c *tool.Call, id int) string {
+	name, _ := OwnerName(c, id)
 	return name
 }
 
 // ParseOwner reads the name or number of a user or a group.
-func ParseOwner(text string) (int, bool) {
+func ParseOwner(c *tool.Call, text string) (int, bool) {
 	switch text {
-	case User:
+	case c.Names().User:
 		return UID, true
 	case "root":
 		return 0, true

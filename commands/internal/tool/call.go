@@ -189,6 +189,14 @@ func (c *Call) Spawn(child system.Child) (int, error) {
 	return status, err
 }
 
+// Names returns what the user and the machine are called.
+func (c *Call) Names() system.Names {
+	if c.System == nil {
+		return system.DefaultNames
+	}
+	return c.System.Names()
+}
+
 // Zone returns the time zone that TZ names.
 func (c *Call) Zone() *time.Location { return timefmt.Zone(c.Getenv("TZ")) }
 

@@ -22,6 +22,10 @@ type Workload struct {
 	Fresh  bool   `json:"fresh"` // the time includes making a new, empty sandbox
 }
 
+// HostGroup is the group of the workloads that run over a folder of the host, and not over
+// the files that setup.sh writes.
+const HostGroup = "host"
+
 // Group returns the name of the workload's group.
 func (w Workload) Group() string { return cases.SuiteOf(w.ID) }
 

@@ -15,11 +15,12 @@ import (
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/internal/conformance/cases"
 	"github.com/vbash-dev/vbash/internal/conformance/realbash"
+	"github.com/vbash-dev/vbash/vfs"
 )
 
 // Bash is the machine's bash, started for each call. It runs in a temporary folder
 // but not in the jail, whose cost would flatter the others.
-type Bash struct{ temp string }
+type Bash struct{ temp, dir string }
 
 // NewBash runs setup to write the input.
 func NewBash(ctx context.Context, setup string) (*Bash, error) {
@@ -31,7 +32,7 @@ func NewBash(ctx context.Context, setup string) (*Bash, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Bash{temp}
+	b := &Bash{temp, filepath.Join(temp, "input")}
 	err = errors.Join(os.Mkdir(b.Dir(), 0o755), os.Symlink(gawk, filepath.Join(temp, "awk")))
 	if tools := realbash.ToolsDir(); tools != "" {
 		err = errors.Join(err, os.Symlink(filepath.Join(tools, "bin", "jq"), filepath.Join(temp, "jq")))
@@ -43,7 +44,10 @@ func NewBash(ctx context.Context, setup string) (*Bash, error) {
 }
 
 // Dir returns the folder that holds the input.
-func (b *Bash) Dir() string { return filepath.Join(b.temp, "input") }
+func (b *Bash) Dir() string { return b.dir }
+
+// In returns the same bash in another folder. It needs no closing.
+func (b *Bash) In(dir string) *Bash { return &Bash{b.temp, dir} }
 
 func (b *Bash) Name() string { return "bash" }
 func (b *Bash) Close() error { return os.RemoveAll(b.temp) }
@@ -80,6 +84,23 @@ func NewVbash(dir string) (Vbash, error) {
 	}
 	sandbox, err := vbash.New(vbash.Config{Files: files})
 	return Vbash{sandbox}, err
+}
+
+// NewHostVbash works in an overlay on a folder of the host, as vbash --root does.
+func NewHostVbash(host *vfs.Host) (Vbash, error) {
+	const dir = cases.Home + "/project"
+	files, err := vfs.NewMounts(vbash.NewFS(), vfs.Mount{Path: dir, FS: vfs.NewOverlay(host)})
+	if err != nil {
+		return Vbash{}, err
+	}
+	sandbox, err := vbash.New(vbash.Config{FS: files, Dir: dir})
+	return Vbash{sandbox}, err
+}
+
+// GoRoot returns the folder of Go's own tree, which is the input of the host group.
+func GoRoot(ctx context.Context) (string, error) {
+	out, err := exec.CommandContext(ctx, "go", "env", "GOROOT").Output()
+	return strings.TrimSpace(string(out)), err
 }
 
 func (v Vbash) Name() string { return "vbash" }

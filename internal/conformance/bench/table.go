@@ -33,15 +33,18 @@ func Cells(shells []string, rows []Row) [][]string {
 }
 
 func (r Row) ratio(shell, base string) (ratio float64, ok bool) {
-	t, b := r.Timings[shell], r.Timings[base]
-	return float64(t.Median) / float64(b.Median), t.Fault == "" && b.Fault == ""
+	t, timed := r.Timings[shell]
+	b := r.Timings[base]
+	return float64(t.Median) / float64(b.Median), timed && t.Fault == "" && b.Fault == ""
 }
 
 func (r Row) cells(shells []string) []string {
 	cells := []string{r.ID}
 	for i, shell := range shells {
 		text, _, _ := strings.Cut(r.Timings[shell].Fault, ":")
-		if text == "" {
+		if _, timed := r.Timings[shell]; !timed {
+			text = "-"
+		} else if text == "" {
 			text = timeText(r.Timings[shell].Median)
 		}
 		if ratio, ok := r.ratio(shell, shells[0]); ok && i > 0 {

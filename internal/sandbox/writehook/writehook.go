@@ -37,7 +37,8 @@ func (f *FS) ask(ctx context.Context, op, name, from string) (err error) {
 			err = fmt.Errorf("the write hook panicked: %v", r)
 		}
 	}()
-	switch err = f.hook(ctx, op, name, from); {
+	err = f.hook(ctx, op, name, from)
+	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case err == nil || errors.Is(err, fs.ErrPermission):

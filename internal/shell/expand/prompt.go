@@ -62,9 +62,10 @@ func promptEscape(sh *shell.State, s string) (string, int) {
 	if home := sh.Vars.Get("HOME"); len(home) > 1 && (dir == home || strings.HasPrefix(dir, home+"/")) {
 		dir = "~" + dir[len(home):]
 	}
+	shortHost, _, _ := strings.Cut(sh.Names.Host, ".")
 	value, ok := map[byte]string{
-		'a': "\a", 'e': "\x1b", 'n': "\n", 'r': "\r", '[': "", ']': "", '\\': `\`, '$': `\$`, 'h': "localhost", 'H': "localhost",
-		'u': "user", 's': path.Base(sh.Params.Name), 'v': "5.2", 'V': "5.2.15", 'l': "tty", 'w': literal(dir), 'W': literal(path.Base(dir)),
+		'a': "\a", 'e': "\x1b", 'n': "\n", 'r': "\r", '[': "", ']': "", '\\': `\`, '$': `\$`, 'h': shortHost, 'H': sh.Names.Host,
+		'u': sh.Names.User, 's': path.Base(sh.Params.Name), 'v': "5.2", 'V': "5.2.15", 'l': "tty", 'w': literal(dir), 'W': literal(path.Base(dir)),
 		'j': strconv.Itoa(len(sh.Jobs.Listed())), '!': strconv.Itoa(sh.History.Dropped + max(len(sh.History.Lines), 1)), '#': strconv.Itoa(sh.At.Line),
 	}[s[0]]
 	if !ok {

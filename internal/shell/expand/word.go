@@ -107,7 +107,7 @@ func tilde(sh *shell.State, name string) string {
 		variable = "PWD"
 	case "-":
 		variable = "OLDPWD"
-	case "user":
+	case sh.Names.User:
 		return "/home/user"
 	case "root":
 		return "/root"

@@ -6,10 +6,13 @@ package world
 import (
 	"context"
 	"io/fs"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/vbash-dev/vbash/internal/system"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -65,6 +68,15 @@ func (w *FS) Program(info vfs.Info) (name string, ok bool) {
 // starts with. Their times are the first reading of its clock.
 func Default() *vfs.Memory { return defaultTree().Fork() }
 
+// NameFiles returns the files of /etc that hold the names of the user and the machine.
+func NameFiles(names system.Names) map[string]string {
+	return map[string]string{
+		"/etc/passwd":   names.User + ":x:1000:1000::/home/user:/bin/bash\n",
+		"/etc/group":    names.User + ":x:1000:\n",
+		"/etc/hostname": names.Host + "\n",
+	}
+}
+
 const osRelease = `PRETTY_NAME="vbash (a sandbox with the bash and GNU tools of Debian 12)"
 NAME="vbash"
 ID=vbash
@@ -83,9 +95,10 @@ var defaultTree = sync.OnceValue(func() *vfs.Memory {
 		must(vfs.MkdirAll(ctx, m, dir, 0o755))
 	}
 	must(m.Mkdir(ctx, "/tmp", fs.ModeSticky|0o777))
-	must(vfs.WriteFile(ctx, m, "/etc/passwd", []byte("user:x:1000:1000::/home/user:/bin/bash\n"), 0o644))
-	must(vfs.WriteFile(ctx, m, "/etc/group", []byte("user:x:1000:\n"), 0o644))
-	must(vfs.WriteFile(ctx, m, "/etc/hostname", []byte("localhost\n"), 0o644))
+	files := NameFiles(system.DefaultNames)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		must(vfs.WriteFile(ctx, m, name, []byte(files[name]), 0o644))
+	}
 	must(vfs.WriteFile(ctx, m, "/etc/os-release", []byte(osRelease), 0o644))
 	m.SetClock(time.Now)
 	return m

@@ -117,6 +117,12 @@ gunzip packed.gz
 zip -qr out dir
 unzip -q dir.zip -d empty
 /usr/bin/time -o out true
+echo text >out
+cat in >>out
+{ echo a && echo b; } >out
+(sort in) >out
+exec 3>out && echo text >&3 && exec 3>&-
+exec >out && echo text
 sqlite3 db 'create table t(a)'`
 
 func TestEveryFailedWriteIsReported(t *testing.T) {
