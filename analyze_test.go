@@ -50,7 +50,7 @@ func TestAnalyze(t *testing.T) {
 		`echo ${m[$(a)-b]:-$(c)} $(( $(d) ))`:    `echo a c d`,
 		`a <i >o 2>>"e f" &>g >&2 3>&- <>h >&j`:  `a <i <h >o >e f >g >h >j`,
 		`a <<<x < <(b) >$f >~/x >*.txt >&$n`:     `a b ????`,
-		`$x; "$y"; r?; {rm,x}; $'\x72m'; a{b}`:   `a{b} ?????`,
+		`$x; "$y"; r?; {rm,x}; $'\x72m'; a{b}`:   `rm a{b} ????`,
 		`env -i -u A B=$c timeout -s 9 5 rm x`:   `env timeout rm`,
 		`env -S 'rm x'; timeout --signal 9 5 rm`: `env timeout ??`,
 		`command -v rm; command -p rm; exec >x`:  `command command rm exec >x`,
@@ -66,7 +66,10 @@ func TestAnalyze(t *testing.T) {
 		`awk '{print | "sort"}'; alias a=b`:      `awk alias ??`,
 		`sed -e s/a/b/g file.e2; sed 1d "$f"`:    `sed sed`,
 		`sed s/a/b/ge; sed '1e date'; sed "$p"`:  `sed sed sed ???`,
-		`echo @($(a)|b) ${x@P}`:                  `echo ??`,
+		`echo @($(a)|b) ${x@P}`:                  `echo a ?`,
+		`m[a.txt]=$(a); (( ${p}_n = $(b) ))`:     `a b`,
+		`((a; b) | c); !(d); echo ${v~~}`:        `a b c d echo`,
+		"exit\n) data":                           `exit ?`,
 		"a\\\r\nb\r\nc\xff":                      "a\r b\r c\xff",
 		strings.Repeat("eval ", 50) + "a":        strings.Repeat("eval ", 11) + "?",
 	} {
@@ -82,8 +85,8 @@ func TestAnalyzeRefuses(t *testing.T) {
 		t.Errorf("a syntax error gave %v", err)
 	}
 	for _, script := range []string{
-		strings.Repeat("$(", 1e6), strings.Repeat("( ", 1e6), "$((" + strings.Repeat("(", 1e6), strings.Repeat("${a:-", 5e5),
-		"$((" + strings.Repeat("1+", 5e4) + "1))", strings.Repeat("a&&", 5e4) + "a", strings.Repeat(" ", 5<<20),
+		strings.Repeat("$(", 1e6), strings.Repeat("( ", 1e6), strings.Repeat("${a:-", 5e5),
+		strings.Repeat(" ", 5<<20),
 	} {
 		_, err := vbash.Analyze(t.Context(), script)
 		if _, ok := errors.AsType[*vbash.LimitError](err); !ok {

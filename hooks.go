@@ -2,7 +2,6 @@ package vbash
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 
@@ -81,17 +80,12 @@ func (s *Sandbox) applyRewrite(ctx context.Context, req *shell.Request) (out she
 		return nil
 	})
 	if out.Err != nil {
-		out.Status, refusal = shell.StopStatus(out.Err), nil
-		if limit, ok := errors.AsType[*LimitError](out.Err); ok {
-			refusal = limit
-		}
+		return req.Refuse(out.Err), false
 	}
-	if refusal != nil && req.Stderr != nil {
-		_, _ = fmt.Fprintf(req.Stderr, "bash: %v\n", refusal) // the status says as much
-	} else if refusal != nil {
-		out.Stderr = fmt.Sprintf("bash: %v\n", refusal)
+	if refusal != nil {
+		req.Explain(&out, refusal)
 	}
-	return out, refusal == nil && out.Err == nil
+	return out, refusal == nil
 }
 
 // The statuses of a script that did not start.

@@ -129,6 +129,10 @@ func TestRewriteKeepsMeaning(t *testing.T) {
 		`declare -A m=([a-b]=1 [c+d]=2); k=c; m[x-y]=3; echo ${m[a-b]} "${m[$k+d]}" ${m["x-y"]}`,
 		"cat <<E | od -c\na\r\n\xff \U0010FE0D\nE\necho a\rb\r",
 		`[[ ! -f x && -f y || a == a ]]; echo $?`,
+		`declare -A m; a=1 b=2; m[a.txt]=1; m[/x/y]=$(echo 2); m[$a:$b]=3; echo "${m[@]}"`,
+		`p=a; (( ${p}_n = $(echo 1) )); for ((${p}_i = 0; a_i < 1; a_i++)); do echo $a_n; done`,
+		`((echo a; echo b) | wc -l); v=aB; echo ${v~~} "$(echo ${v~})"`,
+		"echo a; exit\n) not a script",
 	} {
 		prints(t, reprinted, script, output(t, plain, script))
 	}

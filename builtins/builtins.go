@@ -26,7 +26,8 @@ func IsSpecial(name string) bool {
 	}, name)
 }
 
-// find is a switch and not a map because builtins such as type refer back to it.
+// find returns a builtin, or nil. It is a switch because Go refuses to initialise a map whose
+// functions, such as that of type, refer back to it.
 func find(name string) shell.Builtin {
 	switch name {
 	case ":", "true":

@@ -191,7 +191,7 @@ func rarerNamesOf(sh *shell.State, kind string) (names []string) {
 
 // entriesOf lists a directory, given with its last slash, as paths that start with it.
 func entriesOf(sh *shell.State, dir string) (names []string) {
-	entries, _ := sh.FS.ReadDir(sh.Ctx, sh.Dirs.Absolute(dir+".")) // what cannot be listed completes to nothing
+	entries, _ := sh.FS.ReadDir(sh.Ctx, sh.Dirs.Absolute(dir+".")) // What cannot be listed completes to nothing.
 	for _, e := range entries {
 		sh.Meter.Alloc(32 + len(dir) + len(e.Name))
 		names = append(names, dir+e.Name)

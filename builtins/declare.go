@@ -37,7 +37,7 @@ func (d *declaration) readAttrs(opts flags) {
 		}
 	}
 	if chosen := d.on & cases; chosen&(chosen-1) != 0 {
-		d.off |= cases // they cancel out
+		d.off |= cases // Asking for two kinds of case gives neither.
 	} else if chosen != 0 {
 		d.off |= cases &^ chosen
 	}
@@ -247,7 +247,8 @@ func (d *declaration) prepare(name string, assigns, element bool) (string, bool)
 	return name, true
 }
 
-// place picks the variable that a name means: a new local, a global, or the one in sight.
+// place picks the variable that a declaration of name is about: a new local, a global, or the
+// one in sight. It returns the name that reaches it.
 func (d *declaration) place(name string) (string, bool) {
 	sh := d.sh
 	switch {
@@ -269,6 +270,7 @@ func (d *declaration) place(name string) (string, bool) {
 	return place.Name, place.Name != ""
 }
 
+// seal makes a variable read-only, if that was asked for. It comes last, after the assignment.
 func (d *declaration) seal(name string) bool {
 	if d.on&shell.ReadOnly != 0 {
 		d.sh.Vars.Own(name).Attrs |= shell.ReadOnly

@@ -106,7 +106,8 @@ func usage(sh *shell.State, name string) int {
 	return special(sh, statusUsage)
 }
 
-// special returns the status of a fault, which in POSIX mode ends the shell if a special builtin had it.
+// special returns the status of a builtin's fault. In POSIX mode a fault of a special builtin
+// ends the shell instead.
 func special(sh *shell.State, status int) int {
 	if sh.Options.Has(shell.Posix) && IsSpecial(sh.At.Builtin) && !sh.Options.Has(shell.Interactive) && !sh.At.UnderCommand {
 		sh.Exit(status)
@@ -118,7 +119,7 @@ func notIdentifier(sh *shell.State, text string) int {
 	return sh.Complain("`%s': not a valid identifier", text)
 }
 
-// listing gathers a builtin's output under the budget.
+// listing gathers a builtin's output, and charges for it, so that it can be printed in one write.
 type listing struct {
 	sh  *shell.State
 	buf []byte

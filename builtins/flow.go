@@ -250,7 +250,8 @@ func builtin(sh *shell.State, args []string) int {
 	return nested(sh, args)
 }
 
-// nested runs what command or builtin was given, which may be one of them again.
+// nested runs the operands of command or builtin. They may name one of the two again, without
+// end, so each counts as a level of nesting.
 func nested(sh *shell.State, args []string) int {
 	mark := sh.Nest()
 	status := sh.Runner.Command(sh, args)

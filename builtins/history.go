@@ -124,7 +124,7 @@ func fc(sh *shell.State, args []string) int {
 	operands = append(operands, args[end:]...)
 	lines := sh.History.Lines
 	if sh.Options.Has(shell.History) && len(lines) > 0 {
-		lines = lines[:len(lines)-1] // that is this command
+		lines = lines[:len(lines)-1] // The last line is this very command.
 	}
 	switch editor, _ := opts.lookup('e'); {
 	case len(lines) == 0:

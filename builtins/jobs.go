@@ -53,7 +53,7 @@ func jobs(sh *shell.State, args []string) (status int) {
 	out, reported := listing{sh: sh}, map[*shell.Job]bool{}
 	for _, j := range chosen {
 		switch ended := j.Ended(); {
-		case opts.has('s') || ended && opts.has('r') || !ended && opts.has('n'): // no job is ever stopped
+		case opts.has('s') || ended && opts.has('r') || !ended && opts.has('n'): // No job is ever stopped.
 		case opts.has('p'):
 			out.printf("%d\n", j.Proc.Pid)
 		default:
@@ -214,7 +214,7 @@ func disown(sh *shell.State, args []string) (status int) {
 			status = 1
 		}
 	}
-	if !opts.has('h') { // that only spares a job the HUP that no sandbox sends
+	if !opts.has('h') { // With -h the job is only spared a HUP, which no sandbox sends.
 		sh.Jobs.Forget(func(j *shell.Job) bool { return chosen[j] || everything && (!opts.has('r') || !j.Ended()) })
 	}
 	return status

@@ -114,7 +114,7 @@ func formatTime(sh *shell.State, format string, seconds int64) string {
 	if text := timefmt.Format(&sh.Meter, format, t.In(timefmt.Zone(zone))); len(text) < 128 {
 		return text
 	}
-	return "" // bash's buffer holds no more
+	return "" // Bash prints nothing if the result overflows its buffer.
 }
 
 func test(sh *shell.State, args []string) int {

@@ -115,7 +115,7 @@ func (r *reader) take(text []byte, c byte, quoted *bool) (_ []byte, ended bool) 
 func (r *reader) gatherCharacters() (string, error) {
 	var text, one []byte
 	var err error
-	quoted, start := false, 0 // start is where the character being read begins
+	quoted, start := false, 0 // The character that is being read begins at start.
 	for n := int64(0); n < r.count; {
 		one, err = r.more(one[:0], 1, r.delim)
 		if err != nil {

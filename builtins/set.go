@@ -114,7 +114,7 @@ func shopt(sh *shell.State, args []string) int {
 		switch option, ok := shell.FindOption(table, name); {
 		case !ok:
 			status = sh.Complain("%s: invalid %s name", name, kind)
-		case changes && (name == "login_shell" || name == "restricted_shell"): // as in bash, these only report
+		case changes && (name == "login_shell" || name == "restricted_shell"): // As in bash, these can be read but not set.
 		case changes:
 			sh.SetOption(option, opts.has('s'))
 		default:

@@ -156,7 +156,7 @@ func (s *startup) longOption(sh *shell.State, name string, rest []string) []stri
 		s.noRC = true
 	case "--as-file":
 		s.asFile = true
-	case "--noediting": // there is no line editor to turn off
+	case "--noediting": // There is no line editor to turn off.
 	case "--rcfile", "--init-file":
 		if len(rest) == 0 {
 			badStartup(sh, name[2:]+": option requires an argument\n")
@@ -232,7 +232,7 @@ func (s *startup) run(sh *shell.State) int {
 	sh.Params.Set(s.operands)
 	sh.Input = shell.FromStdin
 	s.readStartupFiles(sh)
-	text, _ := sh.Files.ReadAll(sh.Files.Get(0), sh.Meter.Budget().Limits.Script) // as in bash, what cannot be read is an empty script
+	text, _ := sh.Files.ReadAll(sh.Files.Get(0), sh.Meter.Budget().Limits.Script) // As in bash, what cannot be read is an empty script.
 	input := shell.NewText(sh.Ctx, "")
 	sh.Files.SetOwnStdin(shell.NewStream(input))
 	keepHistory(sh, "-r")

@@ -57,7 +57,7 @@ func (c *console) announce(message string) {
 	if c.stderr.midLine {
 		message = "\n" + message
 	}
-	_ = c.stderr.put([]byte(message)) // the error that is returned says the same
+	_ = c.stderr.put([]byte(message)) // If this fails, the host still gets the message as an error.
 }
 
 // sink is standard output or error.
@@ -72,7 +72,7 @@ type sink struct {
 func (s *sink) open(to io.Writer) {
 	s.to = to
 	if to != nil && len(s.buf) > 0 {
-		_ = s.put(s.buf) // the next write fails too
+		_ = s.put(s.buf) // If this fails, so will the script's next write.
 		s.buf = nil
 	}
 }
@@ -194,7 +194,8 @@ func (s *source) read(ctx context.Context, p, delim []byte) (int, error) {
 	return copy(p, next), nil
 }
 
-// fill gets bytes or an error, or else returns what to wait on.
+// fill makes sure that there are bytes or an error to hand out. If it has to wait for the
+// host's reader, it returns a channel that is closed when that is done.
 func (s *source) fill() chan struct{} {
 	if len(s.buf) > 0 || s.err != nil || s.reading != nil {
 		return s.reading

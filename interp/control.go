@@ -36,8 +36,8 @@ func runIf(sh *shell.State, c *ast.If) {
 	}
 }
 
-// leaves takes a break or continue that is meant for this loop, and reports
-// whether the loop ends.
+// leaves is called after each turn of a loop, and reports whether the loop ends. A break
+// or continue uses up one of its levels here, and is over when none is left.
 func leaves(sh *shell.State) bool {
 	flow := sh.Flow.Jump
 	if flow == shell.NoJump || flow == shell.Return {
@@ -198,7 +198,7 @@ func askChoice(sh *shell.State, words []string, show bool) (string, bool) {
 func menu(sh *shell.State, words []string) string {
 	digits, width := len(strconv.Itoa(len(words))), 0
 	for _, word := range words {
-		width = max(width, expand.Length(sh, word)+digits+4)
+		width = max(width, sh.Chars.Length(word)+digits+4)
 		sh.Meter.Alloc(2 * (len(word) + 32))
 	}
 	screen, err := strconv.Atoi(sh.Vars.Get("COLUMNS"))
@@ -224,7 +224,7 @@ func menu(sh *shell.State, words []string) string {
 				}
 			}
 			fmt.Fprintf(&b, "%*d) %s", size, i+1, words[i])
-			at += size + 2 + expand.Length(sh, words[i])
+			at += size + 2 + sh.Chars.Length(words[i])
 		}
 		b.WriteByte('\n')
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
+// define runs the definition of a function, and returns its status.
 func define(sh *shell.State, s *ast.Stmt, c *ast.Function) int {
 	posix := sh.Options.Has(shell.Posix)
 	if strings.ContainsAny(c.Name, "$`'\"\\") || posix && !ast.IsName(c.Name) {
@@ -38,9 +39,10 @@ func define(sh *shell.State, s *ast.Stmt, c *ast.Function) int {
 	return 0
 }
 
-// Call implements shell.Runner.
+// Call runs a function for a builtin.
 func (runner) Call(sh *shell.State, f *shell.Function, args []string) int { return call(sh, f, args) }
 
+// call runs a function with its own parameters, scope and frame.
 func call(sh *shell.State, f *shell.Function, args []string) int {
 	if v := sh.Vars.Find("FUNCNEST"); v != nil {
 		checkNesting(sh, f, v.Text())

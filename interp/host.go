@@ -34,7 +34,7 @@ func runHost(sh *shell.State, cmd commands.Command, path string, args []string) 
 		}
 		done := make(chan int, 1)
 		go func() {
-			status := 1 // if it calls runtime.Goexit
+			status := 1 // This stands if the command calls runtime.Goexit.
 			defer func() { done <- status }()
 			status = invoke(ctx, cmd, p)
 		}()
@@ -52,7 +52,8 @@ func runHost(sh *shell.State, cmd commands.Command, path string, args []string) 
 // errEnded is what a host's command gets from its Process once it is over.
 var errEnded = errors.New("the command has ended")
 
-// gate stands between a host's command and the sandbox.
+// gate stands between a host's command and the sandbox. Every call on the command's Process
+// goes through it, so that a command which was left behind can no longer reach anything.
 type gate struct {
 	ctx  context.Context
 	view commandView
@@ -81,7 +82,7 @@ func (g *gate) shut(cancel context.CancelFunc) {
 	cancel()
 	g.inside.Wait()
 	for f := range g.files {
-		_ = f.file.Close() // its owner is gone
+		_ = f.file.Close() // The command that could have been told of a failure is gone.
 	}
 }
 

@@ -33,6 +33,7 @@ type stage struct {
 	status int
 }
 
+// runPipeline runs each statement in a subshell, with pipes between them, and sets the statuses.
 func runPipeline(sh *shell.State, stmts ast.List) {
 	b := sh.Meter.Budget()
 	if int64(len(stmts)) > b.Limits.Jobs {
@@ -79,7 +80,7 @@ func runPipeline(sh *shell.State, stmts ast.List) {
 // stages than these, it returns the input of the next.
 func (p *pipeline) fork(sh *shell.State, stmts ast.List, total int) (input *shell.Stream) {
 	p.running.Add(len(stmts))
-	p.started = 1 // the first is the caller's
+	p.started = 1 // The caller runs the first stage itself.
 	for i, s := range stmts {
 		child := sh.Fork(sh.Ctx)
 		if _, ok := s.Cmd.(*ast.Simple); ok {
@@ -102,7 +103,8 @@ func (p *pipeline) fork(sh *shell.State, stmts ast.List, total int) (input *shel
 	return input
 }
 
-// claim reports whether stage i is the next to start, and if so marks it as started.
+// claim reports whether stage i is the next to start, and if so marks it as started. The
+// end of the stage before, a full pipe and the timer all race to start it.
 func (p *pipeline) claim(i int) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -127,7 +129,7 @@ func (p *pipeline) runFrom(i int) {
 func (p *pipeline) startUpTo(n int) {
 	for i := range n {
 		if p.claim(i) && !p.budget.Help(func() { p.runFrom(i) }) {
-			p.runFrom(i) // the run has stopped, so this only closes the subshells
+			p.runFrom(i) // The run has stopped, so this only closes the subshells.
 		}
 	}
 }

@@ -24,6 +24,7 @@ func runProcess(sh *shell.State, body func()) (status int) {
 	return runToExit(sh, body)
 }
 
+// runToExit runs body, and then the EXIT trap unless the shell was killed outright.
 func runToExit(sh *shell.State, body func()) int {
 	signal := guard(sh, body)
 	if !sh.Traps.Has(shell.ExitTrap) || signal == int(system.SigKill) || sh.RunCtx.Err() != nil {
@@ -32,7 +33,7 @@ func runToExit(sh *shell.State, body func()) int {
 	status := sh.Status
 	if signal != 0 {
 		sh.Revive()
-		sh.Status = sh.Traps.StatusBefore // as in bash, the trap sees the last command's status
+		sh.Status = sh.Traps.StatusBefore // As in bash, the trap sees the last command's status.
 	}
 	sh.Flow.Jump = shell.NoJump
 	guard(sh, sh.Traps.RunExit)
@@ -42,8 +43,8 @@ func runToExit(sh *shell.State, body func()) int {
 	return sh.Status
 }
 
-// guard runs body and stops whatever unwinds it. It returns the signal that
-// killed the shell, if one did.
+// guard runs body, and turns any panic that leaves it into the shell's status: an exit, a
+// limit, a signal or a fault of ours. It returns the signal that killed the shell, if one did.
 func guard(sh *shell.State, body func()) (signal int) {
 	defer func() {
 		sh.Flow.Unwinding = 0
@@ -57,12 +58,13 @@ func guard(sh *shell.State, body func()) (signal int) {
 		}
 	}()
 	body()
-	sh.Meter.Check() // a last command may have signalled the shell
+	sh.Meter.Check() // The last command may have sent the shell a signal.
 	return 0
 }
 
-// causeOfDeath returns the signal and status of an aborted process. If it was the
-// run that stopped, the parent's next check finds that too.
+// causeOfDeath returns the signal and status of an aborted process. If the cause is no
+// signal then the whole run has stopped, and the status hardly matters, since the parent
+// will abort at its next check.
 func causeOfDeath(cause error) (signal, status int) {
 	if signal, ok := errors.AsType[system.Signal](cause); ok {
 		return int(signal), 128 + int(signal)
@@ -72,7 +74,7 @@ func causeOfDeath(cause error) (signal, status int) {
 
 // crashed reports a panic, which fails only the command that had it.
 func crashed(sh *shell.State, name string, value any) int {
-	_, _ = sh.Files.Get(2).Write(sh.Ctx, fmt.Appendf(nil, "%s: internal error: %v\n", name, value)) // nowhere is left to report this
+	_, _ = sh.Files.Get(2).Write(sh.Ctx, fmt.Appendf(nil, "%s: internal error: %v\n", name, value)) // There is nowhere left to report a failure.
 	return 1
 }
 
@@ -101,6 +103,7 @@ func runFinally(sh *shell.State, list ast.List) {
 	runList(sh, list)
 }
 
+// markFinal notes the statement that ends list, if it is one that bash would run by exec.
 func markFinal(sh *shell.State, list ast.List) {
 	if len(list) == 0 {
 		return
@@ -114,13 +117,14 @@ func markFinal(sh *shell.State, list ast.List) {
 	}
 }
 
-// runAlone runs the one command that a subshell was made for.
+// runAlone runs the one command that a subshell was made for, as in a pipeline or a job.
+// Nothing follows it, so it may take the process over.
 func runAlone(sh *shell.State, s *ast.Stmt) {
 	sh.Meter.Step()
 	switch s.Cmd.(type) {
 	case *ast.Simple:
 		sh.Next.EndsProcess = true
-		sh.Traps.Suspend(shell.OnDebug) // the parent has run it
+		sh.Traps.Suspend(shell.OnDebug) // The parent has already run the trap for this command.
 	case *ast.Subshell:
 		sh.Next.EndsProcess = s.Redirs == nil
 	}
@@ -131,7 +135,8 @@ func runAlone(sh *shell.State, s *ast.Stmt) {
 	}
 }
 
-// announceAlone is announce for a command that is about to get a subshell.
+// announceAlone runs the DEBUG trap for a simple command that is about to get a subshell
+// of its own. Bash runs it in the parent, where the trap can change variables.
 func announceAlone(sh *shell.State, s *ast.Stmt) {
 	if _, ok := s.Cmd.(*ast.Simple); ok {
 		announce(sh, s)

@@ -23,7 +23,7 @@ type startError struct {
 func (e *startError) Error() string { return e.text }
 func (e *startError) Unwrap() error { return e.err }
 
-// Program implements shell.Runner.
+// Program runs the file at path, or prints why it cannot.
 func (runner) Program(sh *shell.State, path string, args []string) int {
 	status, err := execute(sh, path, args)
 	if err == nil {
@@ -118,7 +118,7 @@ func readHead(sh *shell.State, path string) (string, error) {
 	}
 	defer s.Release()
 	var head [256]byte
-	n, _ := s.Read(sh.Ctx, head[:]) // what cannot be read fails again when it is run
+	n, _ := s.Read(sh.Ctx, head[:]) // What cannot be read will fail again when it is run.
 	return string(head[:n]), nil
 }
 

@@ -63,7 +63,8 @@ func (r *redirector) apply(redirs []*ast.Redirect) bool {
 	return true
 }
 
-// applyOutside is apply with the command's own variables out of sight.
+// applyOutside is apply for a command with assignments before it. In x=1 cmd >$x, the
+// redirection must not see the new x.
 func (r *redirector) applyOutside(redirs []*ast.Redirect, assigns []*ast.Assign) bool {
 	if assigns != nil && redirs != nil {
 		defer r.sh.Vars.HideTemporaries()()

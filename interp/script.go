@@ -11,7 +11,7 @@ import (
 	"github.com/vbash-dev/vbash/internal/shell/parse"
 )
 
-// Eval implements shell.Runner.
+// Eval runs text in the shell itself, for eval, source and traps.
 func (runner) Eval(sh *shell.State, script shell.Script) int {
 	sh.Descend()
 	mark, builtin, line := sh.Nest(), sh.At.Builtin, sh.At.Line

@@ -108,7 +108,8 @@ func (s *session) begin(ctx context.Context) *shell.State {
 	return sh
 }
 
-// sweep forgets the earlier runs whose jobs have ended, and tells of those that a limit ended.
+// sweep forgets the earlier runs whose jobs have all ended. If a limit ended them, it says
+// so on standard error, since no call was there to return that error.
 func (s *session) sweep() {
 	s.lingering = slices.DeleteFunc(s.lingering, func(ctx context.Context) bool {
 		b := budget.From(ctx)

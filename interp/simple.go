@@ -10,6 +10,7 @@ import (
 	"github.com/vbash-dev/vbash/internal/shell/expand"
 )
 
+// runSimple expands and runs a command that is only assignments, words and redirections.
 func runSimple(sh *shell.State, s *ast.Stmt, c *ast.Simple) int {
 	last := sh.Next.EndsProcess || s == sh.Next.ExecStmt && !sh.Traps.Has(^shell.TrapKinds(0))
 	sh.Next.EndsProcess, sh.SubstitutionStatus = false, 0
@@ -125,7 +126,7 @@ func (inv *invocation) trace(sh *shell.State) {
 		quoted[i] = sh.Quote.IfNeeded(arg)
 	}
 	if line := expand.Join(sh, quoted, " "); inv.compounds != nil {
-		sh.Next.Trace = line // it follows the traces of the arrays
+		sh.Next.Trace = line // The builtin prints it, after the traces of its arrays.
 	} else {
 		expand.Trace(sh, line)
 	}
@@ -178,7 +179,7 @@ func (inv *invocation) run(sh *shell.State) int {
 	return runner{}.Command(sh, inv.args)
 }
 
-// Command implements shell.Runner.
+// Command runs the builtin or the program that args name, passing over functions.
 func (r runner) Command(sh *shell.State, args []string) int {
 	if builtin := builtins.Lookup(sh, args[0]); builtin != nil {
 		sh.Next.EndsProcess = false

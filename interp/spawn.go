@@ -17,7 +17,8 @@ import (
 	"github.com/vbash-dev/vbash/vfs"
 )
 
-// commandView is the shell as a command sees it, while the shell waits for that command.
+// commandView is the system.System that a command is given. It reads the state of the
+// shell, which is safe because the shell waits for the command.
 type commandView struct {
 	sh       *shell.State
 	path     string // of the program, which is its $_
@@ -58,7 +59,7 @@ func (v *commandView) Names() system.Names { return v.sh.Names }
 
 func (v *commandView) Kernel() system.Kernel { return v.sh.Kernel(v.last) }
 
-// Spawn implements system.System.
+// Spawn runs a program for the command, in a subshell with the streams that the command chose.
 func (v *commandView) Spawn(ctx context.Context, c system.Child) (status int, err error) {
 	if len(c.Args) == 0 {
 		return 0, fs.ErrNotExist
@@ -87,7 +88,7 @@ func (v *commandView) Spawn(ctx context.Context, c system.Child) (status int, er
 // argumentCost is what an argument takes in the lists that a command and its parent keep.
 const argumentCost = 64
 
-// become runs a program in a subshell that was made for it.
+// become runs a program in a subshell that was made for it, as execvp(3) would after a fork.
 func become(sh *shell.State, c system.Child) (int, error) {
 	sh.Descend()
 	sh.Meter.Step()
@@ -205,7 +206,8 @@ func (a *adapter) Close() error {
 	return nil
 }
 
-// finish waits for the jobs that still write here, and then cuts off any that are left.
+// finish is called when the child has ended. It waits for the child's jobs to finish writing,
+// and then cuts the adapter off, since the command's stream is about to become invalid.
 func (a *adapter) finish(ctx context.Context) {
 	if a.w != nil {
 		select {

@@ -63,14 +63,15 @@ func statusOf(ok bool) int {
 	return 1
 }
 
-// failed runs the ERR trap, if it was set when the command began, and applies errexit.
+// failed deals with a command that failed outside any condition. It runs the ERR trap, if
+// that was set when the command began, and ends the shell under set -e.
 func failed(sh *shell.State, s *ast.Stmt, trapped bool) {
 	if trapped {
 		sh.At.Line = s.Line
 		sh.Traps.Run(shell.OnErr)
 	}
 	if sh.Options.Has(shell.ErrExit) && sh.Flow.Jump == shell.NoJump {
-		sh.Unwind(shell.Exiting, sh.Status) // unlike exit, this leaves the functions before the EXIT trap runs
+		sh.Unwind(shell.Exiting, sh.Status) // Unlike exit, this leaves the functions before the EXIT trap runs.
 	}
 }
 
@@ -98,7 +99,8 @@ func runCommand(sh *shell.State, s *ast.Stmt) (own bool) {
 	return own
 }
 
-// finish records the status of a pipeline of one command.
+// finish records a command's status. Bash takes a lone command for a pipeline of one, so
+// this sets PIPESTATUS too.
 func finish(sh *shell.State, status int) {
 	sh.Status, sh.PipeStatus = status, append(sh.PipeStatus[:0], status)
 }
@@ -113,6 +115,7 @@ func runRedirected(sh *shell.State, s *ast.Stmt) (own bool) {
 	return runCompound(sh, s)
 }
 
+// runCompound runs a command of any other kind than a simple one. Its result is as for runCommand.
 func runCompound(sh *shell.State, s *ast.Stmt) (own bool) {
 	switch c := s.Cmd.(type) {
 	case *ast.ArithCmd:
@@ -159,7 +162,7 @@ func runCompound(sh *shell.State, s *ast.Stmt) (own bool) {
 }
 
 // announce makes s the current command and runs the DEBUG trap. It reports whether
-// the command should run.
+// Only the comma is left.nd should run.
 func announce(sh *shell.State, s *ast.Stmt) bool {
 	if sh.Traps.Running == 0 {
 		sh.At.Stmt = s

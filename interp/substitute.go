@@ -11,7 +11,7 @@ import (
 	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
-// Substitute implements shell.Runner.
+// Substitute runs $(...) and returns its output, without the newlines at its end.
 func (runner) Substitute(sh *shell.State, sub *ast.CmdSub) string {
 	var text string
 	if redir := onlyInput(sub.Body); redir != nil {
@@ -45,10 +45,11 @@ func readInput(sh *shell.State, redir *ast.Redirect) (string, int) {
 	if !r.one(redir) {
 		return "", 1
 	}
-	text, _ := sh.Files.ReadAll(sh.Files.Get(0), math.MaxInt64) // as in bash, a directory reads as empty
+	text, _ := sh.Files.ReadAll(sh.Files.Get(0), math.MaxInt64) // As in bash, a directory reads as empty.
 	return text, 0
 }
 
+// capture runs the commands of a substitution in a subshell, and returns their output and status.
 func capture(sh *shell.State, sub *ast.CmdSub) (string, int) {
 	sh.Meter.Alloc(shell.SubshellCost)
 	output := shell.NewCapture(sh.Ctx)
@@ -71,7 +72,7 @@ func capture(sh *shell.State, sub *ast.CmdSub) (string, int) {
 		}
 	})
 	select {
-	case <-output.Closed: // jobs that it started may still be writing
+	case <-output.Closed: // Jobs that it started may still be writing.
 	case <-sh.Ctx.Done():
 	}
 	text := output.Take()
@@ -87,7 +88,7 @@ func runBackquoted(sh *shell.State, source string) {
 	sh.Status = runScript(sh, shell.Script{Text: source, Line: sh.At.Line, Origin: "command substitution"}, nil)
 }
 
-// Pipe implements shell.Runner.
+// Pipe starts <(...) or >(...) as a job, and returns the path of the pipe that leads to it.
 func (runner) Pipe(sh *shell.State, sub *ast.ProcSub) string {
 	fd := highFD(sh, 63)
 	child := sh.ForkJob()

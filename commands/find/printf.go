@@ -27,7 +27,10 @@ func (p *parser) printf(out *tool.Writer, format string) test {
 	for format != "" {
 		p.c.Meter.Alloc(64)
 		var next piece
-		switch n := strings.IndexAny(format+"%", `%\`); {
+		p.c.Meter.Check()
+		switch n := strings.IndexAny(format, `%\`); {
+		case n < 0:
+			next.text, format = format, ""
 		case n > 0:
 			next.text, format = format[:n], format[n:]
 		case format[0] == '\\':

@@ -151,7 +151,7 @@ func (a *Assoc) set(key, text string) {
 		}
 		if len(a.entries) >= 2*int(a.buckets()) {
 			a.grown++
-			for k, e := range a.entries { // moving a chain reverses it
+			for k, e := range a.entries { // When bash's table grows, each bucket's order is reversed.
 				a.entries[k] = assocEntry{e.text, -e.age}
 			}
 		}

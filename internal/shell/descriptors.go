@@ -38,7 +38,7 @@ type ProcSub struct {
 	FD     int
 	Stream *Stream
 	Job    *Job
-	LetGo  func() // for a >(...), closes the shell's own hold on the reading end
+	LetGo  func() // if this is a >(...), it closes the shell's own hold on the reading end
 }
 
 // HoldsProcSubs reports whether a process substitution may be waiting for a descriptor that the shell has open.
@@ -66,7 +66,7 @@ func (files *Files) Swap(fd int, s *Stream) *Stream {
 	return old
 }
 
-// Set is SwapFD that closes what was there.
+// Set is like Swap, but closes what was there.
 func (files *Files) Set(fd int, s *Stream) { files.Swap(fd, s).Release() }
 
 // HasOwnStdin reports whether standard input is still what the shell started with.

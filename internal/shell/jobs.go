@@ -94,7 +94,7 @@ func (jobs *Jobs) Start(child *State, stmt *ast.Stmt, f func() int) *Job {
 		sh.Meter.Check()
 	}
 	if t.inherited != nil {
-		t.reaped = 0 // it counted the parent's jobs
+		t.reaped = 0 // Until now it was a count of the parent's jobs.
 	}
 	t.list, t.inherited, jobs.LastPid = append(t.list, job), nil, job.Proc.Pid
 	return job
@@ -127,16 +127,16 @@ func (jobs *Jobs) Listed() []*Job {
 	return slices.Clip(jobs.list)
 }
 
-// reap notes the jobs that bash would now drop in silence: under -c whenever it
-// has waited for a command, and in a script as a loop goes round.
+// reap marks the jobs that have ended as no longer listed. Bash drops them without a word
+// whenever it has waited for a command under -c, and in a script as a loop goes round.
 func (jobs *Jobs) reap() {
 	if len(jobs.list) > 0 && (jobs.sh.Input == FromString || jobs.sh.Flow.Loops > 0) {
 		jobs.reaped = jobs.endings.Load()
 	}
 }
 
-// Reaped reports whether jobs leaves a job out. Wait still finds it: jobs end so
-// much sooner here that a script would otherwise lose races which it wins in bash.
+// Reaped reports whether the jobs builtin leaves a job out. The wait builtin still finds it,
+// since jobs end so much sooner here that a script would lose races which it wins in bash.
 func (jobs *Jobs) Reaped(j *Job) bool {
 	return j.Ended() && j.order <= jobs.reaped && (jobs.sh.Input == FromString || j.Proc.Pid != jobs.LastPid)
 }

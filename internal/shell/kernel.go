@@ -39,7 +39,7 @@ func (k kernel) Processes() []system.Process {
 	list := make([]system.Process, 0, len(k.m.processes))
 	for _, p := range k.m.processes {
 		if p.ctx.Err() != nil {
-			continue // it was killed, and has yet to notice
+			continue // The process was killed, and has yet to notice.
 		}
 		image := cmp.Or(p.image.Load(), &Image{Path: "bash", Args: []string{"bash"}})
 		list = append(list, system.Process{

@@ -66,12 +66,13 @@ type pins struct {
 	bytes, swept int // in list now, and after the last sweep
 }
 
+// pin is a replaced value. The subshells with ids from from up to to can still see it.
 type pin struct {
 	from, to uint64
 	bytes    int
 }
 
-// isRead needs the lock.
+// isRead reports whether a job that is still running can see a replaced value. The caller holds the lock.
 func (p *pins) isRead(old pin) bool {
 	i, _ := slices.BinarySearch(p.readers, old.from)
 	return i < len(p.readers) && p.readers[i] < old.to
@@ -95,6 +96,7 @@ func (sh *State) pin(owner uint64, n int) {
 	}
 }
 
+// sweepPins frees the replaced values that no job can read any more.
 func (sh *State) sweepPins() {
 	p := &sh.pins
 	p.mu.Lock()
@@ -110,7 +112,8 @@ func (sh *State) sweepPins() {
 	p.swept = p.bytes
 }
 
-// RunBeside lists the shell among those that may read its origin's values while that goes on.
+// RunBeside tells the shell that this one was forked from that they now run at the same time.
+// That shell then stays charged for the values that it replaces, which this one may still read.
 func (sh *State) RunBeside() {
 	if sh.pins.listed || sh.pins.origin == nil {
 		return
@@ -123,7 +126,8 @@ func (sh *State) RunBeside() {
 	p.readers = slices.Insert(p.readers, i, sh.id)
 }
 
-// retire frees the memory of a shell that has ended, or leaves that to its last job.
+// retire frees the memory of a shell that has ended. If its jobs can still read its values,
+// the last of them does that instead, when it ends.
 func (sh *State) retire() {
 	p := &sh.pins
 	p.mu.Lock()
@@ -139,7 +143,8 @@ func (sh *State) retire() {
 	}
 }
 
-// dropReader reports whether the reader was the last of a shell that has ended.
+// dropReader forgets a job that has ended. It reports whether that was the last reader of a
+// shell that has ended too, whose memory the caller must then free.
 func (p *pins) dropReader(id uint64) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()

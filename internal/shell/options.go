@@ -212,7 +212,7 @@ func (sh *State) GlobFlags(fold Option) glob.Flags {
 
 // KeepOptionsLocal makes the options of set go back to what they are when the function returns.
 func (sh *State) KeepOptionsLocal() {
-	frame, options := *sh.At.Frame, sh.Options // a subshell shares its parent's frames
+	frame, options := *sh.At.Frame, sh.Options // The frame is copied, since a parent shell may share it.
 	if frame.Options == nil {
 		frame.Options, sh.At.Frame = &options, &frame
 	}

@@ -27,14 +27,14 @@ func (params *Parameters) Set(args []string) {
 	params.List, params.cost = args, textCost(args)
 }
 
-// Push gives a function or a sourced file its parameters, and returns what PopArgs needs.
+// Push gives a function or a sourced file its parameters, and returns what Pop needs.
 func (params *Parameters) Push(args []string) (old []string, cost int) {
 	old, cost = params.List, params.cost
 	params.List, params.cost = args, 0
 	return old, cost
 }
 
-// Pop undoes PushArgs.
+// Pop undoes Push.
 func (params *Parameters) Pop(old []string, cost int) {
 	if params.cost != 0 {
 		params.sh.hold(-params.cost)
@@ -42,7 +42,7 @@ func (params *Parameters) Pop(old []string, cost int) {
 	params.List, params.cost = old, cost
 }
 
-// WereSet reports whether SetArgs has given parameters since PushArgs.
+// WereSet reports whether Set has been called since the latest Push.
 func (params *Parameters) WereSet() bool { return params.cost != 0 }
 
 func textCost(list []string) int {
@@ -53,8 +53,8 @@ func textCost(list []string) int {
 	return n
 }
 
-// Keep is Keep for a function's arguments. Those that its caller only passes on
-// are charged already.
+// Keep is State.KeepWords for a function's arguments. It does not charge again for those
+// that the caller merely passes on from its own.
 func (params *Parameters) Keep(mark int64, args []string) {
 	cost, passed := textCost(args), params.List[:min(len(params.List), 16)]
 	for _, arg := range args {

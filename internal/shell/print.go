@@ -48,7 +48,7 @@ func (sh *State) Complain(format string, args ...any) int {
 // Eprint writes to standard error.
 func (sh *State) Eprint(text string) {
 	sh.Meter.Check()
-	_ = sh.Write(2, []byte(text)) // there is nowhere left to report this
+	_ = sh.Write(2, []byte(text)) // There is nowhere left to report a failure.
 }
 
 // Print writes a builtin's output, and returns its status.

@@ -139,7 +139,7 @@ func (p *Process) Woken() chan struct{} {
 	return *p.wake.Load()
 }
 
-// Revive gives a shell that a signal killed a process again, for its EXIT trap.
+// Revive gives a new process to a shell that a signal has killed, so that it can run its EXIT trap.
 func (sh *State) Revive() {
 	old := sh.Proc
 	p := &Process{Pid: old.Pid, group: old.group, parent: old.parent}
@@ -153,7 +153,7 @@ func (sh *State) Revive() {
 type shellContext struct {
 	context.Context
 	sh     *State
-	budget *budget.Budget // kept here because the contexts above may be a thousand deep
+	budget *budget.Budget // a shortcut, since the contexts above may be a thousand deep
 }
 
 func (sh *State) bind(ctx context.Context) {

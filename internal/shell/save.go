@@ -23,7 +23,7 @@ func (sh *State) Save() string {
 		}
 	}
 	for _, name := range sh.Vars.Names() {
-		if !sh.Vars.IsBuiltin(name) || name == "OLDPWD" { // which was unset above
+		if !sh.Vars.IsBuiltin(name) || name == "OLDPWD" { // That one was unset above, even if it is as it began.
 			sh.saveVar(&b, name, sh.Vars.Find(name))
 		}
 	}

@@ -38,6 +38,7 @@ type State struct {
 	Input              Input
 	UTF8               bool // whether the locale's characters are UTF-8, and not bytes
 	Quote              Quoter
+	Chars              Characters
 
 	// These are the interpreter's own.
 	At       Position
@@ -71,6 +72,7 @@ func newState() *State {
 	sh.Vars.sh, sh.Params.sh, sh.Functions.sh, sh.Aliases.sh = sh, sh, sh, sh
 	sh.Dirs.sh, sh.Files.sh, sh.Paths.sh, sh.Jobs.sh = sh, sh, sh, sh
 	sh.Traps.sh, sh.History.sh, sh.Notes.sh, sh.Quote.sh = sh, sh, sh, sh
+	sh.Chars.sh = sh
 	return sh
 }
 

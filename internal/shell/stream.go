@@ -109,7 +109,7 @@ func (s *Stream) ReadUntil(ctx context.Context, p []byte, delim byte) (int, erro
 	}
 	n, err := s.File.Read(p)
 	if i := bytes.IndexByte(p[:n], delim); i >= 0 && i+1 < n {
-		_, _ = s.File.Seek(int64(i+1-n), io.SeekCurrent) // a device that cannot seek has no position to keep
+		_, _ = s.File.Seek(int64(i+1-n), io.SeekCurrent) // A device that cannot seek has no position to keep.
 		return i + 1, nil
 	}
 	return n, err

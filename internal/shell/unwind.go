@@ -1,7 +1,7 @@
 package shell
 
 // Unwinding is the panic value that leaves commands early, for what is too rare
-// to be worth a check after each. State.Unwinding holds it meanwhile, so that a
+// to be worth a check after each. Flow.Unwinding holds it meanwhile, so that a
 // deferred function recovers only what it means to: recovering and panicking again
 // at each level would take quadratic time.
 type Unwinding uint8
@@ -19,7 +19,7 @@ func (sh *State) Unwind(why Unwinding, status int) {
 	panic(why)
 }
 
-// Caught takes what recover returned, once Unwinding has said that it is wanted.
+// Caught ends an unwinding. Pass it what recover returned; a panic of any other kind goes on.
 func (sh *State) Caught(r any) {
 	sh.Flow.Unwinding = 0
 	if _, ours := r.(Unwinding); !ours && r != nil {
@@ -49,7 +49,8 @@ func (sh *State) Failf(format string, args ...any) {
 	sh.Discard()
 }
 
-// Discard abandons the current line of the script, after an error was reported.
+// Discard abandons the current line of the script, after an error was reported. Under set -e
+// or in POSIX mode it ends the shell.
 func (sh *State) Discard() {
 	if sh.Options.Has(ErrExit) && sh.Depth.Tests == 0 || sh.Options.Has(Posix) && !sh.Options.Has(Interactive) {
 		sh.Exit(1)

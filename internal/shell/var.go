@@ -40,9 +40,10 @@ type Var struct {
 	list   *Array
 	assoc  *Assoc
 
-	shadowed     *Var
-	owner, payer uint64
-	charged      int
+	shadowed *Var   // the variable of the same name in an outer scope
+	owner    uint64 // the shell that may change it in place
+	payer    uint64 // the id of the shell that is charged for it
+	charged  int
 }
 
 const varCost = 176
@@ -134,6 +135,7 @@ func (v *Var) Len() int {
 	return v.List().Len()
 }
 
+// charge changes what v is charged by n bytes, which may be negative.
 func (vars *Variables) charge(v *Var, n int) {
 	vars.sh.hold(max(n, -v.charged))
 	v.charged = max(v.charged+n, 0)

@@ -56,7 +56,7 @@ func (vars *Variables) binding(name string) *Var {
 	return vars.initial[name]
 }
 
-// recentVars is a copy of the entries that the shell itself bound last, which spares
+// recentVars is a small cache of the table's entries that were bound last, which spares
 // most lookups the hashing. Only binding a name changes it, so reading stays safe
 // from several goroutines.
 type recentVars [16]struct {
@@ -105,8 +105,9 @@ func (vars *Variables) Find(name string) *Var {
 	return v
 }
 
-// Plain returns a variable if it is an owned scalar with no attribute that
-// affects assignment, and else nil.
+// Plain is the quick way to assign. It returns a variable if that is a scalar which may be
+// changed in place and has no attribute, but for Integer, that affects assignment. Otherwise
+// it returns nil.
 func (vars *Variables) Plain(name string) *Var {
 	v := vars.binding(name)
 	const special = ReadOnly | Lower | Upper | Capital | Nameref | Indexed | Associative
@@ -135,7 +136,8 @@ func (vars *Variables) Resolve(name string) (string, bool) {
 	return name, false
 }
 
-// globalSuffix marks the global that a local nameref of the same name refers to.
+// globalSuffix, after a name, means the global of that name even if a local hides it.
+// No name that a script can write holds this byte.
 const globalSuffix = "\x00"
 
 // Get returns a variable's value, or "".
@@ -154,7 +156,8 @@ func (vars *Variables) Lookup(name string) (string, bool) {
 	return v.Value()
 }
 
-// Target is Var for a name that Resolve or GlobalName returned.
+// Target is Find for a name that Resolve or GlobalName returned, which may stand for a
+// global that a local hides.
 func (vars *Variables) Target(name string) *Var {
 	name, global := strings.CutSuffix(name, globalSuffix)
 	v := vars.Find(name)
@@ -175,7 +178,8 @@ func (vars *Variables) GlobalName(name string) string {
 // PlainName undoes GlobalName, for messages.
 func PlainName(name string) string { return strings.TrimSuffix(name, globalSuffix) }
 
-// Own returns a variable that may be changed, declaring a global if there is none.
+// Own returns a variable that may be changed, declaring a global if there is none. If the
+// variable is shared with another shell, this one gets a copy first.
 func (vars *Variables) Own(name string) *Var {
 	v := vars.binding(name)
 	if v != nil && v.owner == vars.sh.owner {
@@ -195,6 +199,7 @@ func (vars *Variables) Own(name string) *Var {
 	return v
 }
 
+// own returns v if this shell may change it, and otherwise a copy, or for nil a new variable.
 func (vars *Variables) own(name string, v *Var) *Var {
 	sh := vars.sh
 	if v == nil {
@@ -227,6 +232,7 @@ func (vars *Variables) own(name string, v *Var) *Var {
 	return &c
 }
 
+// discard gives back the charge for a variable that the shell no longer reaches.
 func (vars *Variables) discard(v *Var) {
 	sh := vars.sh
 	switch {
@@ -264,7 +270,7 @@ func (vars *Variables) PopScope(s Scope) {
 		case v == nil || v.scope == 0:
 		case v.scope >= vars.scope:
 			vars.reveal(name, v)
-		case vars.funcScope != vars.scope: // a local that was made under this command's assignments
+		case vars.funcScope != vars.scope: // The command made a local, which belongs to the function around it.
 			kept = append(kept, name)
 		}
 	}
@@ -272,6 +278,7 @@ func (vars *Variables) PopScope(s Scope) {
 	vars.scope--
 }
 
+// reveal removes v, and brings back the variable that it shadowed.
 func (vars *Variables) reveal(name string, v *Var) {
 	// Closing a scope must not fail, even when the run has stopped for its memory.
 	if vars.table.owner != vars.sh.owner {
@@ -282,6 +289,7 @@ func (vars *Variables) reveal(name string, v *Var) {
 	vars.changed(name)
 }
 
+// shadow declares a variable in a scope, over any of the same name.
 func (vars *Variables) shadow(name string, scope int32) *Var {
 	vars.table.edit(vars.sh)
 	v := vars.own(name, nil)

@@ -3,13 +3,11 @@ package analysis
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/sandbox/syntaxtree"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
+	"github.com/vbash-dev/vbash/internal/shell/parse"
 )
 
 // Kind is what a finding is about.
@@ -38,78 +36,98 @@ func Script(m *budget.Meter, script string, report Report) error {
 type walker struct {
 	m      *budget.Meter
 	report Report
-	tree   syntaxtree.Tree
-	depth  int // of scripts in scripts
-	line   int // in the outermost script, if this is not it
+	spans  map[any]parse.Span
+	depth  int // how many scripts this one is inside of
+	line   int // if it is inside any, its line in the outermost
 }
 
-func (w walker) walk(script string) (err error) {
-	if w.tree, err = syntaxtree.Parse(w.m, script); err == nil {
-		syntax.Walk(w.tree.File, w.visit)
+func (w walker) walk(text string) error {
+	script, err := parse.Read(w.m, text)
+	if err != nil {
+		return err
 	}
-	return err
+	w.spans = script.Spans
+	ast.Walk(script.Body, w.visit)
+	if rest := script.Unread; rest != "" {
+		line := cmp.Or(w.line, 1+strings.Count(text, "\n")-strings.Count(rest, "\n"))
+		w.report(Unknown, line, "the rest does not parse as it stands", rest)
+	}
+	return nil
 }
 
-func (w walker) lineOf(node syntax.Node) int { return cmp.Or(w.line, int(node.Pos().Line())) }
+func (w walker) lineOf(node any) int { return cmp.Or(w.line, w.spans[node].Line) }
 
-func (w walker) found(kind Kind, node syntax.Node, text string) {
-	source := w.tree.Source(node)
-	w.m.Alloc(len(source) + len(text))
-	w.report(kind, w.lineOf(node), text, source)
+func (w walker) found(kind Kind, node any, text string) {
+	const findingSize = 48
+	w.m.Alloc(findingSize + len(text))
+	w.report(kind, w.lineOf(node), text, w.spans[node].Text())
 }
 
-func (w walker) visit(node syntax.Node) bool {
+func (w walker) visit(node any) bool {
 	w.m.Check()
 	switch n := node.(type) {
-	case *syntax.CallExpr:
-		args := make([]arg, len(n.Args))
-		for i, word := range n.Args {
+	case *ast.Simple:
+		args := make([]arg, len(n.Words))
+		for i, word := range n.Words {
 			args[i] = evaluate(word)
 		}
 		w.command(n, args)
-	case *syntax.DeclClause:
-		w.found(Command, n, n.Variant.Value)
-	case *syntax.LetClause:
-		w.found(Command, n, "let")
-	case *syntax.FuncDecl:
-		if n.Name != nil {
-			w.found(Function, n, syntaxtree.Unmask(n.Name.Value))
-		}
-	case *syntax.Redirect:
+	case *ast.Function:
+		w.found(Function, n, n.Name)
+	case *ast.Redirect:
 		w.redirect(n)
-	case *syntax.ExtGlob:
-		if strings.ContainsAny(n.Pattern.Value, "$`<>") { // the parser keeps it as text
-			w.found(Unknown, n, "the pattern may hold a command")
-		}
-	case *syntax.ParamExp:
-		if n.Exp != nil && n.Exp.Op == syntax.OtherParamOps && n.Exp.Word != nil && n.Exp.Word.Lit() == "P" {
-			w.found(Unknown, n, "the variable may hold a command")
-		}
+	}
+	if hasSpan(node, w.spans) && expandsPrompt(node, w.spans) {
+		w.found(Unknown, node, "the variable may hold a command")
 	}
 	return true
 }
 
-func (w walker) redirect(r *syntax.Redirect) {
-	if r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc || r.Op == syntax.WordHdoc || r.Op == syntax.DplIn {
+// expandsPrompt reports whether node has a ${name@P}, other than in a smaller node with a place of its own.
+func expandsPrompt(node any, spans map[any]parse.Span) (found bool) {
+	ast.Walk(node, func(inner any) bool {
+		if p, ok := inner.(*ast.Param); ok && p.Op == "@P" {
+			found = true
+		}
+		return !hasSpan(inner, spans) || inner == node
+	})
+	return found
+}
+
+func hasSpan(node any, spans map[any]parse.Span) bool {
+	if _, isList := node.(ast.List); isList {
+		return false // A slice cannot be the key of a map.
+	}
+	_, ok := spans[node]
+	return ok
+}
+
+func (w walker) redirect(r *ast.Redirect) {
+	if r.Doc != nil || r.Op == "<<<" || r.Op == "<&" || isProcSub(r.Target) {
 		return
 	}
-	if _, ok := r.Word.Parts[0].(*syntax.ProcSubst); ok && len(r.Word.Parts) == 1 {
-		return
-	}
-	target := evaluate(r.Word)
-	_, notNumber := strconv.ParseUint(cmp.Or(strings.TrimSuffix(target.text, "-"), "0"), 10, 32)
+	target := evaluate(r.Target)
+	isDescriptor := strings.Trim(strings.TrimSuffix(target.text, "-"), "0123456789") == ""
 	switch {
 	case !target.known:
 		w.found(Unknown, r, "the file's name is computed")
-	case r.Op == syntax.DplOut && notNumber == nil:
-	case r.Op == syntax.RdrIn:
+	case r.Op == ">&" && isDescriptor:
+	case r.Op == "<":
 		w.found(Read, r, target.text)
-	case r.Op == syntax.RdrInOut:
+	case r.Op == "<>":
 		w.found(Read, r, target.text)
-		fallthrough
+		w.found(Write, r, target.text)
 	default:
 		w.found(Write, r, target.text)
 	}
+}
+
+func isProcSub(word *ast.Word) bool {
+	if len(word.Parts) != 1 {
+		return false
+	}
+	_, ok := word.Parts[0].(*ast.ProcSub)
+	return ok
 }
 
 // arg is a word of a command.
@@ -118,54 +136,28 @@ type arg struct {
 	known bool   // no expansion can change it
 }
 
-func evaluate(word *syntax.Word) arg {
-	var text strings.Builder
-	var unquoted strings.Builder // with a placeholder for what is quoted
-	known := true
-	for _, part := range word.Parts {
+func evaluate(word *ast.Word) arg {
+	if word.Constant {
+		return arg{word.Text, !word.Glob && !word.Brace}
+	}
+	var start strings.Builder
+	writeLiteralStart(&start, word.Parts)
+	return arg{text: start.String()}
+}
+
+// writeLiteralStart writes the text before the first expansion, and reports whether there is none.
+func writeLiteralStart(out *strings.Builder, parts []ast.Part) bool {
+	for _, part := range parts {
 		switch p := part.(type) {
-		case *syntax.Lit:
-			unescape(&text, &unquoted, p.Value, "")
-		case *syntax.SglQuoted:
-			if known = !p.Dollar || !strings.Contains(p.Value, `\`); known {
-				text.WriteString(p.Value)
+		case *ast.Lit:
+			out.WriteString(p.Text)
+		case *ast.Quoted:
+			if !writeLiteralStart(out, p.Parts) {
+				return false
 			}
-			unquoted.WriteByte('_')
-		case *syntax.DblQuoted:
-			for _, inner := range p.Parts {
-				lit, ok := inner.(*syntax.Lit)
-				if known = known && ok; known {
-					unescape(&text, new(strings.Builder), lit.Value, "$`\"\\")
-				}
-			}
-			unquoted.WriteByte('_')
 		default:
-			known = false
-		}
-		if !known {
-			break
+			return false
 		}
 	}
-	return arg{syntaxtree.Unmask(text.String()), known && !expands(unquoted.String())}
-}
-
-// unescape writes text without the backslashes before the given bytes, or before any.
-func unescape(out, unquoted *strings.Builder, text, only string) {
-	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) && (only == "" || strings.IndexByte(only, text[i+1]) >= 0) {
-			i++
-			unquoted.WriteByte('_')
-		} else {
-			unquoted.WriteByte(text[i])
-		}
-		out.WriteByte(text[i])
-	}
-}
-
-// expands reports whether unquoted text has a pattern, braces or a tilde.
-func expands(text string) bool {
-	_, afterBracket, _ := strings.Cut(text, "[")
-	_, afterBrace, _ := strings.Cut(text, "{")
-	return strings.ContainsAny(text, "*?") || strings.HasPrefix(text, "~") || strings.Contains(afterBracket, "]") ||
-		strings.Contains(afterBrace, "}") && (strings.Contains(afterBrace, ",") || strings.Contains(afterBrace, ".."))
+	return true
 }

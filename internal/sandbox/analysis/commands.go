@@ -7,11 +7,11 @@ import (
 	"strings"
 	"sync"
 
-	"mvdan.cc/sh/v3/syntax"
+	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
 // command reports the command that args name, and those that it runs in turn.
-func (w walker) command(call syntax.Node, args []arg) {
+func (w walker) command(call *ast.Simple, args []arg) {
 	for len(args) > 0 {
 		if !args[0].known {
 			w.found(Unknown, call, "the command's name is computed")
@@ -32,7 +32,7 @@ func (w walker) command(call syntax.Node, args []arg) {
 }
 
 // inner returns the command that a command runs, if any, and whether that is sure.
-func (w walker) inner(call syntax.Node, name string, args []arg) (next []arg, sure bool) {
+func (w walker) inner(call *ast.Simple, name string, args []arg) (next []arg, sure bool) {
 	switch name {
 	case "builtin", "nohup":
 		return operands(args, "", "")
@@ -133,7 +133,7 @@ func xargs(args []arg) (next []arg, sure bool) {
 }
 
 // find reports the commands of -exec and its kin.
-func (w walker) find(call syntax.Node, args []arg) (sure bool) {
+func (w walker) find(call *ast.Simple, args []arg) (sure bool) {
 	if w.depth++; w.depth > maxScripts {
 		return false
 	}
@@ -150,7 +150,7 @@ func (w walker) find(call syntax.Node, args []arg) (sure bool) {
 }
 
 // script reports the findings of the script that words spell, if they are known.
-func (w walker) script(call syntax.Node, words []arg) (sure bool) {
+func (w walker) script(call *ast.Simple, words []arg) (sure bool) {
 	texts := make([]string, len(words))
 	for i, word := range words {
 		if texts[i] = word.text; !word.known {

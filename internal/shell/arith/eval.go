@@ -21,8 +21,8 @@ type Env interface {
 // Height returns the depth of the expression's tree.
 func (e *Expr) Height() int { return int(e.root.height) }
 
-// Accepts reports whether holes can stand in for their text: each is a whole
-// subscript, or a plain number with no sign to join a neighbouring operator.
+// Accepts reports whether filling the holes with these texts means the same as parsing the
+// expanded expression would. Each must be a whole subscript, or a plain number with no sign.
 func (e *Expr) Accepts(holes []string) bool {
 	for i, text := range holes {
 		if n, ok := Decimal(text); (!ok || n < 0 || text[0] == '-') && (e.keyHoles>>i&1 == 0 || text == "") {
@@ -154,7 +154,7 @@ func (ev *evaluator) apply(n *node, o op, x, y int64) int64 {
 	case opGreaterEqual:
 		return truth(x >= y)
 	}
-	return y // the comma
+	return y // Only the comma is left.
 }
 
 func power(base, exponent int64) int64 {

@@ -248,7 +248,7 @@ func (f *For) Header() string {
 
 // branches prints each elif as an if inside an else, as bash does.
 func (p *printer) branches(branches []Branch, otherwise List) {
-	const deepest = 64 // then elif is kept, so that the text does not grow as the square
+	const deepest = 64 // Past this depth an elif stays one, or the indentation would grow as the square.
 	opened := 1
 	p.write("if ")
 	for i, b := range branches {

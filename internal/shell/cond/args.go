@@ -7,7 +7,7 @@ import (
 	"github.com/vbash-dev/vbash/internal/shell/parse"
 )
 
-// tester reads the arguments of test. The first fault stops it.
+// tester evaluates the arguments of test as it reads them. It keeps only the first fault.
 type tester struct {
 	sh    *shell.State
 	args  []string
@@ -46,7 +46,8 @@ func (t *tester) take(n int) []string {
 	return taken
 }
 
-// counted applies the rules by which up to four arguments are told apart by their number.
+// counted evaluates the arguments. POSIX says what up to four of them mean by their number,
+// so that an operand may look like an operator. More are parsed as an expression.
 func (t *tester) counted() bool {
 	switch a := t.args; {
 	case len(a) == 0:

@@ -126,7 +126,7 @@ func unary(sh *shell.State, op, operand string) bool {
 		option, ok := shell.FindOption(shell.SetOptions, operand)
 		return ok && sh.Options.Has(option)
 	case 't':
-		return false // a sandbox has no terminal
+		return false // A sandbox has no terminal.
 	case 'h', 'L':
 		info, err := vfs.Lstat(sh.Ctx, sh.FS, sh.Dirs.Absolute(operand))
 		return err == nil && info.IsSymlink()

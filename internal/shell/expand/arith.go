@@ -9,7 +9,7 @@ import (
 	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
-// env is a shell, as the variables of an expression.
+// env gives an arithmetic expression a shell's variables. It implements arith.Env.
 type env shell.State
 
 func (e *env) Element(name, subscript string, expanded bool) arith.Place {
@@ -88,7 +88,8 @@ func run(sh *shell.State, expr *arith.Expr, holes []string) int64 {
 // unparsable marks an expression whose text must be expanded before it can be parsed.
 var unparsable = new(arith.Expr)
 
-// parsed returns the expression with a hole for each expansion.
+// parsed returns an expression's tree, in which each expansion is a hole to be filled in when
+// it runs. The tree is kept in the node, so that a loop parses $(( $a + 1 )) only once.
 func parsed(sh *shell.State, a *ast.Arith) *arith.Expr {
 	expr := a.Parsed.Load()
 	if expr != nil {

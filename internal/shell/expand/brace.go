@@ -13,7 +13,7 @@ import (
 func braces(sh *shell.State, text string, depth int) []string {
 	sh.Meter.Nest(depth, 500)
 	results := []string{""}
-	start := 0 // of the text that is not in results yet
+	start := 0 // The text from here on is not in results yet.
 	for i := 0; i < len(text); i += unitLen(text[i:]) {
 		if text[i] != '{' {
 			continue

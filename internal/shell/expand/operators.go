@@ -1,7 +1,6 @@
 package expand
 
 import (
-	"encoding/binary"
 	"strconv"
 	"strings"
 	"unicode"
@@ -19,7 +18,7 @@ func operate(sh *shell.State, p *ast.Param, val value) value {
 	case ast.OpLength:
 		n := len(val.list)
 		if val.all == 0 {
-			n = Length(sh, val.text)
+			n = sh.Chars.Length(val.text)
 		} else if val.place.Name != "" {
 			n = sh.Vars.Target(val.place.Name).Len()
 		}
@@ -69,45 +68,9 @@ func (val *value) each(sh *shell.State, f func(string) string) {
 	val.list = list
 }
 
-// Length returns the number of characters in text.
-func Length(sh *shell.State, text string) int {
-	if sh.UTF8 {
-		n := asciiRun(text)
-		return n + utf8.RuneCountInString(text[n:])
-	}
-	return len(text)
-}
-
-// advance returns the size in bytes of the first n characters of text.
-func advance(sh *shell.State, text string, n int64) int {
-	n = min(n, int64(len(text)))
-	if !sh.UTF8 {
-		return int(n)
-	}
-	i := asciiRun(text[:n])
-	for n -= int64(i); n > 0 && i < len(text); n-- {
-		if text[i] < utf8.RuneSelf {
-			i++
-		} else {
-			_, size := utf8.DecodeRuneInString(text[i:])
-			i += size
-		}
-	}
-	return i
-}
-
-// asciiRun returns the length of a start of text that is ASCII, in steps of a block.
-func asciiRun(text string) (n int) {
-	word := func(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
-	for s := text; len(s) >= 32 && (word(s)|word(s[8:])|word(s[16:])|word(s[24:]))&0x8080808080808080 == 0; s = s[32:] {
-		n += 32
-	}
-	return n
-}
-
 func slice(sh *shell.State, p *ast.Param, val value) value {
 	if !val.set && val.all == 0 {
-		return val // bash does not evaluate the bounds
+		return val // Bash does not even evaluate the bounds.
 	}
 	offset, count := arithNamed(sh, p.Offset, p.Name), int64(1<<62)
 	if p.Count != nil {
@@ -150,7 +113,7 @@ func slice(sh *shell.State, p *ast.Param, val value) value {
 
 func sliceText(sh *shell.State, p *ast.Param, text string, offset, count int64) string {
 	if offset < 0 || count < 0 {
-		size := int64(Length(sh, text))
+		size := int64(sh.Chars.Length(text))
 		if offset < 0 {
 			offset += size
 		}
@@ -164,9 +127,9 @@ func sliceText(sh *shell.State, p *ast.Param, text string, offset, count int64) 
 			}
 		}
 	}
-	rest := text[advance(sh, text, offset):]
+	rest := text[sh.Chars.Size(text, offset):]
 	if p.Count != nil {
-		rest = rest[:advance(sh, rest, count)]
+		rest = rest[:sh.Chars.Size(rest, count)]
 	}
 	return shell.Detach(rest, text)
 }
@@ -257,7 +220,7 @@ func (r *replacer) replace(text string) string {
 		}
 		text = text[end:]
 		if start == end {
-			size := advance(r.sh, text, 1)
+			size := r.sh.Chars.Size(text, 1)
 			add(text[:size])
 			text = text[size:]
 		}
@@ -275,7 +238,7 @@ func changeCase(sh *shell.State, op string, pattern *glob.Pattern, text string) 
 			return string(out) + text[i:]
 		}
 		sh.Meter.Check()
-		size := advance(sh, text[i:], 1)
+		size := sh.Chars.Size(text[i:], 1)
 		r, _ := utf8.DecodeRuneInString(text[i : i+size])
 		switch {
 		case r == utf8.RuneError || pattern != nil && !pattern.Match(&sh.Meter, text[i:i+size]):

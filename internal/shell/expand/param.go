@@ -47,7 +47,8 @@ func special(sh *shell.State, p *ast.Param) (text string, set, ok bool) {
 	return "", false, false
 }
 
-// scalar is the quick way to a parameter that is set, and is no nameref.
+// scalar is the quick way to a parameter's value. It reports false, and the caller must go
+// the long way, if the parameter is unset or is a nameref.
 func scalar(sh *shell.State, p *ast.Param) (string, bool) {
 	if p.Name[0] < 'A' {
 		text, set, _ := special(sh, p)
@@ -59,6 +60,7 @@ func scalar(sh *shell.State, p *ast.Param) (string, bool) {
 	return "", false
 }
 
+// lookup returns what a parameter holds, before any operator is applied.
 func lookup(sh *shell.State, p *ast.Param) value {
 	if p.Name == "@" || p.Name == "*" {
 		return value{list: sh.Params.List, all: p.All, set: len(sh.Params.List) > 0}
@@ -241,7 +243,7 @@ func pushDefault(sh *shell.State, p *ast.Param, val value, cx context) (vanished
 	case op == '=' && val.all != 0:
 		sh.Failf("%s: bad array subscript", display(p))
 	}
-	sh.Nest() // the segments outlive this call, so they stay charged
+	sh.Nest() // There is no Unnest, since the segments outlive this call and must stay charged.
 	if op == '=' {
 		if !Store(sh, val.place, String(sh, p.Arg), false) {
 			sh.Discard()

@@ -67,7 +67,7 @@ func (g *globber) add(paths []string, dir, name string, last bool) []string {
 
 func (g *globber) list(dir string) []vfs.Info {
 	g.sh.Meter.Check()
-	entries, _ := g.sh.FS.ReadDir(g.sh.Ctx, g.sh.Dirs.Absolute(cmp.Or(dir, "."))) // what cannot be listed has no matches
+	entries, _ := g.sh.FS.ReadDir(g.sh.Ctx, g.sh.Dirs.Absolute(cmp.Or(dir, "."))) // What cannot be listed has no matches.
 	g.sh.Meter.Check()
 	g.sh.Meter.Free(g.listed)
 	g.listed = infoSize * len(entries)

@@ -60,6 +60,7 @@ func Locate(sh *shell.State, name, subscript string) arith.Place {
 	return element(sh, name, subscript, false)
 }
 
+// element returns the place of name[subscript], for a subscript that a script has computed.
 func element(sh *shell.State, name, subscript string, expanded bool) arith.Place {
 	if !expanded {
 		subscript = Text(sh, subscript)
@@ -70,6 +71,7 @@ func element(sh *shell.State, name, subscript string, expanded bool) arith.Place
 	return arith.Place{Name: name, Index: Evaluate(sh, subscript), Element: true}
 }
 
+// indexed returns the place of name[index], for a subscript that is written in the script.
 func indexed(sh *shell.State, name string, index *ast.Arith) arith.Place {
 	if sh.Vars.Target(name).Is(shell.Associative) {
 		return arith.Place{Name: name, Key: String(sh, index.Word), Element: true}
@@ -83,7 +85,8 @@ func indexed(sh *shell.State, name string, index *ast.Arith) arith.Place {
 	return arith.Place{Name: name, Index: Arith(sh, index), Element: true}
 }
 
-// absolute counts a negative index from the end. The result may still be negative.
+// absolute turns a negative index, which counts from the end, into one from the start. The
+// result is still negative if the array is too short.
 func absolute(v *shell.Var, index int64) int64 {
 	if index < 0 {
 		return index + v.List().Last() + 1
@@ -137,7 +140,7 @@ func writable(sh *shell.State, name string) *shell.Var {
 	return v
 }
 
-// converts is the attributes that change what is assigned.
+// converts is the set of attributes that change a value as it is assigned.
 const converts = shell.Integer | shell.Upper | shell.Lower | shell.Capital
 
 // converted returns text as a variable with these attributes holds it.
@@ -176,7 +179,7 @@ func Store(sh *shell.State, p arith.Place, text string, appending bool) bool {
 			old, _ = load(sh, p)
 		}
 		text = converted(sh, v, old, text)
-		v = sh.Vars.Own(p.Name) // arithmetic can run a substitution, whose jobs freeze the shell
+		v = sh.Vars.Own(p.Name) // The arithmetic may have started a job, which now shares v.
 	}
 	switch _, _, valid := SplitReference(text); {
 	case !p.Element && v.Is(shell.Nameref) && !valid:

@@ -83,8 +83,8 @@ func Trace(sh *shell.State, text string) {
 	if err != nil {
 		fd = 2
 	}
-	line := strings.Repeat(prefix[:advance(sh, prefix, 1)], sh.Depth.Traces) + prefix + text + "\n"
-	_ = sh.Write(fd, []byte(line)) // a trace that cannot be written does not fail its command
+	line := strings.Repeat(prefix[:sh.Chars.Size(prefix, 1)], sh.Depth.Traces) + prefix + text + "\n"
+	_ = sh.Write(fd, []byte(line)) // A trace that cannot be written does not fail its command.
 }
 
 // tracePrefix expands PS4. One that fails is used as it stands.

@@ -15,7 +15,7 @@ import (
 	"github.com/vbash-dev/vbash/internal/text/glob"
 )
 
-// context is where a part stands.
+// context says what surrounds a part of a word, which decides what is done to its value.
 type context uint8
 
 const (
@@ -31,7 +31,7 @@ func push(sh *shell.State, kind shell.SegmentKind, text string) {
 	sh.Segments = append(sh.Segments, shell.Segment{Text: text, Kind: kind})
 }
 
-// pushResult adds what an expansion gave.
+// pushResult adds the value of an expansion, which outside quotes will be split into fields.
 func pushResult(sh *shell.State, cx context, text string) {
 	if cx&quoted != 0 {
 		push(sh, shell.Quoted, text)

@@ -29,7 +29,7 @@ func (l *lexer) expandAlias(name string, start int, first bool) bool {
 	growth := len(text) - (l.pos - start)
 	l.m.Alloc(len(text))
 	l.m.Room(len(l.src) + len(text))
-	l.line = l.lineAt(start) - strings.Count(text, "\n") // an alias's lines are not the script's
+	l.line = l.lineAt(start) - strings.Count(text, "\n") // The lines of an alias do not count as the script's.
 	l.src = l.src[:start] + text + l.src[l.pos:]
 	l.pos, l.end = start, l.end+growth
 	for i := range l.aliases {

@@ -59,7 +59,8 @@ func (l *lexer) reject(t token) {
 	l.unexpected(l.src[t.pos:t.end], t.pos)
 }
 
-// feed is the masked script, as the grammar reads it.
+// feed is the reader that mvdan's grammar is given. Each read scans one token of the script,
+// and hands over only its mask.
 type feed struct {
 	*lexer
 	ended bool

@@ -20,7 +20,7 @@ type token struct {
 	command  ast.Command // for (( )), [[ ]] and the head of for (( ))
 }
 
-// place is what the lexer expects next, which decides what is a keyword.
+// place is where in a command the lexer is. A word such as in or do is a keyword only in some places.
 type place uint8
 
 const (
@@ -44,7 +44,7 @@ type lexer struct {
 	nested   bool // in a substitution, which an unmatched ")" ends
 	place    place
 	parens   int
-	declares bool // the command is one whose arguments may be assignments
+	declares bool // Only the comma is left.nd is one whose arguments may be assignments
 	heredocs []pendingDoc
 	tokens   []token
 	masked   int  // bytes of masked script so far
@@ -89,6 +89,9 @@ func (l *lexer) next() token {
 			t.end, t.endLine = l.pos, t.line
 			if t.mask != "\n" && t.mask != "" {
 				t.endLine = l.lineAt(l.pos)
+			}
+			if l.spans != nil {
+				l.noteToken(&t)
 			}
 			return t
 		}
@@ -151,6 +154,8 @@ func (l *lexer) loopHead(start, end int) *ast.ArithFor {
 		expr := l.arithIn(l.pos, stop)
 		if strings.TrimSpace(expr.Word.Raw) == "" {
 			expr.Word = newWord("1", []ast.Part{&ast.Lit{Text: "1"}})
+		} else {
+			l.note(expr.Word, l.pos, stop)
 		}
 		exprs, l.pos = append(exprs, expr), stop+1
 	}

@@ -17,6 +17,11 @@ func (l *lexer) index(pos syntax.Pos) int {
 
 func (l *lexer) token(pos syntax.Pos) *token { return &l.tokens[l.index(pos)] }
 
+// tokenBefore returns the token whose mask ends at pos.
+func (l *lexer) tokenBefore(pos syntax.Pos) *token {
+	return l.token(syntax.NewPos(pos.Offset()-1, 1, 1))
+}
+
 // unmask returns the token behind a word of the grammar. A keyword that the
 // grammar took for a word is an error.
 func (l *lexer) unmask(pos syntax.Pos) *token {
@@ -133,6 +138,9 @@ func (l *lexer) simple(c *syntax.CallExpr) *ast.Simple {
 		args = args[1:]
 	}
 	simple.Words = l.words(args)
+	if l.spans != nil {
+		l.note(simple, l.token(c.Pos()).pos, l.token(c.Args[len(c.Args)-1].Pos()).end)
+	}
 	return simple
 }
 
@@ -225,6 +233,9 @@ func (l *lexer) function(c *syntax.FuncDecl) *ast.Function {
 		l.reject(*l.token(c.Body.Pos()))
 	case *ast.Block:
 		f.Body.Line = l.token(c.Body.Pos()).line
+	}
+	if l.spans != nil {
+		l.note(f, l.token(c.Pos()).pos, l.tokenBefore(c.End()).end)
 	}
 	return f
 }

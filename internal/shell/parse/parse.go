@@ -66,6 +66,7 @@ type Parser struct {
 	line, linePos int // line is the number of the line that holds linePos
 
 	aliases []activeAlias
+	spans   map[any]Span // nil unless a whole script is being read
 	// substitutions remembers each $(...) by its offset. Text is often skipped
 	// before it is parsed, which would double the work at each level of nesting.
 	substitutions map[int]substitution

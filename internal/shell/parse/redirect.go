@@ -64,6 +64,7 @@ func (l *lexer) redirectTarget(r *ast.Redirect) {
 		}
 		l.unexpected(text, start)
 	}
+	l.note(r.Target, start, l.pos)
 	if r.Op == "<<" || r.Op == "<<-" {
 		r.Doc = &ast.Heredoc{Delimiter: delimiter(r.Target)}
 		l.heredocs = append(l.heredocs, pendingDoc{r, l.lineAt(start)})
@@ -103,9 +104,9 @@ func (l *lexer) readHeredocs() {
 			r.Doc.Body = newWord(text, []ast.Part{&ast.Lit{Text: text, Quoted: true}})
 			continue
 		}
-		inner := New(l.m, text, line)
-		inner.Options, inner.depth = l.Options, l.depth+1
+		inner := l.within(text, line)
 		r.Doc.Body = inner.lenient(0, len(text), inHeredoc)
+		inner.note(r.Doc.Body, 0, len(text))
 	}
 	l.heredocs = nil
 }

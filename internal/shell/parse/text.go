@@ -15,8 +15,8 @@ func fromText(m *budget.Meter, text string, o Options, md mode) *ast.Word {
 	return p.lenient(0, len(text), md)
 }
 
-// lenient parses a range that bash reads only on reaching it, so that a syntax
-// error in it becomes a word that fails then.
+// lenient parses a range that bash reads only when it runs it. A syntax error in the range
+// must not stop the script yet, so it becomes a word that fails when it is expanded.
 func (p *Parser) lenient(start, end int, md mode) (w *ast.Word) {
 	pos, limit, depth, options, substituting := p.pos, p.end, p.depth, p.Options, p.substituting
 	var err *Error

@@ -87,8 +87,8 @@ func newWord(raw string, parts []ast.Part) *ast.Word {
 func (p *Parser) parts(md mode) []ast.Part {
 	var parts []ast.Part
 	first := p.pos
-	start := p.pos // of the literal text not yet added
-	groups := 0    // open parentheses of an extended pattern or a regular expression
+	start := p.pos // The literal text from here on is not in parts yet.
+	groups := 0    // This counts the open parentheses of an extended pattern or a regular expression.
 	flush := func(end int) {
 		if end > start {
 			parts = append(parts, &ast.Lit{Text: p.slice(start, end), Quoted: md.quoted()})
@@ -161,8 +161,11 @@ func (p *Parser) quoteOrExpansion(md mode) (ast.Part, bool) {
 		part := p.dollar(md)
 		return part, part != nil
 	case (c == '<' || c == '>') && p.at(1) == '(' && md <= inWord:
+		start := p.pos
 		p.pos += 2
-		return &ast.ProcSub{Body: p.substitution(), Output: c == '>'}, true
+		sub := &ast.ProcSub{Body: p.substitution(), Output: c == '>'}
+		p.note(sub, start, p.pos)
+		return sub, true
 	}
 	return nil, false
 }
@@ -211,7 +214,12 @@ func (p *Parser) backquote(md mode) ast.Part {
 		}
 		source.WriteByte(raw[i])
 	}
-	return &ast.CmdSub{Source: source.String()}
+	sub := &ast.CmdSub{Source: source.String()}
+	if p.spans != nil {
+		sub.Body = p.readBackquoted(sub.Source, start)
+		p.note(sub, start, p.pos)
+	}
+	return sub
 }
 
 // dollar reads an expansion, or returns nil for a $ that is only itself.
@@ -231,7 +239,9 @@ func (p *Parser) dollar(md mode) ast.Part {
 			}
 		}
 		p.pos++
-		return &ast.CmdSub{Body: p.substitution()}
+		sub := &ast.CmdSub{Body: p.substitution()}
+		p.note(sub, start, p.pos)
+		return sub
 	case next == '[':
 		p.pos++
 		open := p.pos
@@ -341,7 +351,7 @@ func splitTildes(out []ast.Part, text string, first, last, assignment bool) []as
 			size = len(text) - i
 		}
 		if strings.Contains(text[i:i+size], "{") {
-			continue // braces come first
+			continue // Brace expansion comes first, and its results are parsed again.
 		}
 		if i > start {
 			out = append(out, &ast.Lit{Text: text[start:i]})
