@@ -174,14 +174,20 @@ func (d *database) guard(f func()) {
 		_, fault := r.(runtime.Error)
 		err, _ := r.(error)
 		exhausted := err != nil && strings.HasSuffix(err.Error(), "out of memory")
-		if !fault && !exhausted {
+		overlong := err != nil && strings.HasSuffix(err.Error(), "missing NUL terminator")
+		if !fault && !exhausted && !overlong {
 			panic(r)
 		}
 		d.broken = true
 		if d.c.Meter.Check(); exhausted {
 			d.c.Meter.Exceed(budget.Memory, d.c.Meter.Budget().Limits.Memory)
 		}
-		d.c.Eprintf("Error: the statement is nested too deeply, or SQLite failed: %s\n", err)
+		if overlong {
+			d.c.Eprintf("Error: a column's name or a message is longer than 1,000,000 bytes, which is the most here\n")
+		} else {
+			// The engine's stack is at the start of its memory, so overflowing it is an access out of range.
+			d.c.Eprintf("Error: SQLite ran out of stack: the statement is nested too deeply, or a pattern has too many wildcards\n")
+		}
 		d.c.Exit(1)
 	}()
 	f()

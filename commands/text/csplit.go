@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -83,14 +84,14 @@ func pieceNamer(c *tool.Call) func(int) string {
 	digits := c.Count(c.Value("n", "2"), "", 0, "invalid number")
 	format := c.Value("b", "%0"+strconv.FormatInt(digits, 10)+"d")
 	var spec printf.Spec
-	texts := [2]string{c.Value("f", "xx")} // before and after the number
+	texts := [2][]byte{[]byte(c.Value("f", "xx"))} // before and after the number
 	for side := 0; format != ""; {
 		literal, rest, found := strings.Cut(format, "%")
-		texts[side], format = texts[side]+literal, rest
+		texts[side], format = append(texts[side], literal...), rest
 		switch {
 		case !found:
 		case strings.HasPrefix(rest, "%"):
-			texts[side], format = texts[side]+"%", rest[1:]
+			texts[side], format = append(texts[side], '%'), rest[1:]
 		case side == 1:
 			c.Fatalf(1, "too many %% conversion specifications in suffix")
 		default:
@@ -105,7 +106,9 @@ func pieceNamer(c *tool.Call) func(int) string {
 	if spec.Verb == 0 {
 		c.Fatalf(1, "missing %% conversion specification in suffix")
 	}
-	return func(n int) string { return texts[0] + string(spec.AppendInt(c.Meter, nil, int64(n))) + texts[1] }
+	return func(n int) string {
+		return string(slices.Concat(texts[0], spec.AppendInt(c.Meter, nil, int64(n)), texts[1]))
+	}
 }
 
 func parseCutPoints(c *tool.Call, args []string) []cutPoint {

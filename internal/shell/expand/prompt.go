@@ -1,6 +1,7 @@
 package expand
 
 import (
+	"cmp"
 	"path"
 	"strconv"
 	"strings"
@@ -24,6 +25,7 @@ func Prompt(sh *shell.State, text string) string {
 		if !found {
 			break
 		}
+		sh.Meter.Check()
 		value, size := promptEscape(sh, after)
 		sh.Meter.Alloc(2 * len(value))
 		b.WriteString(value)
@@ -49,11 +51,9 @@ func promptEscape(sh *shell.State, s string) (string, int) {
 	if code, used := printf.Number(s, 8, 3); used == 3 {
 		return strings.Trim(string([]byte{byte(code)}), "\x00"), 3
 	}
-	if format, _, ok := strings.Cut(s, "}"); ok && strings.HasPrefix(s, "D{") {
-		if format == "D{" {
-			return clock("%X"), 3
-		}
-		return literal(clock(format[2:])), len(format) + 1
+	if rest, ok := strings.CutPrefix(s, "D{"); ok {
+		format, _, _ := strings.Cut(rest, "}") // As in bash, the end of the prompt closes it too.
+		return literal(clock(cmp.Or(format, "%X"))), min(len("D{}")+len(format), len(s))
 	}
 	if format, ok := map[byte]string{'d': "%a %b %d", 't': "%H:%M:%S", 'T': "%I:%M:%S", '@': "%I:%M %p", 'A': "%H:%M"}[s[0]]; ok {
 		return clock(format), 1

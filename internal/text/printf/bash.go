@@ -220,6 +220,7 @@ func (p *builtin) quote(env *Env, s Spec, cutFirst bool) {
 
 // time formats a %(...)T, of which text follows the opening parenthesis.
 func (p *builtin) time(env *Env, s Spec, directive, text string) (rest string) {
+	env.Meter.Check() // A parenthesis that never closes is searched for to the end, each time.
 	end := 0
 	for depth := 1; end < len(text); end++ {
 		if text[end] == '(' {
