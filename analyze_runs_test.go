@@ -59,7 +59,8 @@ func TestAnalyzeMissesNothingThatRuns(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d scripts are known in full, %d in part, and %d do not parse", sure, unsure, refused); sure < 3*(unsure+refused) {
+	t.Logf("%d scripts are known in full, %d in part, and %d do not parse", sure, unsure, refused)
+	if sure < 3*(unsure+refused) {
 		t.Fail()
 	}
 }

@@ -256,7 +256,8 @@ func TestIdleSandboxIsSmall(t *testing.T) {
 		output(t, shells[i], "seq 5000 | sort -r | head -1 >f; x=$(cat f)")
 	}
 	each := (liveHeap() - before) / int64(len(shells))
-	if t.Logf("a sandbox and its shell hold %d bytes", each); each > 32<<10 {
+	t.Logf("a sandbox and its shell hold %d bytes", each)
+	if each > 32<<10 {
 		t.Fail()
 	}
 }

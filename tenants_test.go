@@ -194,7 +194,7 @@ func TestIdleShellKeepsItsShareOfThePool(t *testing.T) {
 func TestResultReportsWhatTheRunUsed(t *testing.T) {
 	script := `awk 'BEGIN { for (i = 0; i < 20000; i++) a[i] = sprintf("%1000d", i); print "done" }'; sleep 0.02`
 	usage := must(must(vbash.New(vbash.Config{})).Exec(t.Context(), script)).Usage
-	if usage.PeakMemory < 6<<20 || usage.PeakMemory > 30<<20 || usage.Output != 5 || usage.Time < 20*time.Millisecond {
+	if usage.PeakMemory < 15<<20 || usage.PeakMemory > 30<<20 || usage.Output != 5 || usage.Time < 20*time.Millisecond {
 		t.Errorf("a run that held 20 MB, printed 5 bytes and slept 20 ms used %+v", usage)
 	}
 }

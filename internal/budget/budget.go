@@ -149,8 +149,12 @@ func (b *Budget) reserve(n int64) bool {
 		b.account.held.Add(-n)
 		return false
 	}
-	if now > b.peak.Load() {
-		b.peak.Store(now)
-	}
+	b.notePeak(now)
 	return true
+}
+
+func (b *Budget) notePeak(bytes int64) {
+	if bytes > b.peak.Load() {
+		b.peak.Store(bytes)
+	}
 }

@@ -12,6 +12,8 @@ type collector struct {
 	live     int64 // what the last count found, which is charged
 	loose    int64 // let go of since then
 	reported int64 // the part of loose that the account knows of
+
+	survival float64 // the share of what was loose that the last count found alive
 }
 
 const (
@@ -48,9 +50,10 @@ func (m *Meter) letGo(mark int64) {
 	}
 	allLoose := shared.loose.Add(c.loose - c.reported)
 	c.reported = c.loose
+	m.b.notePeak(min(shared.held.Load()+int64(c.survival*float64(c.loose)), m.b.Limits.Memory))
 
 	limit, size := m.b.Limits.Memory, c.live+m.held
-	hasGrown := c.loose > max(2*size, leastBetweenCounts)
+	hasGrown := c.loose > max(15*size, leastBetweenCounts)
 	isCrowded := allLoose > limit/4 || shared.held.Load()+allLoose > limit
 	// A count takes time in proportion to size, so even a crowded run waits in proportion.
 	if hasGrown || isCrowded && c.loose > size/8 {
@@ -69,6 +72,7 @@ func (m *Meter) recount() {
 		m.Exceed(Memory, m.b.Limits.Memory)
 	}
 	c.live += growth
+	c.survival = min(float64(growth)/float64(c.loose+1), 1)
 	c.settle(m.b.account, live)
 }
 

@@ -88,7 +88,7 @@ func runAway(ctx context.Context, req request) (Stop, error) {
 	peakLive := watchLiveHeap(sandbox.FS().(*vfs.Memory))
 	before, start := runtime.NumGoroutine(), time.Now()
 	result, err := sandbox.Exec(ctx, req.Runaway)
-	stop := Stop{Elapsed: time.Since(start), Status: result.ExitCode, Panicked: strings.Contains(result.Stderr, "panic")}
+	stop := Stop{Elapsed: time.Since(start), Status: result.ExitCode, Panicked: strings.Contains(result.Stderr, "internal error")}
 	stop.PeakLive = peakLive()
 	if limit, ok := errors.AsType[*vbash.LimitError](err); ok {
 		stop.Limit, stop.Announced = limit.Limit, strings.HasSuffix(result.Stderr, limit.Error()+"\n")
