@@ -1,5 +1,5 @@
 // Package diff has the commands that compare files and apply the result: diff,
-// cmp and patch.
+// diff3, cmp and patch.
 package diff
 
 import (
@@ -17,7 +17,7 @@ import (
 )
 
 // Commands returns the package's commands.
-func Commands() []commands.Command { return tool.Commands(diffSpec, cmpSpec, patchSpec) }
+func Commands() []commands.Command { return tool.Commands(diffSpec, diff3Spec, cmpSpec, patchSpec) }
 
 // The statuses of all the package's commands.
 const (

@@ -13,6 +13,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/encode"
 	"github.com/vbash-dev/vbash/commands/files"
 	"github.com/vbash-dev/vbash/commands/find"
+	"github.com/vbash-dev/vbash/commands/git"
 	"github.com/vbash-dev/vbash/commands/grep"
 	"github.com/vbash-dev/vbash/commands/jq"
 	"github.com/vbash-dev/vbash/commands/markup"
@@ -36,6 +37,7 @@ func Commands() []commands.Command {
 		encode.Commands(),
 		files.Commands(),
 		find.Commands(),
+		git.Commands(),
 		grep.Commands(),
 		jq.Commands(),
 		markup.Commands(),

@@ -1,0 +1,243 @@
+package git
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vbash-dev/vbash/commands/git/internal/store"
+)
+
+const diffCommandOptions = diffOptions + `
+--cached, --staged  compare with the index, not the working tree
+--merge-base  start from the common ancestor
+--no-index  compare two paths outside any repository
+-1, --base  in a conflict, compare with the common ancestor
+-2, --ours  with our side
+-3, --theirs  with their side
+--quiet  print nothing, and end with status 1 if there are changes`
+
+func (g *git) diff() int {
+	d := g.newDiffer(asPatch)
+	outside := func(name string) bool {
+		_, inside := below(g.top, g.resolve(name))
+		return !inside
+	}
+	if g.has("no-index") || g.repo == nil || len(g.args()) == 2 && g.top != "" && slices.ContainsFunc(g.args(), outside) {
+		return d.diffPaths()
+	}
+	args, paths := g.splitRevisions(g.Operands)
+	spec, sides := g.pathspec(paths), g.diffSides(args)
+	switch {
+	case len(sides) > 2:
+		g.usage("a combined diff of several commits is not supported")
+	case len(sides) == 2 && g.repo.KindOf(sides[0].id) == store.BlobKind:
+		return d.finish(slices.DeleteFunc([]change{newChange(g.blobSide(sides[0]), g.blobSide(sides[1]))},
+			func(c change) bool { return c.before.Same(c.after) }))
+	case len(sides) == 2:
+		return d.finish(d.between(g.treeSide(sides[0]), g.treeSide(sides[1]), spec))
+	case len(sides) == 1:
+		return d.diffWithIndex(g.treeSide(sides[0]), spec)
+	case g.has("cached"):
+		return d.diffWithIndex(g.headTree(), spec)
+	}
+	return d.diffWork(spec)
+}
+
+// diffSides returns what the revisions of git diff compare, the old side first.
+func (g *git) diffSides(args []string) (sides []revision) {
+	for _, arg := range args {
+		revs := g.parseRevisions(arg)
+		switch {
+		case strings.Contains(arg, "...") && len(revs) == 2:
+			g.die("%s: no merge base", arg)
+		case strings.Contains(arg, "...") && len(revs) > 2:
+			revs = []revision{revs[2], revs[1]}
+		case len(revs) == 2 && revs[1].excluded:
+			slices.Reverse(revs)
+		}
+		sides = append(sides, revs...)
+	}
+	if g.has("merge-base") && len(sides) > 0 {
+		other := choose(len(sides) > 1, sides[len(sides)-1].id, g.head())
+		sides[0].id = cmp.Or(g.mergeBases(g.peelTo(sides[0].id, commitKind), g.peelTo(other, commitKind))...)
+	}
+	return sides
+}
+
+func (g *git) treeSide(r revision) objectID {
+	tree := g.peelTo(r.id, store.TreeKind)
+	if tree.IsZero() {
+		g.usage("'%s' is not a commit or a tree", r.typed)
+	}
+	return tree
+}
+
+func (g *git) blobSide(r revision) file {
+	if rev, name, ok := strings.Cut(r.typed, ":"); ok {
+		return g.lookupPath(rev, name)
+	}
+	return file{Path: r.typed, Mode: store.Regular, ID: r.id}
+}
+
+// finish prints changes, and returns the status that the options ask for.
+func (d *differ) finish(changes []change) int {
+	if !d.has("quiet") {
+		d.print(changes)
+	}
+	differs := len(changes) > 0 && (d.lines.Key == nil && d.ignoreLine == nil && !d.has("ignore-blank-lines") || len(d.tally(changes)) > 0)
+	return choose(differs && d.has("quiet", "exit-code"), 1, 0) + choose(d.problems, 2, 0)
+}
+
+func conflictAt(name string) change {
+	return change{before: file{Path: name}, after: file{Path: name}, status: 'U'}
+}
+
+// diffWithIndex compares a tree with the working tree, or for --cached with the index.
+func (d *differ) diffWithIndex(tree objectID, spec pathspec) int {
+	if !d.has("cached") {
+		d.require(inWorkTree)
+		return d.finish(d.between(tree, d.workTree(spec), spec))
+	}
+	changes := d.uncommitted(tree, spec)
+	for _, name := range d.index().Conflicts() {
+		if spec.matches(name) {
+			changes = append(changes, conflictAt(name))
+		}
+	}
+	sortChanges(changes)
+	return d.finish(d.refine(changes))
+}
+
+// diffWork compares the index with the working tree.
+func (d *differ) diffWork(spec pathspec) int {
+	d.require(inWorkTree)
+	changes := d.unstaged(spec)
+	stage := slices.Index([]string{"", "base", "ours", "theirs"}, d.last("base", "ours", "theirs"))
+	combined := stage == 0 && d.format&asPatch != 0 && !d.has("quiet", "exit-code")
+	for _, name := range d.index().Conflicts() {
+		if !spec.matches(name) {
+			continue
+		}
+		ours, theirs, now := d.index().At(name, 2).File, d.index().At(name, 3).File, d.workFileAt(name)
+		if combined && ours.Exists() && theirs.Exists() {
+			d.printCombined([]file{ours, theirs}, now, true, true)
+			continue
+		}
+		changes = append(changes, conflictAt(name))
+		if side := d.index().At(name, cmp.Or(stage, 2)).File; side.Exists() && !side.Same(now) && !combined {
+			changes = append(changes, newChange(side, now))
+		}
+	}
+	sortChanges(changes)
+	return d.finish(d.refine(changes))
+}
+
+// diffPaths compares two files or directories that need not be in a repository.
+func (d *differ) diffPaths() int {
+	if len(d.args()) != 2 && !d.has("no-index") {
+		d.warn("warning: Not a git repository. Use --no-index to compare two paths outside a working tree\n")
+	}
+	args := d.needArgs(2, 2)
+	var isDir [2]bool
+	for i, name := range args {
+		info, err := d.Stat(name)
+		if err != nil && name != "-" {
+			return d.errorf("Could not access '%s'", name)
+		}
+		isDir[i] = info.IsDir()
+	}
+	for i := range args {
+		if isDir[i] && !isDir[1-i] {
+			args[i] = path.Join(args[i], path.Base(args[1-i]))
+		}
+	}
+	d.loaded = map[objectID][]byte{}
+	changes := d.refine(d.comparePaths(args[0], args[1], 0))
+	return max(d.finish(changes), min(len(d.tally(changes)), 1))
+}
+
+func (d *differ) comparePaths(a, b string, depth int) (changes []change) {
+	d.Meter.Nest(depth, store.MaxDepth)
+	var sides [2]file
+	var inside []string
+	for i, name := range []string{a, b} {
+		info, err := d.Stat(name)
+		switch {
+		case err != nil || name == "/dev/null":
+			sides[i].Path = choose(i == 0, b, a)
+		case info.IsDir():
+			entries, _ := d.ReadDir(name) // One that cannot be read counts as empty.
+			for _, entry := range entries {
+				inside = append(inside, entry.Name)
+			}
+		default:
+			data := d.input(name)
+			sides[i] = file{Path: name, Mode: choose(info.Mode&0o100 != 0, store.Executable, store.Regular), ID: store.Hash(store.BlobKind, data)}
+			d.loaded[sides[i].ID] = data
+		}
+	}
+	if !sides[0].Same(sides[1]) {
+		sides[0].Path, sides[1].Path = cmp.Or(sides[0].Path, b), cmp.Or(sides[1].Path, a)
+		changes = append(changes, newChange(sides[0], sides[1]))
+	}
+	slices.Sort(inside)
+	for _, name := range slices.Compact(inside) {
+		changes = append(changes, d.comparePaths(strings.TrimSuffix(a, "/")+"/"+name, strings.TrimSuffix(b, "/")+"/"+name, depth+1)...)
+	}
+	return changes
+}
+
+const diffPlumbingOptions = diffOptions + `
+--cached  compare with the index, not the working tree
+--quiet  print nothing, and end with status 1 if there are changes
+-r  go into directories
+--root  show a first commit as one that adds everything
+--no-commit-id  do not print the commit's id`
+
+// plumbingDiffer returns a differ with the defaults of the commands for scripts.
+func (g *git) plumbingDiffer() *differ {
+	d := g.newDiffer(asRaw)
+	d.least = choose(g.has("find-renames", "find-copies"), d.least, 0)
+	return d
+}
+
+func (g *git) diffFiles() int { return g.plumbingDiffer().diffWork(g.pathspec(g.args())) }
+
+func (g *git) diffIndex() int {
+	args, paths := g.splitRevisions(g.Operands)
+	if len(args) != 1 {
+		g.usage("")
+	}
+	return g.plumbingDiffer().diffWithIndex(g.need(store.TreeKind, args[0], badRevision), g.pathspec(paths))
+}
+
+func (g *git) diffTree() int {
+	args, paths := g.splitRevisions(g.Operands)
+	d, spec, sides := g.plumbingDiffer(), g.pathspec(paths), g.diffSides(args)
+	title := ""
+	if len(sides) == 1 {
+		c := g.repo.Commit(g.need(commitKind, args[0], badRevision))
+		if len(c.Parents) > 1 || len(c.Parents) == 0 && !g.has("root") {
+			return 0
+		}
+		title, sides = c.ID.String()+"\n", []revision{{id: g.treeOf(firstParent(c))}, {id: c.Tree}}
+	}
+	if len(sides) != 2 {
+		g.usage("")
+	}
+	before, after := g.treeSide(sides[0]), g.treeSide(sides[1])
+	changes := d.between(before, after, spec)
+	if !g.has("r") && d.format&^(asRaw|asNames|asNameStatus) == 0 {
+		for i, c := range changes {
+			top, _, _ := strings.Cut(c.path(), "/")
+			changes[i] = newChange(g.repo.Lookup(before, top), g.repo.Lookup(after, top))
+		}
+		changes = slices.Compact(changes)
+	}
+	if len(changes) > 0 && !g.has("no-commit-id", "quiet") {
+		g.Out.String(title)
+	}
+	return d.finish(changes)
+}

@@ -1,0 +1,284 @@
+package git
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vbash-dev/vbash/commands/git/internal/store"
+)
+
+const logOptions = walkOptions + prettyOptions + diffOptions + `
+--graph  draw the history
+--follow  follow one file across renames
+-L RANGE:FILE  follow some lines of a file
+-g, --walk-reflogs  show a reflog
+-m  compare a merge with each parent
+-c  show a merge as a combined diff
+--cc  the same, without what one side explains
+--diff-merges=HOW  off, first-parent, separate, combined or dense-combined
+--full-diff  show all of a commit's changes, not only those of the paths
+--pickaxe-all  the same, for -S and -G
+--root  show the changes of a first commit, as by default
+-q, --quiet  show no changes`
+
+// logPrinter shows commits with their changes.
+type logPrinter struct {
+	*git
+	style   *style
+	differ  *differ
+	spec    pathspec
+	merges  string // how a merge is compared
+	graph   *graph
+	started bool
+	midLine bool // the last message did not end its line
+}
+
+func (g *git) newLogPrinter(usualStyle string, usual format, merges string) *logPrinter {
+	if g.has("c", "cc", "diff-merges") && g.value("diff-merges") != "off" {
+		usual = asPatch
+	}
+	l := &logPrinter{git: g, style: g.newStyle(usualStyle), differ: g.newDiffer(choose(g.has("quiet"), 0, usual))}
+	byOption := map[string]string{"m": "separate", "c": "combined", "cc": "dense-combined", "diff-merges": g.value("diff-merges")}
+	l.merges = cmp.Or(byOption[g.last("m", "c", "cc", "diff-merges")], merges)
+	if g.has("first-parent") && !g.has("c", "cc", "diff-merges") {
+		l.merges = "first-parent"
+	}
+	if !slices.Contains([]string{"off", "first-parent", "separate", "combined", "dense-combined"}, l.merges) {
+		g.die("invalid or unsupported value for '--diff-merges': '%s'", l.merges)
+	}
+	return l
+}
+
+func (g *git) log() int {
+	l := g.newLogPrinter("", 0, "off")
+	if g.has("walk-reflogs") {
+		return l.printReflog(g.arg(0, "HEAD"))
+	}
+	if g.has("L") {
+		return l.followLines(g.newWalk(g.Operands))
+	}
+	l.printWalk(g.newWalk(g.Operands))
+	return choose(l.differ.problems, 2, 0)
+}
+
+func (l *logPrinter) printWalk(w *walk) {
+	if l.has("follow") && len(w.spec) != 1 {
+		l.die("--follow requires exactly one pathspec")
+	}
+	if l.has("graph") {
+		if l.has("reverse") {
+			l.die("options '--graph' and '--reverse' cannot be used together")
+		}
+		l.graph = &graph{}
+	}
+	l.spec = choose(l.has("full-diff"), nil, w.spec)
+	followed := map[objectID][]change{}
+	keep := func(c *commit) bool {
+		if l.has("follow") {
+			followed[c.ID] = l.follow(c)
+			return len(followed[c.ID]) > 0
+		}
+		defer l.Meter.FreeTo(l.Meter.Held())
+		return !l.differ.searches() && !l.has("diff-filter") || len(l.changesOf(c, firstParent(c))) > 0
+	}
+	for c := range w.commits(keep) {
+		e := entry{commit: c, mark: w.mark(c), parents: choose(l.has("first-parent"), c.Parents, w.shownParents(c))}
+		if l.graph != nil {
+			l.drawAbove(e, slices.DeleteFunc(w.shownParents(c), func(id objectID) bool { return !w.shows(l.repo.Commit(id)) }))
+			e.mark = ""
+		}
+		if l.has("follow") {
+			l.printWith(e, followed[c.ID])
+		} else {
+			l.print(e)
+		}
+	}
+}
+
+// follow returns what a commit did to the file that is followed, and goes on with its old name after a rename.
+func (l *logPrinter) follow(c *commit) []change {
+	changes := l.changesOf(c, firstParent(c))
+	if len(changes) != 1 || changes[0].status != 'A' {
+		return changes
+	}
+	for _, other := range l.withRenames(l.changes(l.treeOf(firstParent(c)), c.Tree, nil), cmp.Or(l.differ.least, usualScore), true) {
+		if other.isMoved() && other.path() == changes[0].path() {
+			l.spec = exactly(other.before.Path)
+			return []change{other}
+		}
+	}
+	return changes
+}
+
+func (l *logPrinter) changesOf(c *commit, parent objectID) []change {
+	if len(c.Parents) > 1 && l.merges == "off" {
+		return nil
+	}
+	changes := l.differ.between(l.treeOf(parent), c.Tree, l.spec)
+	if len(changes) > 0 && l.has("pickaxe-all") {
+		return l.withRenames(l.changes(l.treeOf(parent), c.Tree, l.spec), usualScore, false)
+	}
+	return changes
+}
+
+func (l *logPrinter) drawAbove(e entry, parents []objectID) {
+	gap := l.started && !l.style.terminated
+	l.Meter.Room(len(l.graph.lanes) * len(l.graph.lanes) * 4)
+	above := l.graph.advance(e.ID, parents, cmp.Or(strings.TrimPrefix(e.mark, "+"), "*"), gap && !l.midLine)
+	if gap {
+		l.Out.String(choose(l.midLine, "", l.graph.pad(l.graph.idle)) + l.lineEnd())
+	}
+	for _, row := range above {
+		l.Out.Line(l.graph.pad(row))
+	}
+}
+
+// print shows a commit, and its changes if the options ask for any.
+func (l *logPrinter) print(e entry) {
+	defer l.Meter.FreeTo(l.Meter.Held())
+	switch isMerge := len(e.Parents) > 1; {
+	case l.differ.format == 0:
+		l.printMessage(e)
+	case isMerge && strings.HasSuffix(l.merges, "combined"):
+		l.printMessage(e)
+		l.besideGraph(func() {
+			l.Out.String(choose(l.style.isEmpty(), "", "\n"))
+			l.differ.printMerge(e.commit, l.spec, l.merges != "combined")
+		})
+	case isMerge && l.merges == "separate":
+		for _, e.from = range e.Parents {
+			if changes := l.changesOf(e.commit, e.from); len(changes) > 0 {
+				l.printWith(e, changes)
+			}
+		}
+	default:
+		l.printWith(e, l.changesOf(e.commit, firstParent(e.commit)))
+	}
+}
+
+func (l *logPrinter) printWith(e entry, changes []change) {
+	l.printMessage(e)
+	if len(changes) == 0 || l.differ.format == 0 {
+		return
+	}
+	l.besideGraph(func() {
+		if l.style.name != "oneline" && !l.style.isEmpty() {
+			l.Out.Line(choose(l.differ.format&(asStat|asPatch) == asStat|asPatch, "---", ""))
+		}
+		l.differ.print(changes)
+	})
+}
+
+func (l *logPrinter) besideGraph(write func()) {
+	if l.graph == nil {
+		write()
+		return
+	}
+	l.differ.statWidth -= l.graph.width
+	l.Out.String(l.graph.beside(l.capture(write)))
+	l.differ.statWidth += l.graph.width
+}
+
+func (l *logPrinter) printMessage(e entry) {
+	text := l.style.describe(e)
+	if l.graph == nil && l.started && !l.style.terminated {
+		l.Out.String(l.lineEnd())
+	}
+	l.started, l.midLine = true, !strings.HasSuffix(text, "\n")
+	if l.graph != nil {
+		text = l.graph.finish(text)
+		if l.style.terminated && !l.midLine {
+			text += l.graph.row()
+		}
+	}
+	l.Out.String(text + choose(l.style.terminated && !l.style.isEmpty(), l.lineEnd(), ""))
+}
+
+func (g *git) show() int {
+	l := g.newLogPrinter("", asPatch, "dense-combined")
+	args, paths := g.splitRevisions(g.Operands)
+	if len(args) == 0 || g.has("max-count", "NUM", "all") || slices.ContainsFunc(args, func(arg string) bool { return len(g.parseRevisions(arg)) > 1 }) {
+		w := g.newWalk(g.Operands)
+		if len(args) > 0 || g.has("max-count", "NUM", "all") {
+			l.printWalk(w)
+			return 0
+		}
+		args = []string{"HEAD"}
+	}
+	l.spec = g.pathspec(paths)
+	for _, arg := range args {
+		l.showObject(arg, g.needObject(arg))
+	}
+	return choose(l.differ.problems, 2, 0)
+}
+
+func (l *logPrinter) showObject(name string, id objectID) {
+	for depth := 0; l.repo.KindOf(id) == store.TagKind; depth++ {
+		l.Meter.Nest(depth, store.MaxDepth)
+		t := l.repo.Tag(id)
+		l.Out.Printf("%stag %s\n", choose(l.started, "\n", ""), t.Name)
+		tagger, date := t.Tagger.Address(), l.formatDate(t.Tagger.When, l.style.date)
+		layouts := map[string]string{"oneline": "", "medium": "Tagger: " + tagger + "\nDate:   " + date + "\n", "fuller": "Tagger:     " + tagger + "\nTaggerDate: " + date + "\n"}
+		header, special := layouts[l.style.name]
+		l.Out.String(choose(special, header, "Tagger: "+tagger+"\n") + "\n" + t.Message)
+		id, l.started = t.Target, true
+	}
+	switch l.repo.KindOf(id) {
+	case store.BlobKind:
+		l.Out.Bytes(l.repo.ReadAs(store.BlobKind, id))
+	case store.TreeKind:
+		l.Out.Printf("%stree %s\n\n", choose(l.started, "\n", ""), name)
+		for _, f := range l.repo.Tree(id) {
+			l.Out.Line(f.Path + choose(f.Mode == store.Directory, "/", ""))
+		}
+		l.started = true
+	default:
+		c := l.repo.Commit(id)
+		if len(l.spec) == 0 && !l.has("diff-filter") || len(l.changesOf(c, firstParent(c))) > 0 {
+			l.print(entry{commit: c, parents: c.Parents})
+		}
+	}
+}
+
+// printReflog shows the entries of a reflog.
+func (l *logPrinter) printReflog(name string) int {
+	name, selector, _ := strings.Cut(name, "@{")
+	name = cmp.Or(name, l.branchName())
+	if l.fullRef(name) == "" {
+		l.newWalk(choose(name == "HEAD", nil, []string{name})) // It says what is wrong.
+	}
+	first, _ := strconv.Atoi(strings.TrimSuffix(selector, "}"))
+	first += l.number("skip", 0)
+	w := &walk{git: l.git}
+	w.addFilters()
+	left := l.number(cmp.Or(l.last("max-count", "NUM"), "max-count"), -1)
+	for i, logged := range l.repo.Log(l.fullRef(name)) {
+		if i < first || left == 0 || logged.New.IsZero() || !w.shows(l.repo.Commit(logged.New)) {
+			continue
+		}
+		left--
+		position := choose(l.has("date", "relative-date"), l.formatDate(logged.Who.When, l.style.date), strconv.Itoa(i))
+		c := l.repo.Commit(logged.New)
+		l.print(entry{commit: c, parents: c.Parents, selector: name + "@{" + position + "}", logged: logged})
+	}
+	return 0
+}
+
+func (g *git) reflog() int {
+	switch verb := g.verb("show", "exists", "expire", "delete", "list", "drop"); verb {
+	case "exists":
+		return choose(len(g.repo.Log(g.needArgs(1, 1)[0])) > 0, 0, 1)
+	case "show", "":
+	default:
+		g.die("'git reflog %s' is not supported", verb)
+	}
+	l := g.newLogPrinter("oneline", 0, "off")
+	if g.has("all") {
+		for _, ref := range g.repo.Refs("refs/") {
+			l.printReflog(ref.Name)
+		}
+	}
+	return l.printReflog(g.arg(0, "HEAD"))
+}
