@@ -63,7 +63,8 @@ git tag -f -m tNUMBER tNUMBER REVISION
 git diff REVISION --stat -p
 git status
 git blame -s REVISION -- FILE
-git log --graph --all --oneline --stat`, "\n")
+git log --graph --oneline --stat
+git log --all --oneline -- FILE`, "\n")
 
 var words = map[string][]string{
 	"FILE":     {"a", "a", "b", "b", "c.log", "d/e", "d/e", "d/f", "g/h/i", "g/j", "d"},
@@ -163,5 +164,26 @@ func TestRandomTextsMatchRealGit(t *testing.T) {
 	}
 	if len(got) != len(want) {
 		t.Errorf("got %d results, want %d", len(got), len(want))
+	}
+}
+
+func TestRandomGraphsMatchRealGit(t *testing.T) {
+	path := realPath(t)
+	random := rand.New(rand.NewPCG(uint64(*firstSeed), 18))
+	for range *seeds {
+		dir, script := t.TempDir(), "git init -q; tree=$(git write-tree); c0=$(git commit-tree -m 0 $tree)\n"
+		for i := 1; i < 40; i++ {
+			parents := ""
+			for _, back := range random.Perm(min(i, 6))[:min(i, []int{1, 1, 1, 1, 2, 2, 3, 4}[random.IntN(8)])] {
+				parents += fmt.Sprintf(" -p $c%d", i-1-back)
+			}
+			script += fmt.Sprintf("c%d=$(GIT_COMMITTER_DATE='%d +0000' git commit-tree -m %[1]d $tree %[3]s); git tag %[1]d $c%[1]d\n", i, 1700000000+i/2, parents)
+		}
+		runOurs(t, sandboxOn(t, dir, true), script)
+		const show = `git log --graph --all --format=%s; git log --graph --date-order --format=%s%n%p 39 38; git log --graph --pretty=short 39
+			git log --format=%s 39...35; git log --format=%s --ancestry-path 20..39; git merge-base --all 39 37 | sort; git describe --tags 39~0`
+		if diff := cmp.Diff(runReal(t, path, dir, show), runOurs(t, sandboxOn(t, dir, false), show).Stdout); diff != "" {
+			t.Errorf("-real +ours:\n%s", diff)
+		}
 	}
 }

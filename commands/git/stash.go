@@ -106,7 +106,7 @@ func (g *git) createStash(message string, spec pathspec, untracked []string) obj
 		})
 	}
 	parents := []objectID{head, write(g.indexTree(), "index on "+place+"\n", head)}
-	if len(untracked) > 0 {
+	if g.sub.name == "stash" && g.has("include-untracked", "all") {
 		files := mapSlice(untracked, func(name string) file { return g.stage(name).File })
 		parents = append(parents, write(g.repo.BuildTree(files), "untracked files on "+place+"\n"))
 	}

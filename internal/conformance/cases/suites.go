@@ -35,6 +35,7 @@ func Suites() []Suite {
 		{"reports", true, []source{{"reports.jsonl", ParseJSONL}}},
 		{"jobs", true, []source{{"jobs.jsonl", ParseJSONL}}},
 		{"honest", true, []source{{"honest.jsonl", ParseJSONL}}},
+		{"toolbox", true, []source{{"toolbox/*.jsonl", parseToolbox}}},
 		{"agents", false, []source{{"replay/agents.jsonl", parseReplay}}},
 		{"elixir", false, []source{{"replay/elixir.jsonl", ParseJSONL}}},
 		{"awk", false, []source{{"replay/awk.jsonl", ParseJSONL}}},
@@ -48,6 +49,15 @@ func Suites() []Suite {
 			{spec + "sed/cases/busybox-*.tests", parseBusybox}, {spec + "sed/cases/pythonsed-*.suite", parsePythonSed},
 		}},
 	}
+}
+
+// parseToolbox reads cases whose IDs start with the name of their tool, and not with that of the suite.
+func parseToolbox(name string, data []byte) ([]Case, error) {
+	all, err := ParseJSONL(name, data)
+	for i := range all {
+		all[i].ID = "toolbox/" + all[i].ID
+	}
+	return all, err
 }
 
 // FindSuite returns the suite in which an ID, or the start of one, lies.
