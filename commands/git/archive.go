@@ -39,20 +39,13 @@ func (g *git) archive() int {
 	if format != "tar" && format != "zip" && format != "tgz" && format != "tar.gz" {
 		g.die("Unknown archive format '%s'", format)
 	}
-	out := g.Out
-	if g.has("output") {
-		var err error
-		out, err = g.Create(g.value("output"), false)
-		g.disk.Must(g.value("output"), err)
-		defer out.Close()
-	}
 	switch format {
 	case "zip":
-		g.disk.Must("the archive", g.writeZip(out, members, when, comment))
+		g.disk.Must("the archive", g.writeZip(g.Out, members, when, comment))
 	case "tar":
-		g.disk.Must("the archive", g.writeTar(out, members, when, comment))
+		g.disk.Must("the archive", g.writeTar(g.Out, members, when, comment))
 	default:
-		zipped := gzip.NewWriter(out)
+		zipped := gzip.NewWriter(g.Out)
 		g.disk.Must("the archive", g.writeTar(zipped, members, when, comment))
 		g.disk.Must("the archive", zipped.Close())
 	}

@@ -56,6 +56,9 @@ type blamer struct {
 
 func (g *git) blame() int {
 	args := g.needArgs(1, 2)
+	if len(args) == 2 && !g.dashes && g.parseRevisions(args[0]) == nil {
+		slices.Reverse(args)
+	}
 	b := &blamer{git: g, pending: map[objectID][]*suspect{}}
 	first := b.firstSuspect(args[:len(args)-1], g.inRepo(args[len(args)-1]))
 	text := linediff.Split(g.Meter, g.content(first.file))
@@ -256,6 +259,7 @@ func (g *git) lineRange(spec string, text linediff.Text, name string) linediff.R
 		return 0
 	}
 	if function, ok := strings.CutPrefix(spec, ":"); ok {
+		startsFunction := g.functionTest(name)
 		end := find(function, 0, startsFunction)
 		start := end - 1
 		for end < text.Len() && !startsFunction(text.Line(end)) {

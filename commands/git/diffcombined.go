@@ -133,7 +133,7 @@ func (d *differ) printCombinedHunks(rows []combinedRow, hunks []linediff.Range, 
 	for _, h := range hunks {
 		function := ""
 		for _, row := range pass(h.Start) {
-			if !row.dropped && startsFunction(row.text) {
+			if !row.dropped && startsWithName(row.text) {
 				// git cuts this title at 40 bytes, and then drops its last character.
 				title := bytes.TrimSpace(row.text[:min(len(row.text), 40)])
 				function = strings.TrimRight(" "+string(title[:len(title)-1]), choose(len(title) == 1, " ", ""))

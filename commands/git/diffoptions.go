@@ -26,6 +26,7 @@ const diffOptions = `
 --numstat  show the numbers of added and deleted lines
 --shortstat  show only the last line of --stat
 --summary  show creations, deletions, renames and changes of mode
+--patch-with-raw  the same as -p --raw
 --patch-with-stat  the same as -p --stat
 --name-only  show only the names
 --name-status  show the names and how they changed
@@ -65,6 +66,8 @@ const diffOptions = `
 --no-ext-diff  run no other program, as always
 --no-textconv  convert no file to text, as always
 --ignore-submodules[=WHEN]  do not look inside submodules, as always
+--output=FILE  write to FILE
+--color-moved[=MODE]  colour moved lines, which shows nothing without colour
 --exit-code  end with status 1 if there are changes
 -z  end names with NUL` + colorOption
 
@@ -147,7 +150,7 @@ func (g *git) newDiffer(usual format) *differ {
 
 func (g *git) chosenFormat(usual format) (f format) {
 	formats := map[string]format{
-		"p": asPatch, "U": asPatch, "binary": asPatch, "patch-with-stat": asPatch | asStat, "numstat": asNumstat,
+		"p": asPatch, "U": asPatch, "binary": asPatch, "patch-with-stat": asPatch | asStat, "patch-with-raw": asPatch | asRaw, "numstat": asNumstat,
 		"stat": asStat, "stat-width": asStat, "stat-name-width": asStat, "stat-graph-width": asStat, "compact-summary": asStat,
 		"shortstat": asShortstat, "summary": asSummary, "raw": asRaw, "name-only": asNames, "name-status": asNameStatus, "check": asCheck,
 	}

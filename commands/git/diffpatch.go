@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/vbash-dev/vbash/internal/text/chars"
 	"github.com/vbash-dev/vbash/internal/text/gitpatch"
 	"github.com/vbash-dev/vbash/internal/text/linediff"
 )
@@ -16,6 +15,7 @@ import (
 type textDiff struct {
 	oldData, newData []byte
 	binary           bool
+	startsFunction   functionTest
 	before, after    linediff.Text
 	edits            []linediff.Change
 }
@@ -23,6 +23,7 @@ type textDiff struct {
 func (d *differ) compareText(c change) (t textDiff) {
 	t.oldData, t.newData = d.content(c.before), d.content(c.after)
 	attribute := d.attribute(c.path(), "diff")
+	t.startsFunction = d.functionTest(c.path())
 	t.binary = !d.has("text") && attribute != "set" && (attribute == "unset" || isBinary(t.oldData) || isBinary(t.newData))
 	if t.binary {
 		return t
@@ -64,15 +65,10 @@ func (d *differ) hunks(t textDiff) (hunks []linediff.Hunk) {
 	return hunks
 }
 
-// startsFunction is git's guess at a line that starts a function: it starts with a letter, _ or $.
-func startsFunction(line []byte) bool {
-	return len(line) > 0 && (chars.IsNameStart(line[0]) || line[0] == '$')
-}
-
 func isBlank(line []byte) bool { return len(bytes.TrimSpace(line)) == 0 }
 
 // functionAround returns the lines of the function that holds some lines, with the comment above it.
-func functionAround(text linediff.Text, lines linediff.Range) linediff.Range {
+func functionAround(text linediff.Text, lines linediff.Range, startsFunction functionTest) linediff.Range {
 	start, end := min(lines.Start, text.Len()-1), lines.End
 	for start > 0 && !startsFunction(text.Line(start)) {
 		start--
@@ -90,9 +86,9 @@ func functionAround(text linediff.Text, lines linediff.Range) linediff.Range {
 }
 
 func widenToFunction(h linediff.Hunk, t textDiff) linediff.Hunk {
-	whole := functionAround(t.before, linediff.Range{Start: h.Changes[0].Old.Start, End: h.Changes[len(h.Changes)-1].Old.End})
+	whole := functionAround(t.before, linediff.Range{Start: h.Changes[0].Old.Start, End: h.Changes[len(h.Changes)-1].Old.End}, t.startsFunction)
 	above, below := max(h.Old.Start-whole.Start, 0), max(whole.End-h.Old.End, 0)
-	if first := h.Changes[0]; first.Old.Start == t.before.Len() && slices.ContainsFunc(slices.Collect(bytes.Lines(t.after.Lines(first.New))), startsFunction) {
+	if first := h.Changes[0]; first.Old.Start == t.before.Len() && slices.ContainsFunc(slices.Collect(bytes.Lines(t.after.Lines(first.New))), t.startsFunction) {
 		above = 0 // A function that is added at the end needs none before it.
 	}
 	h.Old = linediff.Range{Start: h.Old.Start - above, End: h.Old.End + below}
@@ -161,7 +157,7 @@ func (d *differ) printHunks(t textDiff, hunks []linediff.Hunk) {
 	function, searched := "", 0
 	for _, h := range hunks {
 		for ; searched < h.Old.Start; searched++ {
-			if line := t.before.Line(searched); startsFunction(line) {
+			if line := t.before.Line(searched); t.startsFunction(line) {
 				function = " " + functionTitle(line)
 			}
 		}
@@ -175,6 +171,7 @@ func (d *differ) printHunks(t textDiff, hunks []linediff.Hunk) {
 }
 
 func functionTitle(line []byte) string {
+	line = bytes.TrimLeft(line, " \t")
 	end := min(len(line), 80)
 	for end < len(line) && !utf8.RuneStart(line[end]) {
 		end--

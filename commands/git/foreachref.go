@@ -179,6 +179,9 @@ func (g *git) refField(ref store.Ref, field string) string {
 	case "objectsize":
 		_, data := g.repo.Read(ref.ID)
 		return strconv.Itoa(len(data))
+	case "ahead-behind":
+		own, other := g.peelTo(ref.ID, commitKind), g.need(commitKind, argument, "failed to find '%s'")
+		return strconv.Itoa(g.distance(own, other)) + " " + strconv.Itoa(g.distance(other, own))
 	case "color":
 		return ""
 	default:

@@ -12,9 +12,9 @@ type graph struct {
 	rows  []string // what is still to be drawn for the current commit
 	width int
 	// What the last row drawn leaves for the next commit's row to continue.
-	pushed  int    // lanes from this one on are leaning right after a merge; 0 for none
+	forked int // if it was the row below a merge, the lane after the merge's; otherwise 0
+	pushed bool // and the lanes from that one on are leaning right
 	leaning []bool // the lanes that have just come in from the right
-	idle    string // the row between the last commit and this one
 }
 
 // junction is how one commit rearranges the lanes.
@@ -106,7 +106,7 @@ func (j *junction) commitRow(mark string, previous *graph) string {
 		case i == j.at:
 			row.WriteString(mark)
 		case i > j.at && j.added > 0:
-			row.WriteString(choose(j.added > 1 || previous.pushed > 0 && i >= previous.pushed, `\`, "|"))
+			row.WriteString(choose(j.added > 1 || previous.pushed && previous.forked > 0 && i >= previous.forked, `\`, "|"))
 		case i < len(previous.leaning) && previous.leaning[i] && (2*i >= len(j.targets) || j.targets[2*i] < i):
 			row.WriteByte('/')
 		default:
@@ -188,24 +188,29 @@ func (j *junction) leanRow() (row string, leaning []bool) {
 }
 
 // advance lays out a commit. It returns the rows above the commit's own, which is the next that row gives.
-// With a gap, a row of plain lanes parts it from the last commit.
+// With a gap, there is at least one, to part it from the last commit.
 func (p *graph) advance(id objectID, parents []objectID, mark string, gap bool) (above []string) {
 	j := newJunction(p.lanes, id, parents)
-	p.width, p.idle = j.width, strings.Repeat("| ", len(p.lanes))
-	above = j.spreadRows(p.pushed > 0 && p.pushed <= j.at+1)
-	if gap || len(above) > 0 {
-		p.pushed, p.leaning = 0, nil
+	p.width = j.width
+	above = j.spreadRows(p.forked > 0 && p.forked <= j.at)
+	if gap && len(above) == 0 {
+		left := min(j.at+1, len(p.lanes))
+		room := strings.Repeat(" ", choose(left < len(p.lanes), max(2*len(parents)-5, 0), 0))
+		above = []string{strings.Repeat("| ", left) + room + strings.Repeat("| ", len(p.lanes)-left)}
+	}
+	if len(above) > 0 {
+		p.forked, p.leaning = 0, nil
 	}
 	p.rows = []string{j.commitRow(mark, p)}
-	p.lanes, p.pushed, p.leaning = j.below, 0, nil
+	p.lanes, p.forked, p.leaning = j.below, 0, nil
 	if len(parents) > 1 {
 		p.rows = append(p.rows, j.forkRow())
-		p.pushed = choose(j.added > 0, j.at+1, 0)
+		p.forked, p.pushed = j.at+1, j.added > 0
 	}
 	for !j.settled() {
 		var row string
 		row, p.leaning = j.leanRow()
-		p.rows, p.pushed = append(p.rows, row), 0
+		p.rows, p.forked = append(p.rows, row), 0
 	}
 	return above
 }

@@ -189,18 +189,18 @@ func (s *grepper) searchFile(rev, name string, read func() []byte) {
 	case binary:
 		s.Out.Printf("Binary file %s matches\n", label)
 	default:
-		s.printMatches(label, text, lines)
+		s.printMatches(label, text, s.signs(text, lines, s.functionTest(name)))
 	}
 }
 
 // signs returns, for each line to show, what follows its number: ':' for a match, '-' for context and '=' for a function's start.
-func (s *grepper) signs(text linediff.Text, matches []int) []byte {
+func (s *grepper) signs(text linediff.Text, matches []int, startsFunction functionTest) []byte {
 	signs := make([]byte, text.Len())
 	for _, at := range matches {
 		s.Meter.Check()
 		around := linediff.Range{Start: max(at-s.before, 0), End: min(at+1+s.after, text.Len())}
 		if s.has("function-context") {
-			whole := functionAround(text, linediff.Range{Start: at, End: at + 1})
+			whole := functionAround(text, linediff.Range{Start: at, End: at + 1}, startsFunction)
 			around = linediff.Range{Start: min(around.Start, whole.Start), End: max(around.End, whole.End)}
 		}
 		for i := around.Start; i < around.End; i++ {
@@ -217,7 +217,7 @@ func (s *grepper) signs(text linediff.Text, matches []int) []byte {
 	return signs
 }
 
-func (s *grepper) printMatches(label string, text linediff.Text, matches []int) {
+func (s *grepper) printMatches(label string, text linediff.Text, signs []byte) {
 	withContext := s.before+s.after > 0 || s.has("function-context")
 	if s.printed && (withContext || s.has("break")) {
 		s.Out.Line(choose(s.has("break"), "", "--"))
@@ -227,7 +227,7 @@ func (s *grepper) printMatches(label string, text linediff.Text, matches []int) 
 		s.Out.Line(label)
 	}
 	last := -1
-	for i, sign := range s.signs(text, matches) {
+	for i, sign := range signs {
 		if sign == 0 {
 			continue
 		}

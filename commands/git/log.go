@@ -127,8 +127,8 @@ func (l *logPrinter) drawAbove(e entry, parents []objectID) {
 	gap := l.started && !l.style.terminated
 	l.Meter.Room(len(l.graph.lanes) * len(l.graph.lanes) * 4)
 	above := l.graph.advance(e.ID, parents, cmp.Or(strings.TrimPrefix(e.mark, "+"), "*"), gap && !l.midLine)
-	if gap {
-		l.Out.String(choose(l.midLine, "", l.graph.pad(l.graph.idle)) + l.lineEnd())
+	if gap && l.midLine {
+		l.Out.String(l.lineEnd())
 	}
 	for _, row := range above {
 		l.Out.Line(l.graph.pad(row))

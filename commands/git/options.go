@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/opts"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -53,6 +54,13 @@ func (g *git) call(name string, args ...string) int {
 	}
 	g.require(sub.needs)
 	g.parse(args)
+	if g.has("output") {
+		out, err := g.Create(g.value("output"), false)
+		g.disk.Must(g.value("output"), err)
+		defer out.Close()
+		defer func(usual *tool.Writer) { g.Out = usual }(g.Out)
+		g.Out = out
+	}
 	status := sub.run(g)
 	g.Out.Flush()
 	return status

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strconv"
@@ -268,6 +269,8 @@ func (s *style) placeholder(text string, e entry) (value string, size int) {
 		return map[byte]string{'d': strings.TrimPrefix(e.selector, "refs/"), 'D': e.selector, 's': e.logged.Why}[text[1]], 2
 	case text[0] == 'g':
 		return s.personPart(e.logged.Who, text[1])
+	case strings.HasPrefix(text, "G?") && !bytes.Contains(s.repo.ReadAs(commitKind, e.ID), []byte("\ngpgsig")):
+		return "N", 2
 	case closed && strings.HasPrefix(text, "C("):
 		return "", len(inside) + 1
 	case closed && strings.HasPrefix(text, "(trailers"):

@@ -160,7 +160,7 @@ func (g *git) isRebased(tip, upstream, onto objectID) bool {
 
 // checkClean reports whether there are no local changes, and otherwise says that they keep git from doing something.
 func (g *git) checkClean(doing string) bool {
-	if len(g.changedPaths(nil)) > 0 {
+	if g.sub.name == "rebase" && g.reportNeedsMerge() || len(g.changedPaths(nil)) > 0 {
 		g.errorf("cannot %s: You have unstaged changes.", doing)
 	} else if g.indexTree() != g.headTree() {
 		g.errorf("cannot %s: Your index contains uncommitted changes.", doing)

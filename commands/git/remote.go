@@ -97,13 +97,13 @@ func usualRefspec(remote, branch string) string {
 }
 
 func (g *git) remote() int {
-	verb := g.verb("add", "remove", "rm", "rename", "get-url", "set-url", "set-head", "prune", "update")
+	verb := g.verb("add", "remove", "rm", "rename", "get-url", "set-url", "set-head", "prune", "update", "show")
 	name := g.arg(0, "")
 	exists := slices.Contains(g.remotes(), name)
 	switch {
-	case verb == "" && name != "" && (name != "show" || len(g.args()) > 1):
+	case verb == "" && name != "":
 		g.die("'git remote %s' is unknown or not supported", name)
-	case verb == "":
+	case verb == "" || verb == "show" && name == "":
 		for _, name := range g.remotes() {
 			g.Out.Line(choose(g.has("verbose"), name+"\t"+g.urlOf(name, false)+" (fetch)\n"+name+"\t"+g.urlOf(name, true)+" (push)", name))
 		}
@@ -136,6 +136,8 @@ func (g *git) changeRemote(verb, name string) {
 		g.repo.EditConfig(func(f *store.ConfigFile) {
 			f.Set("remote."+name+choose(g.has("push"), ".pushurl", ".url"), g.needArgs(2, 2)[1])
 		})
+	case "show":
+		g.showRemote(name)
 	case "set-head":
 		source := g.connect(g.urlOf(name, false))
 		defer source.leave()

@@ -31,6 +31,7 @@ func (g *git) revParse() int {
 	for i := 0; i < len(args); i++ {
 		name, value, _ := strings.Cut(args[i], "=")
 		switch fact, isFact := g.fact(name); {
+		case name == "--show-superproject-working-tree": // There are no submodules to be in.
 		case isFact:
 			g.Out.Line(fact)
 		case name == "--git-path" && i+1 < len(args):

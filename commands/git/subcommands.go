@@ -62,6 +62,7 @@ func subcommands() []subcommand {
 		{"merge", "[OPTION]... [COMMIT]...", "Join other history to the current branch", inWorkTree, mergeOptions, (*git).merge},
 		{"merge-base", "[OPTION]... COMMIT COMMIT...", "Find a common ancestor", inRepository, mergeBaseOptions, (*git).mergeBase},
 		{"merge-file", "[OPTION]... CURRENT BASE OTHER", "Merge three files", anywhere, mergeFileOptions, (*git).mergeFile},
+		{"merge-tree", "[OPTION]... COMMIT COMMIT", "Try a merge, changing no file", inRepository, mergeTreeOptions, (*git).mergeTree},
 		{"mv", "[OPTION]... SOURCE... DESTINATION", "Move tracked files", inWorkTree, mvOptions, (*git).mv},
 		{"name-rev", "[OPTION]... COMMIT...", "Name a commit by a later ref", inRepository, nameRevOptions, (*git).nameRev},
 		{"pull", "[OPTION]... [REMOTE [BRANCH]]", "Fetch, and then merge or rebase", inWorkTree, pullOptions, (*git).pull},
@@ -95,7 +96,7 @@ func subcommands() []subcommand {
 
 // leftOut is the commands of real git that fail by name.
 const leftOut = `annotate bundle checkout-index count-objects credential difftool fast-export fast-import filter-branch filter-repo
-gc gui interpret-trailers lfs maintenance merge-tree mergetool mktag mktree notes pack-objects pack-refs patch-id prune range-diff repack
+gc gui interpret-trailers lfs maintenance mergetool mktag mktree notes pack-objects pack-refs patch-id prune range-diff repack
 replace request-pull rerere send-email show-branch sparse-checkout stripspace submodule subtree svn verify-commit verify-pack verify-tag whatchanged`
 
 func findSubcommand(name string) (subcommand, bool) {
