@@ -89,10 +89,13 @@ func (j *junction) addMerge() {
 func (j *junction) fan() int { return len(j.parents) - choose(j.skewed, 3, 2) }
 
 // spreadRows makes room to the right of an octopus.
-func (j *junction) spreadRows(pushed bool) (rows []string) {
-	right := len(j.above) - j.at - 1
-	for n := 0; right > 0 && n < 2*j.fan(); n++ {
-		rows = append(rows, strings.Repeat("| ", j.at+1)+strings.Repeat(" ", n)+strings.Repeat(choose(n > 0 || pushed, `\ `, "| "), right))
+func (j *junction) spreadRows(forked int) (rows []string) {
+	for n := 0; j.at+1 < len(j.above) && n < 2*j.fan(); n++ {
+		row := strings.Repeat("| ", j.at+1) + strings.Repeat(" ", n)
+		for i := j.at + 1; i < len(j.above); i++ {
+			row += choose(n > 0 || forked > 0 && i >= forked, `\ `, "| ")
+		}
+		rows = append(rows, row)
 	}
 	return rows
 }
@@ -192,7 +195,7 @@ func (j *junction) leanRow() (row string, leaning []bool) {
 func (p *graph) advance(id objectID, parents []objectID, mark string, gap bool) (above []string) {
 	j := newJunction(p.lanes, id, parents)
 	p.width = j.width
-	above = j.spreadRows(p.forked > 0 && p.forked <= j.at)
+	above = j.spreadRows(p.forked)
 	if gap && len(above) == 0 {
 		left := min(j.at+1, len(p.lanes))
 		room := strings.Repeat(" ", choose(left < len(p.lanes), max(2*len(parents)-5, 0), 0))
