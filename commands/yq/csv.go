@@ -3,130 +3,151 @@ package yq
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/csvread"
-	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/commands/yq/internal/yamldoc"
 	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
-func defaultDelimiter(f format) rune {
-	if f == formatTSV {
-		return '\t'
-	}
-	return ','
-}
-
-// cellValue gives a cell a type only if it would be written back the same, so 007 is a string.
-func cellValue(cell string) ordjson.Value {
-	switch cell {
-	case "":
-		return ordjson.Null()
-	case "true", "false":
-		return ordjson.Bool(cell == "true")
-	}
-	if cell[0] <= '9' && len(cell) < 100 {
-		if v, ok := ordjson.Number(cell); ok && v.String() == cell {
-			return v
+// cell gives a cell its kind. For a filter of jq, which would lose the spelling, a cell
+// is a number only if it would be written back the same, so 007 is a string.
+func (c *codec) cell(text string, parses bool) *yamldoc.Node {
+	c.m.Alloc(len(text))
+	n := yamldoc.New(c.m, yamldoc.KindOf(text), text)
+	if c.jq {
+		v, isNumber := ordjson.Number(text[:min(len(text), 100)])
+		if (!isNumber || v.String() != text) && text != "" && text != "true" && text != "false" {
+			n.Kind = yamldoc.String
+		}
+	} else if parses && strings.ContainsAny(text[:min(len(text), 1)], "[{") {
+		if parsed, err := c.decodeAll(formatYAML, text); err == nil {
+			return parsed
 		}
 	}
-	return ordjson.String(cell)
+	return n
 }
 
-func readCSV(m *budget.Meter, s *source, with *settings) (ordjson.Value, error) {
-	r, expected := csvread.New(m, s.text, nil), ""
-	if s.format == formatTSV {
-		expected = "\t"
-	}
-	s.delimiter = cmp.Or(with.delimiter, rune(r.FindDelimiter(expected, !with.noHeader)[0]))
+func (c *codec) readCSV(s *source) (*yamldoc.Node, error) {
+	r := csvread.New(c.m, s.text, nil)
+	found := r.FindDelimiter(csvread.DelimiterOf("."+string(s.format)), !c.session.noHeader)
+	s.delimiter = cmp.Or(c.session.delimiter, rune(found[0]))
 	r.Use(csvread.Dialect{Delimiter: string(s.delimiter)})
 	var err error
 	r.OnFault = func(line int, fault error) { err = fmt.Errorf("line %d: %w", line, fault) }
-	var names []ordjson.Member
-	var rows []ordjson.Value
-	for {
-		cells := r.Next()
-		switch {
-		case cells == nil || err != nil:
-			return ordjson.ArrayOf(rows...), err
-		case with.noHeader:
-			items := ordjson.Grow(m, []ordjson.Value(nil), len(cells))
-			for _, cell := range cells {
-				items = append(items, cellValue(cell))
-			}
-			rows = append(ordjson.Grow(m, rows, 1), ordjson.ArrayOf(items...))
-		case names == nil:
-			names = columnNames(m, cells)
-		case len(cells) > len(names):
-			return ordjson.Null(), fmt.Errorf("line %d: the row has %d cells and the header %d", r.Line, len(cells), len(names))
-		default:
-			o := ordjson.NewObject(m, len(cells))
-			for i, cell := range cells {
-				o.Add(m, names[i].Key, cellValue(cell))
-			}
-			rows = append(ordjson.Grow(m, rows, 1), o.Value())
-		}
+	parses := switched(c.session.Call, string(s.format)+"-auto-parse", true)
+	rows := yamldoc.New(c.m, yamldoc.Sequence, "")
+	var names []string
+	if !c.session.noHeader {
+		names = c.columnNames(r.Next())
 	}
+	for cells := r.Next(); cells != nil && err == nil; cells = r.Next() {
+		row := yamldoc.New(c.m, yamldoc.Sequence, "")
+		if names != nil {
+			row.Kind = yamldoc.Mapping
+		}
+		if names != nil && len(cells) > len(names) {
+			return nil, fmt.Errorf("line %d: the row has %d cells and the header %d", r.Line, len(cells), len(names))
+		}
+		for i, text := range cells {
+			if names != nil {
+				row.Add(yamldoc.New(c.m, yamldoc.String, names[i]))
+			}
+			row.Add(c.cell(text, parses))
+		}
+		rows.Add(row)
+	}
+	return rows, err
 }
 
 // columnNames numbers a name that is repeated, as in a, a_1.
-func columnNames(m *budget.Meter, cells []string) []ordjson.Member {
-	seen := ordjson.NewObject(m, len(cells))
+func (c *codec) columnNames(cells []string) (names []string) {
+	uses := map[string]int{}
 	for _, cell := range cells {
 		name := cell
-		for uses, found := seen.Get(m, cell); found; _, found = seen.Get(m, name) {
-			m.Churn(len(cell) + 16)
-			uses = ordjson.Float(uses.Float() + 1)
-			seen.Set(m, cell, uses)
-			name = cell + "_" + uses.String()
+		for ; uses[name] > 0; uses[cell]++ {
+			name = cell + "_" + strconv.Itoa(uses[cell])
 		}
-		seen.Add(m, name, ordjson.Int(0))
+		c.m.Check()
+		c.m.Alloc(len(name) + 96)
+		uses[name], names = 1, append(names, name)
 	}
-	return seen.Members(m)
+	return names
 }
 
-// writeCSV takes a list of objects or of lists, or one such row.
-func writeCSV(b *builder, v ordjson.Value, delimiter rune, header bool) error {
-	rows := v.Items()
-	if v.Array() == nil || len(rows) > 0 && isScalar(rows[0]) {
-		rows = []ordjson.Value{v}
+// writeCSV takes a sequence of mappings or of sequences, or one such row.
+func (c *codec) writeCSV(n *yamldoc.Node, f format, like *source) error {
+	delimiter := rune(cmp.Or(csvread.DelimiterOf("."+string(f)), ",")[0])
+	if c.session.inPlace && like != nil && like.format == f {
+		delimiter = like.delimiter
 	}
-	columns := ordjson.NewObject(b.m, 0)
-	for _, row := range rows {
-		if isScalar(row) || row.Kind() != rows[0].Kind() {
-			return cannotWrite(b.m, row, formatCSV, "the rows must all be objects, or all arrays")
-		}
-		for _, member := range row.Members() {
-			b.m.Check()
-			columns.Set(b.m, member.Key, ordjson.String(member.Key))
-		}
-	}
-	names := columns.Members(b.m)
-	if header && len(names) > 0 {
-		writeRow(b, len(names), delimiter, func(i int) ordjson.Value { return names[i].Value })
+	separator := string(cmp.Or(c.session.delimiter, delimiter))
+	rows := n.Content
+	if n.Kind == yamldoc.Mapping || len(rows) > 0 && rows[0].Resolved().IsScalar() {
+		rows = []*yamldoc.Node{n}
 	}
 	for _, row := range rows {
-		if cells := row.Items(); row.Array() != nil {
-			writeRow(b, len(cells), delimiter, func(i int) ordjson.Value { return cells[i] })
-		} else {
-			writeRow(b, len(names), delimiter, func(i int) ordjson.Value { return row.Get(names[i].Key) })
+		if row.Resolved().Kind != rows[0].Resolved().Kind {
+			return cannotWrite(row.Tag(), f, "the rows must all be maps, or all arrays")
 		}
+	}
+	names, columns := c.columns(rows)
+	if len(names) > 0 && !c.session.noHeader {
+		c.writeRow(names, separator)
+	}
+	for _, row := range rows {
+		cells := c.entries(row)
+		if row.Resolved().Kind == yamldoc.Mapping {
+			byColumn := make([]*yamldoc.Node, len(names))
+			for pair := range slices.Chunk(cells, 2) {
+				if at, ok := columns[pair[0].Value]; ok {
+					byColumn[at] = pair[1]
+				}
+			}
+			cells = byColumn
+		}
+		c.writeRow(cells, separator)
 	}
 	return nil
 }
 
-func writeRow(b *builder, n int, delimiter rune, cell func(int) ordjson.Value) {
-	special := string(delimiter) + "\"\r\n"
-	for i := range n {
-		if i > 0 {
-			b.text(string(delimiter))
-		}
-		if text := scalarText(b.m, cell(i)); strings.ContainsAny(text, special) || text == "" && n == 1 {
-			b.m.Churn(2 * len(text))
-			b.text(`"`, strings.ReplaceAll(text, `"`, `""`), `"`)
-		} else {
-			b.text(text)
-		}
+// columns returns the keys of the first row, as the real yq does, or for a filter of jq and for -i those of all.
+func (c *codec) columns(rows []*yamldoc.Node) (names []*yamldoc.Node, places map[string]int) {
+	if !c.jq && !c.session.inPlace {
+		rows = rows[:min(len(rows), 1)]
 	}
-	b.text("\n")
+	places = map[string]int{}
+	for _, row := range rows {
+		c.below(row, 0, func(key, _ *yamldoc.Node, name string) {
+			if _, known := places[name]; key != nil && !known {
+				c.m.Alloc(96)
+				places[name], names = len(names), append(names, key)
+			}
+		})
+	}
+	return names, places
+}
+
+func (c *codec) writeRow(cells []*yamldoc.Node, separator string) {
+	for i, cell := range cells {
+		if i > 0 {
+			c.text(separator)
+		}
+		text := ""
+		switch {
+		case cell == nil, c.jq && cell.Kind == yamldoc.Null:
+		case cell.Resolved().IsScalar():
+			text = cell.Resolved().Value
+		default:
+			text = scalarText(c.m, c.converter(formatCSV).Value(cell))
+		}
+		if strings.ContainsAny(text, separator+"\"\r\n") || strings.HasPrefix(text, " ") || text == "" && len(cells) == 1 {
+			c.m.Room(2 * len(text))
+			text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+		}
+		c.text(text)
+	}
+	c.text("\n")
 }

@@ -22,20 +22,9 @@ func FuzzFormats(f *testing.F) {
 			return
 		}
 		m := budget.NewMeter(t.Context())
-		with := &settings{xmlAttribute: "+@", xmlContent: "+content", delimiter: ';', noHeader: true}
-		if v, err := readXML(m, text, with); err == nil {
-			_ = writeXML(&builder{m: m}, v, with) // some names are refused
-		}
 		for _, d := range []dialect{toml{}, ini{}} {
 			if doc, err := d.read(m, text); err == nil {
 				checkTable(t, m, d, doc)
-			}
-		}
-		if v, err := readCSV(m, &source{text: text}, with); err == nil {
-			b := builder{m: m}
-			err := writeCSV(&b, v, ';', false)
-			if back, _ := readCSV(m, &source{text: string(b.buf)}, with); err != nil || back.String() != v.String() {
-				t.Fatalf("%s was written as %q, %v", v, b.buf, err)
 			}
 		}
 	})

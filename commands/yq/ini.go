@@ -124,13 +124,19 @@ func iniValue(m *budget.Meter, rest string) (v ordjson.Value, length int) {
 	return ordjson.String(text), len(text)
 }
 
-func (d ini) write(b *builder, v ordjson.Value, like *tableText) error {
-	return d.section(b, v, "", 0, len(b.buf), like)
+func (d ini) write(b *builder, v ordjson.Value, _ *tableText) error {
+	return d.section(b, v, "", 0, len(b.buf))
 }
 
-func (d ini) section(b *builder, v ordjson.Value, name string, depth, start int, like *tableText) error {
+func (d ini) section(b *builder, v ordjson.Value, name string, depth, start int) error {
 	b.m.Nest(depth, maxDepth)
 	var inner []ordjson.Member
+	width := 0 // the equals signs of a section line up
+	for _, member := range v.Members() {
+		if isScalar(member.Value) {
+			width = max(width, min(len(member.Key), 100))
+		}
+	}
 	needsHeader := depth > 0
 	header := func() {
 		if needsHeader && len(b.buf) > start {
@@ -142,13 +148,13 @@ func (d ini) section(b *builder, v ordjson.Value, name string, depth, start int,
 	}
 	for _, member := range v.Members() {
 		if b.m.Check(); strings.ContainsAny(member.Key, "=[]\n") {
-			return cannotWrite(b.m, ordjson.String(member.Key), formatINI, "it is not a name for a key")
+			return cannotWrite(member.Key, formatINI, "it is not a name for a key")
 		} else if member.Value.Object() != nil {
 			inner = append(ordjson.Grow(b.m, inner, 1), member)
 			continue
 		}
 		header()
-		if err := d.lines(b, member, like); err != nil {
+		if err := d.lines(b, member, width); err != nil {
 			return err
 		}
 	}
@@ -156,24 +162,25 @@ func (d ini) section(b *builder, v ordjson.Value, name string, depth, start int,
 		header()
 	}
 	for _, member := range inner {
-		if b.m.Churn(len(name) + len(member.Key)); depth > 0 {
+		b.m.Alloc(len(name) + len(member.Key))
+		if depth > 0 {
 			member.Key = name + "." + member.Key
 		}
-		if err := d.section(b, member.Value, member.Key, depth+1, start, like); err != nil {
+		if err := d.section(b, member.Value, member.Key, depth+1, start); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d ini) lines(b *builder, member ordjson.Member, like *tableText) error {
+func (d ini) lines(b *builder, member ordjson.Member, width int) error {
 	key, values := member.Key, []ordjson.Value{member.Value}
 	if member.Value.Array() != nil {
 		key, values = key+"[]", member.Value.Items()
 	}
 	for _, v := range values {
-		d.key(b, key, like)
-		if err := d.value(b, v, like); err != nil {
+		b.text(fmt.Sprintf("%-*s = ", width, key))
+		if err := d.value(b, v, nil); err != nil {
 			return err
 		}
 		b.text("\n")
@@ -191,10 +198,10 @@ func (ini) key(b *builder, key string, like *tableText) {
 
 func (ini) value(b *builder, v ordjson.Value, _ *tableText) error {
 	if !isScalar(v) {
-		return cannotWrite(b.m, v, formatINI, "a list may hold only scalars")
+		return cannotWrite(v.Kind().String(), formatINI, "a list may hold only scalars")
 	}
 	text := scalarText(b.m, v)
-	if back, _ := iniValue(b.m, text); v.Kind() == ordjson.KindString && (back.Str() != text || strings.ContainsAny(text, "\r\n")) {
+	if back, _ := iniValue(b.m, text); v.Kind() == ordjson.KindString && (scalarText(b.m, back) != text || strings.ContainsAny(text, "\r\n")) {
 		b.json(v)
 	} else {
 		b.text(text)

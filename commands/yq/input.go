@@ -2,21 +2,16 @@ package yq
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/commands/yq/internal/yamldoc"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/text/ordjson"
-	"github.com/vbash-dev/vbash/vfs"
 )
-
-// maxDepth is how deep the readers and writers go.
-const maxDepth = 5000
 
 // source is a file that was read.
 type source struct {
@@ -26,125 +21,132 @@ type source struct {
 	bom    bool
 	crlf   bool
 
-	opening, body string // what is before and after front matter
-	delimiter     rune   // of CSV
-}
-
-// document is one input.
-type document struct {
-	source *source
-	value  ordjson.Value
-	yaml   *yamldoc.Document
-	table  *tableText // of TOML and INI
+	opening, body string     // what is before and after front matter
+	delimiter     rune       // of CSV
+	table         *tableText // of TOML and INI
 }
 
 // input reads the documents of one file after another.
 type input struct {
 	*session
-	waiting  []string
-	source   *source
-	next     func() (*document, error) // nil between files
-	document *document                 // the last one, unless it was slurped
-	slurped  bool
+	jq      bool
+	waiting []string
+	first   *source // only with -i or front matter, which need it at the end
+	source  *source
+	decode  func() (*yamldoc.Document, error) // nil between files
+	files   int                               // how many were opened
+	current *yamldoc.Document                 // the one that each is at
+	index   int                               // of the next document in its file
 }
 
-func (in *input) Next() (ordjson.Value, error) {
-	if !in.slurp {
-		return in.one()
-	} else if in.slurped {
-		return ordjson.Null(), io.EOF
-	}
-	var all []ordjson.Value
-	for in.slurped = true; ; {
-		v, err := in.one()
-		if in.document = nil; errors.Is(err, io.EOF) {
-			return ordjson.ArrayOf(all...), nil
-		} else if err != nil {
-			return v, err
-		}
-		all = append(ordjson.Grow(in.Meter, all, 1), v)
-	}
-}
-
-func (in *input) one() (v ordjson.Value, err error) {
-	for in.next != nil || len(in.waiting) > 0 {
-		if in.Meter.Check(); in.next == nil {
-			name := in.waiting[0]
-			in.waiting = in.waiting[1:]
-			err = in.open(name)
-		}
+// each calls use for each document. What use charges for one is given back before the next.
+func (in *input) each(use func(*yamldoc.Document) error) error {
+	for {
+		in.work.FreeTo(0)
+		doc, err := in.read(true)
 		if err == nil {
-			in.document, err = in.next()
+			in.current = doc
+			err = use(doc)
 		}
-		if err == nil {
-			in.document.source = in.source
-			return in.document.value, nil
-		}
-		if in.next = nil; !errors.Is(err, io.EOF) {
-			return v, fmt.Errorf("%s: %w", in.source.name, err)
-		}
-		err = nil
-	}
-	return v, io.EOF
-}
-
-func (in *input) Position() (name ordjson.Value, line int) {
-	if in.source == nil {
-		return ordjson.Null(), 0
-	}
-	return ordjson.String(ordjson.Repair(in.Meter, in.source.name)), 0
-}
-
-func (in *input) where() string {
-	if in.source == nil {
-		return "<unknown>"
-	}
-	return in.source.name
-}
-
-func readFile(c *tool.Call, name string) string {
-	r, err := c.Open(name)
-	var text []byte
-	if err == nil {
-		defer r.Close()
-		for chunk := r.Chunk(); chunk != nil; chunk = r.Chunk() {
-			text = append(ordjson.Grow(c.Meter, text, len(chunk)+1), chunk...)
-		}
-		err = r.Err()
-	}
-	if err != nil {
-		c.Fatalf(statusFile, "%s: %s", name, vfs.Reason(err))
-	}
-	return ordjson.OwnString(text).Str()
-}
-
-func (in *input) open(name string) error {
-	s := &source{name: name, format: in.formatOf(name)}
-	if in.source = s; name == "-" {
-		s.name = "<stdin>"
-	}
-	s.text, s.bom = strings.CutPrefix(readFile(in.Call, name), "\uFEFF")
-	if in.frontMatter && !s.cutFrontMatter() {
-		in.Fatalf(1, "%s: no front-matter found", s.name)
-	}
-	s.normalize(in.Meter)
-	if s.format != formatJSON && s.format != formatXML {
-		if err := checkEncoding(s.text); err != nil {
+		if err != nil {
 			return err
 		}
 	}
-	in.next = in.reader(s)
+}
+
+// all returns the roots of all the documents.
+func (in *input) all() (roots []*yamldoc.Node, _ error) {
+	for {
+		doc, err := in.next()
+		if errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, err
+		}
+		roots = append(roots, doc.Root)
+	}
+}
+
+// next returns the next document, or io.EOF.
+func (in *input) next() (*yamldoc.Document, error) { return in.read(false) }
+
+// read is next. With forget, nothing that came from an earlier file is still in use.
+func (in *input) read(forget bool) (*yamldoc.Document, error) {
+	for in.decode != nil || len(in.waiting) > 0 {
+		in.Meter.Check()
+		if in.decode == nil {
+			if forget && in.first == nil {
+				in.texts.FreeTo(0)
+			}
+			if err := in.open(); err != nil {
+				return nil, err
+			}
+		}
+		doc, err := in.decode()
+		if err == nil {
+			in.work.Alloc(128)
+			doc.File, doc.FileIndex, doc.Index = in.source.name, in.files-1, in.index
+			in.index++
+			return doc, nil
+		}
+		in.decode = nil
+		if !errors.Is(err, io.EOF) {
+			return nil, fmt.Errorf("bad file '%s': %s: %w", in.source.name, in.source.format, err)
+		}
+	}
+	return nil, io.EOF
+}
+
+// origin returns the document that a result was made from, and its file if that is still at hand.
+func (in *input) origin(n *yamldoc.Node) (*yamldoc.Document, *source) {
+	doc := cmp.Or(in.current, n.Document())
+	switch {
+	case doc == nil:
+		return nil, nil
+	case doc.FileIndex == in.files-1:
+		return doc, in.source
+	case doc.FileIndex == 0:
+		return doc, in.first
+	}
+	return doc, nil
+}
+
+func (in *input) open() error {
+	name := in.waiting[0]
+	s := &source{name: name, format: in.formatOf(name)}
+	if in.from == "" && formatByName(name) == "" && in.source != nil {
+		s.format = in.source.format
+	}
+	in.source, in.waiting, in.files, in.index = s, in.waiting[1:], in.files+1, 0
+	text, err := in.readFile(in.texts, name)
+	if err != nil {
+		return err
+	}
+	s.text, s.bom = strings.CutPrefix(text, "\uFEFF")
+	if in.frontMatter && in.files == 1 {
+		s.cutFrontMatter()
+	}
+	if s.opening != "" && s.format == formatYAML && !in.keepBody {
+		s.text = "---\n" + s.text // the real yq prints the marker too
+	}
+	if in.files == 1 && (in.inPlace || in.keepBody) {
+		in.first = s
+	}
+	if err := s.take(in.texts, s.text); err != nil {
+		return fmt.Errorf("bad file '%s': %w", name, err)
+	}
+	in.decode = in.codec(in.jq).decoder(s, switched(in.Call, "header-preprocess", true) && (!in.together || in.files == 1))
 	return nil
 }
 
 // cutFrontMatter narrows the source to its front matter, if it has any.
-func (s *source) cutFrontMatter() bool {
+func (s *source) cutFrontMatter() {
 	start, at, fence := 0, 0, ""
 	for line := range strings.Lines(s.text) {
 		switch word := strings.TrimRight(line, " \t\r\n"); {
 		case fence != "" && (word == fence || fence == "---" && word == "..."):
 			s.opening, s.text, s.body = s.text[:start], s.text[start:at], s.text[at:]
-			return true
+			return
 		case fence != "" || word == "":
 		case word == "---":
 			start, fence, s.format = at+len(line), word, formatYAML
@@ -153,56 +155,48 @@ func (s *source) cutFrontMatter() bool {
 		case word == "{{{":
 			start, fence, s.format = at+len(line), "}}}", formatJSON
 		default:
-			return false
+			return
 		}
 		at += len(line)
 	}
-	return false
 }
 
-func (s *source) normalize(m *budget.Meter) {
-	if n := strings.Count(s.text, "\r\n"); n > 0 {
-		m.Churn(len(s.text))
-		s.crlf, s.text = 2*n > strings.Count(s.text, "\n"), strings.ReplaceAll(s.text, "\r\n", "\n")
-	} else if !strings.Contains(s.text, "\n") {
-		m.Churn(len(s.text))
-		s.text = strings.ReplaceAll(s.text, "\r", "\n")
+// take sets the text, with its line ends made LF.
+func (s *source) take(m *budget.Meter, text string) error {
+	text = strings.TrimPrefix(text, "\uFEFF")
+	if strings.Contains(text, "\r") || !strings.HasSuffix(text, "\n") {
+		m.Alloc(len(text))
+		s.crlf = 2*strings.Count(text, "\r\n") > strings.Count(text, "\n")
+		if !strings.Contains(text, "\n") {
+			text = strings.ReplaceAll(text, "\r", "\n")
+		}
+		text = strings.ReplaceAll(text, "\r\n", "\n")
 	}
-	if s.text != "" && !strings.HasSuffix(s.text, "\n") {
-		m.Churn(len(s.text))
-		s.text += "\n"
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
 	}
+	s.text = text
+	if s.format == formatJSON || s.format == formatXML {
+		return nil
+	}
+	return checkEncoding(text)
 }
 
-// restoreLineEnds gives text the line ends that the source had.
-func (s *source) restoreLineEnds(m *budget.Meter, text []byte) []byte {
-	if !s.crlf {
+// restore returns text as the source's file was saved, and in the place of its front matter.
+func (s *source) restore(m *budget.Meter, text []byte) []byte {
+	if s.crlf {
+		m.Alloc(2 * len(text))
+		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
+	}
+	if !s.bom && s.opening == "" {
 		return text
 	}
-	m.Churn(2 * len(text))
-	return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
-}
-
-// restore returns text as the source's file was saved.
-func (s *source) restore(m *budget.Meter, text []byte) []byte {
-	if s.opening == "" {
-		text = s.restoreLineEnds(m, text)
-	}
+	b := builder{m: m}
 	if s.bom {
-		m.Churn(len(text))
-		text = append([]byte("\uFEFF"), text...)
+		b.text("\uFEFF")
 	}
-	return text
-}
-
-func (s *source) mayHaveComments() bool {
-	switch s.format {
-	case formatYAML, formatTOML:
-		return strings.HasPrefix(s.text, "#") || strings.Contains(s.text, "\n#") || strings.Contains(s.text, " #")
-	case formatINI:
-		return strings.ContainsAny(s.text, ";#")
-	}
-	return s.format == formatXML && strings.Contains(s.text, "<!--")
+	b.text(s.opening, string(text), s.body)
+	return b.buf
 }
 
 func checkEncoding(text string) error {
@@ -217,52 +211,4 @@ func checkEncoding(text string) error {
 		n++
 	}
 	return fmt.Errorf("line %d: the text is not UTF-8; convert it with iconv", n)
-}
-
-// reader returns what gives each document of s, and then io.EOF.
-func (in *input) reader(s *source) func() (*document, error) {
-	switch s.format {
-	case formatYAML:
-		d := yamldoc.Decoder{Meter: in.Meter, Text: s.text, Editable: in.printer.rewrites(s)}
-		return func() (*document, error) {
-			doc, err := d.Next()
-			if err != nil {
-				return nil, err
-			}
-			return &document{value: doc.Value, yaml: doc}, nil
-		}
-	case formatJSON:
-		text := s.text
-		d := ordjson.Decoder{Meter: in.Meter, Fill: func() (piece string) {
-			piece, text = text, ""
-			return piece
-		}}
-		return func() (*document, error) {
-			v, err := d.Next()
-			return &document{value: v}, err
-		}
-	}
-	done := false
-	return func() (*document, error) {
-		if done {
-			return nil, io.EOF
-		}
-		done = true
-		return in.whole(s)
-	}
-}
-
-// whole reads a format that has one document a file.
-func (in *input) whole(s *source) (doc *document, err error) {
-	switch doc = new(document); s.format {
-	case formatXML:
-		doc.value, err = readXML(in.Meter, s.text, &in.settings)
-	case formatCSV, formatTSV:
-		doc.value, err = readCSV(in.Meter, s, &in.settings)
-	default:
-		if doc.table, err = dialectOf(s.format).read(in.Meter, s.text); err == nil {
-			doc.value = doc.table.value
-		}
-	}
-	return doc, err
 }

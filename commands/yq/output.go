@@ -3,196 +3,196 @@ package yq
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
+	"path"
+	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/yq/internal/expr"
 	"github.com/vbash-dev/vbash/commands/yq/internal/yamldoc"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/text/ordjson"
+	"github.com/vbash-dev/vbash/vfs"
 )
 
-// builder gathers text under the budget.
-type builder struct {
-	m   *budget.Meter
-	buf []byte
-}
-
-func (b *builder) text(parts ...string) {
-	b.m.Check()
-	for _, s := range parts {
-		b.buf = append(ordjson.Grow(b.m, b.buf, len(s)), s...)
-	}
-}
-
-func (b *builder) json(v ordjson.Value) { b.buf = (&ordjson.Printer{Meter: b.m}).Append(b.buf, v) }
-
-// scalarText returns a string as it is, null as nothing, and anything else as JSON.
-func scalarText(m *budget.Meter, v ordjson.Value) string {
-	if v.Kind() == ordjson.KindString || v.IsNull() {
-		return v.Str()
-	}
-	return ordjson.OwnString((&ordjson.Printer{Meter: m}).Append(nil, v)).Str()
-}
-
-func isScalar(v ordjson.Value) bool { return v.Kind() < ordjson.KindArray }
-
-func cannotWrite(m *budget.Meter, v ordjson.Value, f format, why string) error {
-	return fmt.Errorf("cannot write %s (%s) as %s: %s", v.Kind(), ordjson.Abbreviate(m, v), strings.ToUpper(string(f)), why)
-}
-
-// printer writes the outputs: to standard output, or with -i to buf.
+// printer writes the results: to standard output, to the files of -s, or to held.
 type printer struct {
 	*session
-	target format // of the file that -i replaces
-	buf    []byte
-	anew   bool // some output was not made from its input's text
+	in        *input
+	jq        bool
+	file      string // the first, which -i replaces
+	keepsText bool   // even without -i, the result is made from its document's text
+	held      []byte // what replaces the file or its front matter
 
-	from      *document // the input of the filter, if it is one document
-	count     int       // of outputs so far
-	isFirst   bool      // the next output is the first for this input
+	count     int
+	truthy    bool   // some result was neither null nor false
+	last      [2]int // the file and the document that the last result came from
 	wasScalar bool
+	edited    *yamldoc.Document // the last that -i wrote a result for
 }
 
-func (p *printer) begin(from *document) { p.from, p.isFirst = from, true }
-
-// formatFor returns the format of what is made from a source, which may be nil.
-func (p *printer) formatFor(s *source) format {
+func (p *printer) format(n *yamldoc.Node) format {
+	own := p.formatOf(p.file)
+	if p.in.first != nil {
+		own = p.in.first.format
+	}
 	switch {
 	case p.to != "":
 		return p.to
-	case s != nil && (p.inPlace || p.keepBody):
-		return s.format
+	case p.keepBody || p.inPlace && (p.from == "" || p.jq || p.from == formatByName(p.file)):
+		return own
+	case p.Has("compact") || p.jq && p.Has("c"):
+		return formatJSON
+	case p.from != "" || p.frontMatter || !own.holds(n):
+		return formatYAML
 	}
-	return cmp.Or(p.target, formatYAML)
+	return own
 }
 
-// rewrites reports whether the outputs are to be made from the text of s.
-func (p *printer) rewrites(s *source) bool {
-	return p.formatFor(s) == s.format && !p.slurp && !p.nullInput && (p.inPlace || p.program.Edits())
-}
-
-func (p *printer) emit(v ordjson.Value) error {
-	p.truthy = p.truthy || v.Truthy()
-	var s *source
-	if p.from != nil {
-		s = p.from.source
+func (p *printer) print(n *yamldoc.Node) error {
+	mark := p.work.Held()
+	defer p.work.FreeTo(mark)
+	p.truthy = p.truthy || n.Truthy()
+	c, f := p.codec(p.jq), p.format(n)
+	c.unwrap = p.Has("raw-output") || switched(p.Call, "r", f != formatJSON && (!p.jq || !p.inPlace))
+	if p.pretty || p.inPlace {
+		n = p.tidied(n)
 	}
-	b := builder{p.Meter, p.buf}
-	if err := p.write(&b, v, p.formatFor(s), s); err != nil {
+	var err error
+	if f == formatYAML {
+		err = p.writeYAML(c, n)
+	} else {
+		_, source := p.in.origin(n)
+		err = c.encode(f, n, source)
+	}
+	if err != nil {
 		return err
 	}
-	if p.buf = b.buf; p.join {
-		p.buf = bytes.TrimSuffix(p.buf, []byte("\n"))
+	if p.Has("0") || p.Has("join-output") {
+		c.buf = bytes.TrimSuffix(c.buf, []byte("\n"))
 	}
-	p.count, p.isFirst, p.wasScalar = p.count+1, false, isScalar(v)
-	if !p.keepBody {
-		p.flush()
+	if p.Has("0") {
+		c.text("\x00")
 	}
-	return nil
-}
-
-func (p *printer) flush() {
-	if !p.inPlace {
-		p.Out.Bytes(p.buf)
-		p.buf = p.buf[:0]
-	}
-}
-
-// wrapFrontMatter puts the outputs back in the place of the source's front matter.
-func (p *printer) wrapFrontMatter(s *source) {
-	b := builder{m: p.Meter}
-	b.text(s.opening, ordjson.OwnString(s.restoreLineEnds(p.Meter, p.buf)).Str(), s.body)
-	p.buf, p.count = b.buf, 0
-	p.flush()
-}
-
-func (p *printer) write(b *builder, v ordjson.Value, f format, s *source) error {
-	rewrites := s != nil && p.rewrites(s)
+	p.count++
 	switch {
-	case f == formatYAML:
-		p.writeYAML(b, v, rewrites)
-		return nil
-	case f == formatJSON && !(p.raw && v.Kind() == ordjson.KindString):
-		b.buf = (&ordjson.Printer{Meter: p.Meter, Pretty: !p.compact, Indent: p.jsonIndent(s)}).Append(b.buf, v)
-		b.text("\n")
-	case v.IsNull() && !p.inPlace:
-		b.text("null\n")
-	case isScalar(v) && (!p.inPlace || f == formatJSON):
-		b.text(scalarText(p.Meter, v), "\n")
-	case rewrites && p.from.table != nil && p.from.table.rewrite(b, v, dialectOf(f)):
-		return nil
+	case p.splitName != "":
+		return p.split(n, f, c.buf)
+	case p.inPlace || p.keepBody:
+		p.held = budget.Append(p.Meter, p.held, c.buf)
 	default:
-		p.anew = true
-		return p.writeAnew(b, v, f, s)
+		p.Out.Bytes(c.buf)
+		p.acted = true
 	}
-	p.anew = true
 	return nil
 }
 
-// jsonIndent keeps the indentation of a file that is edited in place.
-func (p *printer) jsonIndent(s *source) string {
-	if p.inPlace && !p.indentGiven && s != nil && s.format == formatJSON {
-		_, rest, _ := strings.Cut(s.text, "\n")
-		if n := len(rest) - len(strings.TrimLeft(rest, " \t")); n > 0 && n <= 8 {
-			return rest[:n]
-		}
+// tidied drops the styles of n for -P, and for -i makes sure that its aliases can be read back.
+func (p *printer) tidied(n *yamldoc.Node) *yamldoc.Node {
+	mark := p.work.Held()
+	if p.inPlace {
+		n.MendAliases(p.work)
 	}
-	return strings.Repeat(" ", p.indent)
+	p.texts.Alloc(int(p.work.Held() - mark)) // the nodes outlive this result
+	if p.pretty {
+		n.Walk(p.work, func(n *yamldoc.Node) {
+			if !yamldoc.IsOldBool(n.Value) {
+				n.Style = yamldoc.Plain
+			}
+		})
+	}
+	return n
 }
 
-func (p *printer) writeAnew(b *builder, v ordjson.Value, f format, s *source) error {
-	edited := p.inPlace && s != nil && s.format == f
-	switch f {
-	case formatXML:
-		if edited && strings.HasPrefix(s.text, "<?xml") {
-			b.text(`<?xml version="1.0" encoding="UTF-8"?>`, "\n")
-		}
-		return writeXML(b, v, &p.settings)
-	case formatCSV, formatTSV:
-		delimiter := defaultDelimiter(f)
-		if edited {
-			delimiter = s.delimiter
-		}
-		return writeCSV(b, v, cmp.Or(p.delimiter, delimiter), !p.noHeader)
+func (p *printer) writeYAML(c *codec, n *yamldoc.Node) error {
+	var from [2]int
+	if doc := n.Document(); doc != nil {
+		from = [2]int{doc.FileIndex, doc.Index}
 	}
-	if v.Object() == nil {
-		return cannotWrite(p.Meter, v, f, "the top level must be an object")
+	isWord := n.IsScalar() && c.unwrap
+	separate := from != p.last
+	if p.jq {
+		separate = p.inPlace || separate && (!isWord || !p.wasScalar)
 	}
-	var like *tableText
-	if p.from != nil {
-		like = p.from.table
+	if p.inPlace && p.in.current != nil { // or the documents of a file would run together
+		separate, p.edited = separate || p.in.current != p.edited, p.in.current
 	}
-	return dialectOf(f).write(b, v, like)
+	separate = separate && p.count > 0 && !p.noMarkers
+	p.last, p.wasScalar = from, isWord
+	text, kept := p.rewritten(n, isWord)
+	if !kept {
+		text = c.preamble(n)
+	}
+	if separate && !yamldoc.Marked(p.work, text) {
+		c.text("---\n")
+	}
+	if !kept {
+		return c.encode(formatYAML, n, nil)
+	}
+	c.text(text)
+	return nil
 }
 
-func (p *printer) writeYAML(b *builder, v ordjson.Value, rewrites bool) {
-	// Scalars on standard output are words for a script, not documents.
-	isWord := isScalar(v) && !p.inPlace
-	separate := p.count > 0 && !p.noMarkers && (p.inPlace || p.isFirst && !(isWord && p.wasScalar))
-	if rewrites && !isWord && (p.inPlace || !p.from.yaml.Bracketed()) {
-		text, kept := p.from.yaml.Rewrite(p.Meter, v, p.layout())
-		if p.count == 0 && !strings.HasPrefix(p.from.source.text, "---") || p.noMarkers {
-			text = strings.TrimPrefix(text, "---\n")
-		} else if separate && !yamldoc.Marked(p.Meter, text) {
-			b.text("---\n")
-		}
-		b.text(text)
-		p.anew = p.anew || !kept
-		return
+// rewritten returns the text of n's document with only the changed lines changed, if that is wanted and can be done.
+func (p *printer) rewritten(n *yamldoc.Node, isWord bool) (string, bool) {
+	doc, source := p.in.origin(n)
+	newLayout := p.pretty || p.Has("I") || p.Has("c")
+	if !p.inPlace && !p.keepsText || newLayout || isWord && n.Value != "" || source == nil || source.format != formatYAML {
+		return "", false
 	}
-	if p.anew = true; separate {
-		b.text("---\n")
+	text, ok := doc.Rewrite(p.work, n)
+	if p.noMarkers || p.count == 0 && doc.Index > 0 {
+		text = strings.TrimPrefix(text, "---\n")
 	}
-	if isWord && v.Kind() == ordjson.KindString {
-		b.text(v.Str(), "\n")
-	} else {
-		b.buf = yamldoc.Append(p.Meter, b.buf, v, p.indent)
-	}
+	return text, ok
 }
 
-func (p *printer) layout() yamldoc.Layout {
-	if !p.pretty && !p.indentGiven {
-		return yamldoc.Layout{}
+// split writes a result to the file that the expression of -s names.
+func (p *printer) split(n *yamldoc.Node, f format, text []byte) error {
+	program, err := expr.Compile(p.work, p.splitName, "index")
+	if err != nil {
+		return refusal{err}
 	}
-	return yamldoc.Layout{Indent: p.indent, Block: p.pretty}
+	index := yamldoc.New(p.work, yamldoc.Int, strconv.Itoa(p.count-1))
+	names, err := program.Run(p.host(), map[string]*yamldoc.Node{"index": index}, n)
+	if err != nil {
+		return refusal{err}
+	}
+	// A filter for jq's -s seldom gives a name: one that is the document, or counts it, is taken for such a filter.
+	if len(names) == 0 || !names[0].IsScalar() || names[0].Kind == yamldoc.Null && !p.acted || strings.HasSuffix(p.splitName, "length") {
+		return refusal{errors.New("the expression of -s gives no name for a file")}
+	}
+	name := names[0].Value
+	if len(path.Ext(name)) < 2 {
+		name += "." + cmp.Or(map[format]string{formatYAML: "yml", formatProps: "properties"}[f], string(f))
+	}
+	if err := vfs.MkdirAll(p.Ctx, p.FS, p.Path(path.Dir(name)), 0o750&^p.Umask); err != nil {
+		return fmt.Errorf("%s: %s", name, vfs.Reason(err))
+	}
+	return p.save(name, text)
+}
+
+func (p *printer) save(name string, text []byte) error {
+	p.acted = true
+	if err := p.Overwrite(name, text); err != nil {
+		return fmt.Errorf("%s: %s", name, vfs.Reason(err))
+	}
+	return nil
+}
+
+// finish writes what was held, once all the results are known.
+func (p *printer) finish() error {
+	if !p.inPlace && !p.keepBody || p.splitName != "" {
+		return nil
+	}
+	defer p.Meter.Free(cap(p.held))
+	text := p.held
+	if p.in.first != nil {
+		text = p.in.first.restore(p.work, text)
+	}
+	if p.inPlace {
+		return p.save(p.file, text)
+	}
+	p.Out.Bytes(text)
+	return nil
 }

@@ -32,6 +32,7 @@ type tableText struct {
 	value    ordjson.Value
 	sections []section       // the first is what comes before any header
 	dates    map[string]bool // TOML's dates and times, which are read as strings
+	inline   map[string]bool // the keys whose values were on their own lines, even if they are tables
 	spaced   bool            // INI's equals signs have spaces around them
 }
 
@@ -52,6 +53,12 @@ func (t *tableText) addSection(m *budget.Meter, s section) {
 }
 
 func (t *tableText) addPair(m *budget.Meter, p pair) {
+	if t.inline == nil {
+		t.inline = map[string]bool{}
+	}
+	if strings.ContainsAny(t.src[p.valueStart:min(p.valueStart+1, len(t.src))], "{[") {
+		t.inline[p.path[len(p.path)-1].Str()] = true
+	}
 	s := &t.sections[len(t.sections)-1]
 	s.pairs, s.end = append(ordjson.Grow(m, s.pairs, 1), p), p.end
 }
@@ -109,7 +116,8 @@ func (t *tableText) rewrite(out *builder, v ordjson.Value, d dialect) bool {
 func addedTables(m *budget.Meter, old, now ordjson.Value, sections []section, depth int) ordjson.Value {
 	inside, hasHeader := map[string][]section{}, false
 	for _, s := range sections {
-		if m.Churn(fieldSize); len(s.path) == depth {
+		m.Alloc(fieldSize)
+		if len(s.path) == depth {
 			hasHeader = true
 		} else {
 			key := s.path[depth].Str()
@@ -163,7 +171,7 @@ func (e *tableEditor) section(s *section, root ordjson.Value) error {
 		was, _ := lookup(e.m, old, p.path)
 		if v, found := lookup(e.m, now, p.path); !found {
 			e.drop(p.start, p.end)
-		} else if !(comparer{m: e.m}).same(was, v, 0) {
+		} else if !(comparer{e.m, e.dialect == ini{}}).same(was, v, 0) {
 			e.drop(p.valueStart, p.valueEnd)
 			if err := e.dialect.value(&e.builder, v, e.tableText); err != nil {
 				return err
@@ -238,7 +246,9 @@ type field struct {
 const fieldSize = 200
 
 func (t *table) add(m *budget.Meter, key string, f *field) *field {
-	if m.Churn(fieldSize); t.fields == nil {
+	m.Alloc(fieldSize)
+	if t.fields == nil {
+		m.Alloc(2 * fieldSize) // even a small map has room for eight
 		t.fields = map[string]*field{}
 	}
 	t.keys, t.fields[key] = append(t.keys, key), f

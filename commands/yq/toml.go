@@ -141,7 +141,7 @@ func (r *tomlReader) header(t *table) (_ *table, path []ordjson.Value) {
 		isLast := i == len(keys)-1
 		appends := isLast && closer == "]]"
 		f := t.fields[key.Str()]
-		switch r.m.Churn(fieldSize); {
+		switch r.m.Alloc(fieldSize); {
 		case f == nil:
 			f = t.add(r.m, key.Str(), &field{tables: []*table{{}}, isArray: appends})
 		case appends && f.isArray:
@@ -186,7 +186,7 @@ func (r *tomlReader) anyValue() ordjson.Value {
 			return ordjson.String(r.quoted(quote))
 		}
 	}
-	switch r.m.Churn(ordjson.ContainerSize); {
+	switch r.m.Alloc(ordjson.ContainerSize); {
 	case r.take("["):
 		var items []ordjson.Value
 		r.list("]", func() {

@@ -74,14 +74,14 @@ func (r *tomlReader) word() ordjson.Value {
 	if word == "true" || word == "false" {
 		return ordjson.Bool(word == "true")
 	}
-	r.m.Churn(len(word))
+	r.m.Alloc(len(word))
 	if v, ok := tomlNumber(word); ok {
 		return v
 	}
 	if !isTOMLDate(word) {
 		r.fail("invalid value %s", r.show(word))
 	}
-	r.m.Churn(fieldSize)
+	r.m.Alloc(fieldSize)
 	r.dates[word] = true
 	return ordjson.String(word)
 }

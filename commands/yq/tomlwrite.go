@@ -39,7 +39,8 @@ func (w *tomlWriter) table(v ordjson.Value, inArray bool) error {
 	w.m.Nest(len(w.path), maxDepth)
 	var pairs, tables []ordjson.Member
 	for _, member := range v.Members() {
-		if w.m.Check(); needsHeader(member) {
+		w.m.Check()
+		if needsHeader(member) && (w.like == nil || !w.like.inline[member.Key]) {
 			tables = append(ordjson.Grow(w.m, tables, 1), member)
 		} else {
 			pairs = append(ordjson.Grow(w.m, pairs, 1), member)
@@ -73,7 +74,7 @@ func (w *tomlWriter) table(v ordjson.Value, inArray bool) error {
 }
 
 func (w *tomlWriter) header(opener, closer string) {
-	if len(w.buf) > w.start {
+	if len(w.buf) > w.start && (opener == "[" || w.like != nil) { // the real yq sets no array's table apart
 		w.text("\n")
 	}
 	for _, key := range w.path {
@@ -101,7 +102,7 @@ func (w *tomlWriter) pair(member ordjson.Member) error {
 func (w *tomlWriter) inline(v ordjson.Value) error {
 	switch f := v.Float(); {
 	case v.IsNull():
-		return cannotWrite(w.m, v, formatTOML, "it has no null; remove those with del(.. | nulls)")
+		return cannotWrite(v.Kind().String(), formatTOML, "it has no null; remove those with del(.. | select(. == null))")
 	case !isScalar(v):
 		return w.collection(v)
 	case math.IsNaN(f):

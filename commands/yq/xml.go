@@ -1,16 +1,16 @@
 package yq
 
 import (
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/commands/yq/internal/yamldoc"
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // meteredText lets the budget stop the XML decoder inside a token.
@@ -19,19 +19,36 @@ type meteredText struct {
 	m *budget.Meter
 }
 
-// tokenBytes bounds what the decoder allocates for a byte, which is most among attributes.
+// tokenBytes bounds what the decoder allocates for a byte of a token, which is most among attributes.
 const tokenBytes = 32
 
 func (r *meteredText) ReadByte() (byte, error) {
-	r.m.Churn(tokenBytes)
+	r.m.Check()
+	r.m.Alloc(tokenBytes)
 	return r.Reader.ReadByte()
+}
+
+// The keys of <?target ...?>, which end in the target, and of <!...>.
+const (
+	instructionPrefix = "+p_"
+	directiveKey      = "+directive"
+)
+
+// xmlKeys are what starts the key of an attribute, and the key of an element's text.
+type xmlKeys struct{ attribute, content string }
+
+func (c *codec) xmlKeys() xmlKeys {
+	return xmlKeys{c.session.Value("xml-attribute-prefix", "+@"), c.session.Value("xml-content-name", "+content")}
 }
 
 // element is an XML element whose end was not read yet.
 type element struct {
-	name     string
-	children *ordjson.Object // a list for a name that is repeated
-	text     []byte
+	name    string
+	node    *yamldoc.Node  // a mapping, with a sequence for a name that is repeated
+	places  map[string]int // of the keys
+	text    []byte
+	comment string // above it
+	pending []byte // the comments in it since its last child
 }
 
 func xmlName(name xml.Name) string {
@@ -41,45 +58,69 @@ func xmlName(name xml.Name) string {
 	return name.Local
 }
 
-func (e *element) add(m *budget.Meter, key string, v ordjson.Value) {
-	if e.children == nil {
-		e.children = ordjson.NewObject(m, 2)
+func (e *element) add(m *budget.Meter, name string, child *yamldoc.Node, comment string) {
+	m.Alloc(len(name) + len(child.Value))
+	at, found := e.places[name]
+	commented := child
+	switch {
+	case !found:
+		if e.places == nil {
+			e.places = map[string]int{}
+		}
+		e.places[name], commented = len(e.node.Content), yamldoc.New(m, yamldoc.String, name)
+		e.node.Add(commented, child)
+	case e.node.Content[at+1].Kind == yamldoc.Sequence:
+		e.node.Content[at+1].Add(child)
+	default:
+		earlier := e.node.Content[at+1]
+		e.node.Content[at+1] = yamldoc.New(m, yamldoc.Sequence, "").TakePlaceOf(earlier).Add(earlier, child)
 	}
-	if earlier, found := e.children.Get(m, key); earlier.Array() != nil {
-		v = earlier.Array().WithAppended(m, []ordjson.Value{v}).Value()
-	} else if found {
-		v = ordjson.CopyArray(m, []ordjson.Value{earlier, v})
+	if comment != "" {
+		commented.Annotate(m).Head = comment
 	}
-	e.children.Set(m, key, v)
 }
 
-func (e *element) value(m *budget.Meter, contentKey string) ordjson.Value {
-	text := strings.TrimSpace(ordjson.OwnString(e.text).Str())
+func (e *element) takeComment() string {
+	comment := strings.TrimSuffix(string(e.pending), "\n")
+	e.pending = nil
+	return comment
+}
+
+func (e *element) close(m *budget.Meter, contentKey string) *yamldoc.Node {
+	n, text, comment := e.node, string(bytes.TrimSpace(e.text)), e.takeComment()
+	m.Free(cap(e.text))
 	switch {
-	case e.children == nil && text == "":
-		return ordjson.Null()
-	case e.children == nil:
-		return ordjson.String(text)
+	case len(n.Content) == 0 && text == "":
+		n.Kind = yamldoc.Null
+	case len(n.Content) == 0:
+		n.Kind, n.Value = yamldoc.String, text
 	case text != "":
-		e.add(m, contentKey, ordjson.String(text))
+		m.Alloc(len(text))
+		n.SetContent(append([]*yamldoc.Node{yamldoc.New(m, yamldoc.String, contentKey), yamldoc.New(m, yamldoc.String, text)}, n.Content...))
 	}
-	return e.children.Value()
+	if comment != "" && len(n.Content) > 0 {
+		n.Content[len(n.Content)-2].Annotate(m).Foot = comment
+	} else if comment != "" {
+		n.Annotate(m).Line = strings.ReplaceAll(comment, "\n#", "")
+	}
+	return n
 }
 
 // xmlDecoder reads UTF-8 and Latin-1. It knows no entities but XML's five, and so opens nothing.
-func xmlDecoder(m *budget.Meter, text string) *xml.Decoder {
-	r := &meteredText{m: m}
+// Its tokens are charged to scratch.
+func xmlDecoder(m, scratch *budget.Meter, text string) *xml.Decoder {
+	r := &meteredText{m: scratch}
 	r.Reset(text)
 	d := xml.NewDecoder(r)
 	d.CharsetReader = func(charset string, _ io.Reader) (io.Reader, error) {
 		switch strings.ToLower(charset) {
 		case "iso-8859-1", "latin1", "us-ascii":
 			rest := text[len(text)-r.Len():]
-			buf := ordjson.Grow(m, []byte(nil), 2*len(rest))
+			buf := budget.Grow(m, []byte(nil), 2*len(rest), 1)
 			for i := range len(rest) {
 				buf = utf8.AppendRune(buf, rune(rest[i]))
 			}
-			r.Reset(ordjson.OwnString(buf).Str())
+			r.Reset(string(buf))
 			return r, nil
 		}
 		return nil, errors.New("not supported; convert it with iconv")
@@ -87,170 +128,79 @@ func xmlDecoder(m *budget.Meter, text string) *xml.Decoder {
 	return d
 }
 
-func readXML(m *budget.Meter, text string, with *settings) (ordjson.Value, error) {
-	d := xmlDecoder(m, text)
-	fail := func(problem string) (ordjson.Value, error) {
-		line, _ := d.InputPos()
-		return ordjson.Null(), fmt.Errorf("line %d: %s", line, problem)
-	}
-	for open := []element{{}}; ; {
+// xmlReader builds nodes from the tokens of a decoder.
+type xmlReader struct {
+	*codec
+	xmlKeys
+	open []element
+}
+
+func (c *codec) readXML(text string) (*yamldoc.Node, error) {
+	scratch := budget.NewMeter(c.m.Context())
+	defer scratch.Release()
+	d := xmlDecoder(c.m, scratch, text)
+	r := xmlReader{c, c.xmlKeys(), []element{{node: yamldoc.New(c.m, yamldoc.Mapping, "")}}}
+	for {
+		scratch.FreeTo(0)
 		token, err := d.RawToken()
-		top := &open[len(open)-1]
 		switch syntax, isSyntax := errors.AsType[*xml.SyntaxError](err); {
+		case err == nil:
+			err = r.take(token)
 		case isSyntax:
-			return fail(syntax.Msg)
-		case errors.Is(err, io.EOF) && len(open) > 1:
-			return fail("element <" + top.name + "> is never closed")
+			err = errors.New(syntax.Msg)
+		case errors.Is(err, io.EOF) && len(r.open) > 1:
+			err = fmt.Errorf("element <%s> is never closed", r.open[len(r.open)-1].name)
 		case errors.Is(err, io.EOF):
-			return top.value(m, with.xmlContent), nil
-		case err != nil:
-			return fail(strings.TrimPrefix(err.Error(), "xml: "))
+			return r.open[0].close(c.m, r.content), nil
 		}
-		switch t := token.(type) {
-		case xml.StartElement:
-			m.Nest(len(open), maxDepth)
-			e := element{name: xmlName(t.Name)}
-			for _, attribute := range t.Attr {
-				m.Check()
-				e.add(m, with.xmlAttribute+xmlName(attribute.Name), ordjson.String(attribute.Value))
-			}
-			open = append(open, e)
-		case xml.EndElement:
-			if xmlName(t.Name) != top.name {
-				return fail("unexpected </" + xmlName(t.Name) + ">")
-			}
-			open = open[:len(open)-1]
-			open[len(open)-1].add(m, top.name, top.value(m, with.xmlContent))
-		case xml.CharData:
-			if len(open) == 1 && strings.TrimSpace(string(t)) != "" {
-				return fail("text outside any element")
-			}
-			top.text = append(ordjson.Grow(m, top.text, len(t)), t...)
+		if err != nil {
+			line, _ := d.InputPos()
+			return nil, fmt.Errorf("line %d: %w", line, err)
 		}
 	}
 }
 
-type xmlWriter struct {
-	*builder
-	*settings
-}
-
-func writeXML(b *builder, v ordjson.Value, with *settings) error {
-	if v.Object() == nil {
-		return cannotWrite(b.m, v, formatXML, "the top level must be an object")
+func (r *xmlReader) take(token xml.Token) error {
+	m, top := r.m, &r.open[len(r.open)-1]
+	addText := func(e *element, name, text string) {
+		e.add(m, name, yamldoc.New(m, yamldoc.String, text), e.takeComment())
 	}
-	for _, member := range v.Members() {
-		if err := (xmlWriter{b, with}).element(member.Key, member.Value, 0); err != nil {
-			return err
+	switch t := token.(type) {
+	case xml.StartElement:
+		m.Nest(len(r.open), maxDepth)
+		e := element{name: xmlName(t.Name), node: yamldoc.New(m, yamldoc.Mapping, ""), comment: top.takeComment()}
+		for _, attribute := range t.Attr {
+			addText(&e, r.attribute+xmlName(attribute.Name), attribute.Value)
 		}
-	}
-	if with.compact {
-		b.text("\n")
+		r.open = append(r.open, e)
+	case xml.EndElement:
+		if xmlName(t.Name) != top.name {
+			return fmt.Errorf("unexpected </%s>", xmlName(t.Name))
+		}
+		r.open = r.open[:len(r.open)-1]
+		r.open[len(r.open)-1].add(m, top.name, top.close(m, r.content), top.comment)
+	case xml.CharData:
+		if len(r.open) == 1 && len(bytes.TrimSpace(t)) > 0 {
+			return errors.New("text outside any element")
+		}
+		top.text = budget.Append(m, top.text, t)
+	case xml.Comment:
+		for line := range bytes.Lines(bytes.TrimSpace(t)) {
+			top.pending = budget.Append(m, top.pending, fmt.Appendf(nil, "# %s\n", bytes.TrimSuffix(line, []byte("\n"))))
+		}
+	case xml.ProcInst:
+		if r.keeps("xml-skip-proc-inst") {
+			addText(top, instructionPrefix+t.Target, strings.NewReplacer("ISO-8859-1", "UTF-8", "iso-8859-1", "UTF-8", "latin1", "UTF-8").Replace(string(t.Inst)))
+		}
+	case xml.Directive:
+		if r.keeps("xml-skip-directives") {
+			addText(top, directiveKey, string(t))
+		}
 	}
 	return nil
 }
 
-func (w xmlWriter) startLine(depth int) {
-	if !w.compact {
-		w.text(strings.Repeat(" ", depth*w.indent))
-	}
-}
-
-func (w xmlWriter) endLine() {
-	if !w.compact {
-		w.text("\n")
-	}
-}
-
-func (w xmlWriter) checkName(name string) error {
-	for i, r := range name {
-		if !unicode.IsLetter(r) && r != '_' && r != ':' && (i == 0 || !unicode.IsDigit(r) && r != '-' && r != '.') {
-			return cannotWrite(w.m, ordjson.String(name), formatXML, "it is not a name for an element or an attribute")
-		}
-	}
-	if name == "" {
-		return cannotWrite(w.m, ordjson.String(name), formatXML, "a name is empty")
-	}
-	return nil
-}
-
-// escaped writes a scalar, with references for the given characters.
-func (w xmlWriter) escaped(v ordjson.Value, special string) {
-	s := scalarText(w.m, v)
-	for i := strings.IndexAny(s, special); i >= 0; i = strings.IndexAny(s, special) {
-		w.text(s[:i], [...]string{"&amp;", "&lt;", "&gt;", "&#13;", "&quot;", "&#10;", "&#9;"}[strings.IndexByte(special, s[i])])
-		s = s[i+1:]
-	}
-	w.text(s)
-}
-
-const (
-	specialInText      = "&<>\r"
-	specialInAttribute = specialInText + "\"\n\t"
-)
-
-func (w xmlWriter) isAttribute(member ordjson.Member) bool {
-	return member.Key != w.xmlContent && strings.HasPrefix(member.Key, w.xmlAttribute) && isScalar(member.Value)
-}
-
-func (w xmlWriter) element(name string, v ordjson.Value, depth int) error {
-	w.m.Nest(depth, maxDepth)
-	for _, item := range v.Items() {
-		if item.Array() != nil {
-			return cannotWrite(w.m, item, formatXML, "it is directly inside another array")
-		} else if err := w.element(name, item, depth); err != nil {
-			return err
-		}
-	}
-	if err := w.checkName(name); err != nil || v.Array() != nil {
-		return err
-	}
-	w.startLine(depth)
-	w.text("<", name)
-	content, hasChildren := v, false
-	if v.Object() != nil {
-		content = v.Get(w.xmlContent)
-	}
-	for _, member := range v.Members() {
-		if !w.isAttribute(member) {
-			hasChildren = hasChildren || member.Key != w.xmlContent
-		} else if err := w.attribute(member); err != nil {
-			return err
-		}
-	}
-	if content.IsNull() && !hasChildren {
-		w.text("/>")
-		w.endLine()
-		return nil
-	}
-	w.text(">")
-	if w.escaped(content, specialInText); hasChildren {
-		if err := w.children(v, depth); err != nil {
-			return err
-		}
-	}
-	w.text("</", name, ">")
-	w.endLine()
-	return nil
-}
-
-func (w xmlWriter) attribute(member ordjson.Member) error {
-	name := member.Key[len(w.xmlAttribute):]
-	w.text(" ", name, `="`)
-	w.escaped(member.Value, specialInAttribute)
-	w.text(`"`)
-	return w.checkName(name)
-}
-
-func (w xmlWriter) children(v ordjson.Value, depth int) error {
-	w.endLine()
-	for _, member := range v.Members() {
-		if w.m.Check(); !w.isAttribute(member) && member.Key != w.xmlContent {
-			if err := w.element(member.Key, member.Value, depth+1); err != nil {
-				return err
-			}
-		}
-	}
-	w.startLine(depth)
-	return nil
+// keeps reports whether what an option may skip is wanted. A filter of jq sees only the elements, unless it edits the file.
+func (r *xmlReader) keeps(skipOption string) bool {
+	return !switched(r.session.Call, skipOption, r.jq && !r.session.inPlace)
 }

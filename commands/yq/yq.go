@@ -1,15 +1,21 @@
-// Package yq is the yq command: jq filters over YAML, JSON, TOML, XML, INI and CSV.
+// Package yq is mikefarah's yq, over YAML, JSON, TOML, XML, INI, CSV and properties.
+// What the real one refuses is tried as a filter in jq's language.
 package yq
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/vbash-dev/vbash/commands"
-	"github.com/vbash-dev/vbash/commands/internal/jqeval"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
-	"github.com/vbash-dev/vbash/internal/text/ordjson"
+	"github.com/vbash-dev/vbash/commands/yq/internal/expr"
+	"github.com/vbash-dev/vbash/commands/yq/internal/yamldoc"
+	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/text/view"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -17,112 +23,170 @@ import (
 func Commands() []commands.Command {
 	return tool.Commands(&tool.Spec{
 		Name:    "yq",
-		Summary: "Run a jq filter over YAML, JSON, TOML, XML, INI or CSV.",
-		Usage:   "[eval] [OPTION]... [FILTER] [FILE]...",
+		Summary: "Query and edit YAML, JSON, TOML, XML, INI, CSV or properties.",
+		Usage:   "[eval | eval-all] [OPTION]... [EXPRESSION] [FILE]...",
 		Options: options,
 		Notes:   notes,
-		Version: "yq (vbash), with the filters of jq 1.8",
-		Rewrite: joinArguments,
+		Version: "yq (https://github.com/mikefarah/yq/) version v4.53.2",
+		Rewrite: rewriteArguments,
 		Run:     run,
 	})
 }
-
-// The exit statuses, beside 1 for a bad command line.
-const (
-	statusFalse   = 1
-	statusFile    = 2
-	statusCompile = 3
-	statusError   = 5
-)
 
 // session is one run of the command.
 type session struct {
 	*tool.Call
 	settings
-	input   input
-	program *jqeval.Program
-	runner  *jqeval.Runner
-	printer printer
-	truthy  bool // some output was neither null nor false
+	// work holds the charge for one document and all that is made of it, and texts that for one file.
+	work, texts *budget.Meter
+	stdin       *string // once it has been read
+	acted       bool    // something was printed or written, so it is too late to try the other language
 }
+
+// language evaluates the expression on the documents of an input, and prints the results.
+type language func(in *input, out *printer) error
+
+// refusal is a fault that the expression met, as opposed to one in a file.
+type refusal struct{ error }
 
 func run(c *tool.Call) int {
-	s := &session{Call: c, settings: readSettings(c)}
-	s.input, s.printer = input{session: s}, printer{session: s}
-	host := &jqeval.Host{
-		Meter: c.Meter, System: c.System, Inputs: &s.input, Globals: s.globals,
-		Stderr: func(text string) { c.Eprintf("%s", text) },
+	s := &session{Call: c, settings: readSettings(c), work: budget.NewMeter(c.Ctx), texts: budget.NewMeter(c.Ctx)}
+	defer s.work.Release()
+	defer s.texts.Release()
+	first, second := s.runYq, s.runJq
+	if s.jqFirst {
+		first, second = second, first
 	}
-	var err error
-	if s.program, err = jqeval.Compile(host, s.filter); err != nil {
-		c.Eprintf("%s\n%s\n", strings.ReplaceAll("\n"+err.Error(), "\njq: ", "\nyq: ")[1:], dialectHint)
-		return statusCompile
+	compiled, err := first()
+	if _, refused := errors.AsType[refusal](err); refused && !s.acted && (!compiled || !s.jqFirst) {
+		otherCompiled, other := second()
+		// The fault to tell of is that of the language in which the expression got further.
+		if other == nil || s.acted || otherCompiled && !compiled {
+			err = other
+		} else if !compiled {
+			err = errors.Join(err, other)
+		}
 	}
-	s.runner = s.program.Start(host, s.printer.emit)
-	if !s.inPlace {
-		s.process(s.files)
-		return s.verdict()
-	}
-	for _, name := range s.files {
-		s.edit(name)
+	if err != nil {
+		c.Eprintf("Error: %s\n", err)
+		return 1
 	}
 	return 0
 }
 
-func (s *session) verdict() int {
-	if s.exitStatus && !s.truthy {
-		return statusFalse
+// runYq runs the expression in yq's language.
+func (s *session) runYq() (compiled bool, _ error) {
+	if s.slurp {
+		return false, refusal{errors.New("--slurp needs a filter in jq's language; see also eval-all")}
 	}
-	return 0
-}
-
-// process runs the filter on the documents of files. A failure ends the command.
-func (s *session) process(files []string) {
-	s.input.waiting, s.input.slurped = files, false
-	if s.nullInput {
-		s.apply(ordjson.Null(), nil)
+	var names []string
+	for _, global := range s.globals {
+		names = append(names, global.Key)
 	}
-	for !s.nullInput {
-		v, err := s.input.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			s.Fatalf(statusError, "parse error: %s", err)
+	program, err := expr.Compile(s.Meter, s.expression, names...)
+	if err != nil {
+		return false, refusal{err}
+	}
+	return true, s.process(false, func(in *input, out *printer) error {
+		evaluate := func(roots ...*yamldoc.Node) error { return s.evaluate(program, roots, out) }
+		switch {
+		case s.nullInput:
+			return evaluate(yamldoc.New(s.work, yamldoc.Null, ""))
+		case s.together:
+			roots, err := in.all()
+			if err != nil {
+				return err
+			}
+			return evaluate(roots...)
 		}
-		s.apply(v, s.input.document)
-	}
+		return in.each(func(doc *yamldoc.Document) error { return evaluate(doc.Root) })
+	})
 }
 
-func (s *session) apply(v ordjson.Value, from *document) {
-	s.printer.begin(from)
-	err := s.runner.Run(v)
-	if halt, ok := errors.AsType[*jqeval.Halt](err); ok {
-		s.Eprintf("%s", halt.Text(s.Meter))
-		s.Exit(halt.Status)
-	} else if err != nil {
-		s.Fatalf(statusError, "error (at %s)%s", s.input.where(), jqeval.Explain(s.Meter, err))
+func (s *session) evaluate(program *expr.Program, roots []*yamldoc.Node, out *printer) error {
+	variables := map[string]*yamldoc.Node{}
+	for _, global := range s.globals {
+		variables[global.Key] = (&yamldoc.Converter{Meter: s.work}).Node(global.Value)
 	}
-	if s.keepBody && from != nil {
-		s.printer.wrapFrontMatter(from.source)
+	results, err := program.Run(s.host(), variables, roots...)
+	if err != nil {
+		return refusal{err}
 	}
-}
-
-// edit replaces a file by its outputs, once all of them are known.
-func (s *session) edit(name string) {
-	s.printer, s.truthy = printer{session: s, target: s.formatOf(name)}, false
-	s.input.source = nil
-	s.process([]string{name})
-	if status := s.verdict(); status != 0 {
-		s.Fatalf(status, "no matches found; %s is unchanged", name)
-	}
-	text := s.printer.buf
-	if source := s.input.source; source != nil {
-		text = source.restore(s.Meter, text)
-		if s.printer.anew && source.mayHaveComments() {
-			s.Errorf("warning: %s was written anew, without its comments", name)
+	for _, result := range results {
+		if err := out.print(result); err != nil {
+			return err
 		}
 	}
-	if err := s.Overwrite(name, text); err != nil {
-		s.Fatalf(statusFile, "%s: %s", name, vfs.Reason(err))
+	return nil
+}
+
+func (s *session) host() *expr.Host {
+	return &expr.Host{
+		Meter: s.work, LookupEnv: s.LookupEnv, Together: s.together, MergeBySpec: s.mergeBySpec,
+		Now:      func() time.Time { return s.Now().In(s.Zone()) },
+		ReadFile: func(name string) (string, error) { return s.readFile(s.work, name) },
+		Decode: func(name, text string) (*yamldoc.Node, error) {
+			return s.codec(false).decodeAll(format(name), text)
+		},
+		Encode: func(name string, n *yamldoc.Node, indent int) (string, error) {
+			c := s.codec(false)
+			c.indent, c.compact, c.unwrap = indent, indent == 0, format(name) != formatJSON
+			err := c.encode(format(name), n, nil)
+			return string(c.buf), err
+		},
 	}
+}
+
+// process runs a language on the files. With -i it edits each by itself, unless the documents are one input.
+func (s *session) process(jq bool, run language) error {
+	step := len(s.files)
+	if s.inPlace && !s.together {
+		step = 1
+	}
+	for files := range slices.Chunk(s.files, step) {
+		in := &input{session: s, jq: jq, waiting: files}
+		out := &printer{session: s, in: in, jq: jq, file: files[0]}
+		if err := run(in, out); err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		if s.exitStatus && !out.truthy {
+			return errors.New("no matches found")
+		}
+		if err := out.finish(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readFile returns the text of a file, charged to m, or for "-" that of standard input.
+func (s *session) readFile(m *budget.Meter, name string) (string, error) {
+	if name == "-" && s.stdin != nil {
+		return *s.stdin, nil
+	}
+	if name == "-" {
+		m = s.Meter
+	}
+	text, err := readText(s.Call, m, name)
+	if name == "-" {
+		s.stdin = &text
+	}
+	return text, err
+}
+
+func readText(c *tool.Call, m *budget.Meter, name string) (string, error) {
+	r, err := c.Open(name)
+	var data []byte
+	if err == nil {
+		defer r.Close()
+		data = budget.Grow(m, data, int(r.Info().Size), 1)
+		for chunk := r.Chunk(); chunk != nil; chunk = r.Chunk() {
+			data = budget.Append(m, data, chunk)
+		}
+		err = r.Err()
+	}
+	if err != nil {
+		return "", fmt.Errorf("open %s: %s", name, strings.ToLower(vfs.Reason(err)))
+	}
+	return view.String(data), nil
 }

@@ -29,7 +29,7 @@ type Bash struct {
 	tools   string
 }
 
-// ToolsDir returns the install prefix whose bin/jq is used instead of the system's:
+// ToolsDir returns the install prefix whose bin/jq and bin/yq are used instead of the system's:
 // $VBASH_TOOLS, or the folder that .ci/run fills. It is empty if that has no jq.
 func ToolsDir() string {
 	dir := os.Getenv("VBASH_TOOLS")
@@ -49,7 +49,7 @@ func Open(ctx context.Context) (b *Bash, warning string, err error) {
 		return nil, "", errors.New("real bash runs under bubblewrap, and bwrap is not installed")
 	}
 	b = &Bash{Timeout: 20 * time.Second, tools: ToolsDir()}
-	probe := cases.Step{Script: `echo "bash-$BASH_VERSION"; jq --version; awk --version | head -n 1; exit 0`}
+	probe := cases.Step{Script: `echo "bash-$BASH_VERSION"; jq --version; yq --version; awk --version | head -n 1; exit 0`}
 	out, err := b.Run(ctx, &cases.Case{Steps: []cases.Step{probe}})
 	if err != nil {
 		return nil, "", err
@@ -57,7 +57,7 @@ func Open(ctx context.Context) (b *Bash, warning string, err error) {
 	if out[0].Status != 0 {
 		return nil, "", fmt.Errorf("bubblewrap does not work here: %s", strings.TrimSpace(out[0].Stderr))
 	}
-	for _, want := range []string{"bash-5.2", "jq-1.8", "GNU Awk"} {
+	for _, want := range []string{"bash-5.2", "jq-1.8", "mikefarah", "GNU Awk"} {
 		if !strings.Contains(out[0].Stdout, want) {
 			warning += fmt.Sprintf("warning: the jail lacks %s, so its answers may differ (see docs/conformance.md)\n", want)
 		}
@@ -140,6 +140,7 @@ func (b *Bash) arguments(dir string, c *cases.Case) []string {
 		--setenv LANG C.UTF-8 --setenv TZ UTC`)...)
 	if b.tools != "" {
 		args = append(args, "--ro-bind", b.tools, "/usr/local/jq", "--symlink", "/usr/local/jq/bin/jq", "/usr/local/bin/jq")
+		args = append(args, "--symlink", "/usr/local/jq/bin/yq", "/usr/local/bin/yq")
 	}
 	scripts, _ := os.ReadDir(filepath.Join(dir, "oils")) // there are none for other suites
 	for _, script := range scripts {

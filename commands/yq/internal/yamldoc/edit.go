@@ -2,79 +2,59 @@ package yamldoc
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
-// Layout asks for a document to be laid out anew. The zero Layout leaves it as it is.
-type Layout struct {
-	Indent int  // spaces a level
-	Block  bool // no brackets, and no needless quotes
-}
+// Bracketed reports whether the document was one [...] or {...}, as JSON is.
+func (d *Document) Bracketed() bool { return d.bracketed }
 
-// Bracketed reports whether an editable document is one [...] or {...}, as JSON is.
-func (d *Document) Bracketed() bool { return d.root.form >= flowSequence }
-
-// Rewrite returns the text of an editable document, changed to hold v. Whatever v
-// still has keeps its text and comments. An alias that was not changed stays, and
-// so follows a change to its anchor. If the result would not read back as v, it
-// is v written anew, and kept is false.
-func (d *Document) Rewrite(m *budget.Meter, v ordjson.Value, layout Layout) (text string, kept bool) {
-	if layout == (Layout{}) && d.Value.Same(v) {
+// Rewrite returns the document's text, changed to hold n. Whatever n still has keeps
+// its lines as they were. It reports false if the result would not read back as n.
+func (d *Document) Rewrite(m *budget.Meter, n *Node) (text string, ok bool) {
+	mark := m.Held()
+	f := findFrame(m, d.text)
+	old := parse(m, &Document{text: d.text, preamble: d.preamble}, f, true)
+	ed := editor{writer: writer{m: m}, src: d.text}
+	if ed.same(old.value, n) {
+		m.FreeTo(mark)
 		return d.text, true
 	}
-	// The second try is for an anchor that was deleted, or moved below its alias.
-	for _, expand := range []bool{false, true} {
-		ed := editor{writer: writer{m: m}, src: d.text, layout: layout, expand: expand}
-		ed.chooseSteps(d.root)
-		ed.root(d.root, v)
-		if text = ordjson.OwnString(ed.buf).Str(); ed.readsAs(text, v) {
-			return text, true
-		}
-	}
-	return ordjson.OwnString(Append(m, nil, v, cmp.Or(layout.Indent, 2))).Str(), false
-}
-
-func (ed *editor) readsAs(text string, v ordjson.Value) bool {
-	// Only aliases and merge keys call for the nodes, which take much memory.
-	d := Decoder{Meter: ed.m, Text: text, Editable: strings.Contains(text, "&") || strings.Contains(text, "<<")}
-	doc, err := d.Next()
-	switch {
-	case err != nil || d.pos < len(text):
-		return false
-	case d.Editable:
-		return ed.holds(doc.root, v)
-	}
-	return ed.equal(doc.Value, v)
+	ed.chooseSteps(&old)
+	ed.root(&old, n, max(f.body, d.preamble), f.bodyEnd)
+	text = string(ed.buf)
+	m.FreeTo(mark)
+	m.Alloc(len(text))
+	mark = m.Held()
+	defer m.FreeTo(mark)
+	decoder := Decoder{Meter: m, Text: text}
+	back, err := decoder.Next()
+	return text, !ed.failed && err == nil && decoder.pos == len(text) && ed.sameData(back.Root, n)
 }
 
 type editor struct {
 	writer
 	src    string
-	layout Layout
-	expand bool // write out what aliases and merge keys stand for
+	failed bool // there is a change to comments that the editor cannot place
 }
-
-func (ed *editor) relaying() bool { return ed.layout != Layout{} }
 
 func (ed *editor) copy(from, to int) { ed.text(ed.src[from:to]) }
 
 func (ed *editor) column(at int) int { return at - lineStart(ed.src, at) }
 
 // chooseSteps indents what is new as the document's first nested collections are.
-func (ed *editor) chooseSteps(root *node) {
+func (ed *editor) chooseSteps(root *span) {
 	ed.step, ed.sequenceStep = 0, -1
-	if !ed.relaying() {
-		ed.learnSteps(root)
-	}
-	if ed.step = cmp.Or(ed.layout.Indent, ed.step, max(ed.sequenceStep, 2)); ed.sequenceStep < 0 {
+	ed.learnSteps(root)
+	ed.step = cmp.Or(ed.step, max(ed.sequenceStep, 2))
+	if ed.sequenceStep < 0 {
 		ed.sequenceStep = ed.step
 	}
 }
 
-func (ed *editor) learnSteps(n *node) {
+func (ed *editor) learnSteps(n *span) {
 	for i := 0; i < len(n.entries) && n.form <= blockMapping && (ed.step == 0 || ed.sequenceStep < 0); i++ {
 		ed.m.Check()
 		e := &n.entries[i]
@@ -87,66 +67,71 @@ func (ed *editor) learnSteps(n *node) {
 	}
 }
 
-// unchanged reports whether n's text will do for v.
-func (ed *editor) unchanged(n *node, v ordjson.Value) bool {
-	switch {
-	case n.form == alias:
-		return !ed.expand && ed.equal(n.value, v)
-	case n.form > alias:
-		return !ed.expand && !ed.relaying() && n.value.Same(v)
-	case ed.layout.Block && n.form != plain, ed.relaying() && (n.form == blockText || strings.Contains(ed.src[n.start:n.end], "\n")):
-		return false
-	}
-	return ed.equal(n.value, v)
+// same reports whether two trees would be written the same.
+func (ed *editor) same(a, b *Node) bool {
+	x, y := a.Notes(), b.Notes()
+	return x.Head == y.Head && x.Line == y.Line && x.Foot == y.Foot && x.Preamble == y.Preamble && ed.sameContent(a, b)
 }
 
-// reusable reports whether v can be made from the entries of n.
-func reusable(n *node, v ordjson.Value) bool {
-	return len(n.entries) > 0 && n.form != flowPair && n.value.Kind() == v.Kind() && hasEntries(v)
+// sameContent is same but for the comments around the two.
+func (ed *editor) sameContent(a, b *Node) bool {
+	ed.descend()
+	same := sameLook(a, b) && a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, ed.same)
+	ed.depth--
+	return same
 }
 
-// keepsBrackets is for a flow collection. One with comments inside stays so, to keep them.
-func (ed *editor) keepsBrackets(n *node, v ordjson.Value) bool {
-	text := ed.src[n.start:n.end]
-	return reusable(n, v) && (!ed.layout.Block || strings.Contains(text, "\n") && strings.Contains(text, " # "))
+func sameLook(a, b *Node) bool {
+	return a.Kind == b.Kind && a.Style == b.Style && a.Notes().Tag == b.Notes().Tag && a.Notes().Anchor == b.Notes().Anchor
 }
 
-func (ed *editor) root(n *node, v ordjson.Value) {
-	switch above := lineStart(ed.src, n.start); {
-	case reusable(n, v) && n.form <= blockMapping:
-		ed.copy(0, above)
-		ed.trivia(ed.blockEntries(n, v, above, 0), len(ed.src), 0)
-	case ed.unchanged(n, v), ed.keepsBrackets(n, v):
-		ed.copy(0, n.start)
-		ed.inPlace(n, v, false)
-		ed.copy(n.end, len(ed.src))
-	case n.start == n.end && n.properties == properties{}:
-		end := findFrame(ed.m, ed.src).bodyEnd
-		ed.copy(0, end)
-		ed.document(v)
-		ed.copy(end, len(ed.src))
-	default:
-		ed.copy(0, above)
-		if isMarker(ed.src[above:], "---") {
-			ed.text("---\n")
+// sameData reports whether what was read back has the values of n. Quotes make a string of anything.
+func (ed *editor) sameData(back, n *Node) bool {
+	ed.descend()
+	same := (back.Kind == n.Kind || n.IsScalar() && (n.Style != Plain || n.HasOwnTag())) &&
+		(back.Value == n.Value || n.Kind == Null) && slices.EqualFunc(back.Content, n.Content, ed.sameData)
+	ed.depth--
+	return same
+}
+
+// reusable reports whether n can be made from the entries of old.
+func reusable(old *span, n *Node) bool {
+	return len(old.entries) > 0 && old.form != flowPair && len(n.Content) > 0 && sameLook(old.value, n)
+}
+
+// root writes the document, whose body lies between two places of the old text.
+func (ed *editor) root(old *span, n *Node, body, bodyEnd int) {
+	was, now := old.value.Notes(), n.Notes()
+	ed.failed = was.Head != now.Head || was.Foot != now.Foot || was.Preamble != now.Preamble || was.Line != now.Line
+	switch above := lineStart(ed.src, old.start); {
+	case reusable(old, n) && old.form <= blockMapping:
+		from := above
+		if old.properties == (properties{}) && body < above {
+			from = body // the comments on the first entry go with it
+			if ed.column(body) > 0 {
+				from = lineEnd(ed.src, body)
+			}
 		}
-		ed.document(v)
-		ed.trivia(lineEnd(ed.src, n.end), len(ed.src), 0)
+		ed.copy(0, from)
+		ed.copy(ed.blockEntries(old, n, from), len(ed.src))
+	case reusable(old, n):
+		ed.copy(0, old.start)
+		ed.flowEntries(old, n)
+		ed.copy(old.end, len(ed.src))
+	case old.start == old.end && old.properties == properties{}:
+		ed.copy(0, bodyEnd)
+		ed.content(n)
+		ed.copy(bodyEnd, len(ed.src))
+	default:
+		ed.failed = true
 	}
 }
 
-// trivia copies lines that are blank or comments. Column is for a new layout.
-func (ed *editor) trivia(from, to, column int) {
-	if ed.relaying() {
-		ed.realign(from, to, column)
-	} else {
-		ed.copy(from, to)
-	}
-}
-
+// realign copies lines that are blank or comments, to a new column.
 func (ed *editor) realign(from, to, column int) {
 	for line := range strings.Lines(ed.src[from:to]) {
-		if line = strings.TrimLeft(line, " \t"); line != "\n" {
+		line = strings.TrimLeft(line, " \t")
+		if line != "\n" {
 			ed.padTo(column)
 		}
 		ed.text(line)
@@ -169,160 +154,158 @@ func (ed *editor) entryEnd(e *entry, column int) int {
 	return end
 }
 
-// blockEntries writes the entries of v from those of n, whose lines begin at from,
-// and returns where those end. Column is for a new layout.
-func (ed *editor) blockEntries(n *node, v ordjson.Value, from, column int) int {
+// plan pairs the entries of n with those of old: by their keys, or by where they were read.
+func (ed *editor) plan(old *span, n *Node) *pairing {
+	p := newPairing(ed.m, len(old.entries), entryCount(n))
+	was := func(i int) *Node { return cmp.Or(entryAt(old.value, i)) }
+	now := func(i int) *Node { return cmp.Or(entryAt(n, i)) }
+	if n.Kind == Mapping {
+		pairBy(p, func(i int) string { return was(i).Value }, func(i int) string { return now(i).Value })
+	}
+	pairBy(p, func(i int) int32 { return was(i).start }, func(i int) int32 { return now(i).start })
+	if n.Kind == Sequence {
+		p.pairByPlace()
+	}
+	return p
+}
+
+// blockEntries writes the entries of n from those of old, whose lines begin at from,
+// and returns where those end.
+func (ed *editor) blockEntries(old *span, n *Node, from int) int {
 	ed.descend()
-	oldColumn := ed.column(n.start)
-	if !ed.relaying() {
-		column = oldColumn
+	column := ed.column(old.start)
+	bounds := append(budget.Grow(ed.m, []int(nil), len(old.entries)+1, 8), from)
+	for i := range old.entries {
+		bounds = append(bounds, ed.entryEnd(&old.entries[i], column))
 	}
-	bounds := append(ordjson.Grow(ed.m, []int(nil), len(n.entries)+1), from)
-	for i := range n.entries {
-		bounds = append(bounds, ed.entryEnd(&n.entries[i], oldColumn))
-	}
-	steps := ed.plan(n, v)
-	dropped := ed.dropped(n, steps)
-	for _, s := range steps {
-		var e *entry
-		if s.old >= 0 {
-			e = &n.entries[s.old]
-			ed.notesOnDropped(n, bounds, dropped, s.old, column)
-			ed.head(bounds[s.old], e.start-oldColumn, column)
+	p := ed.plan(old, n)
+	for i, at := range p.from {
+		key, value := entryAt(n, i)
+		if at < 0 {
+			ed.entry(key, value, column)
+			continue
 		}
-		switch {
-		case e != nil && ed.keepsKey(e, s.member.Value):
-			ed.padTo(column)
+		e := &old.entries[at]
+		ed.notesOnDropped(old, bounds, p.used, at)
+		ed.head(bounds[at], e.start-column, cmp.Or(e.key, e.value.value), cmp.Or(key, value), column)
+		ed.padTo(column)
+		if key == nil || ed.keepsKey(e, key, value) {
 			ed.copy(e.start, e.indicator)
-			ed.slot(e, s.member.Value, bounds[s.old+1], slot{column: column, keyed: n.form == blockMapping})
-		case n.form == blockMapping:
-			ed.member(s.member, column)
-		default:
-			ed.item(s.member.Value, column)
+		} else {
+			ed.key(key, false)
+			ed.text(":")
 		}
+		ed.slot(e, key, value, bounds[at+1], column)
 	}
-	ed.notesOnDropped(n, bounds, dropped, len(n.entries), column)
+	ed.notesOnDropped(old, bounds, p.used, len(old.entries))
 	ed.depth--
-	return bounds[len(n.entries)]
+	return bounds[len(old.entries)]
 }
 
-// keepsKey reports whether an entry's start will do before v. One with a question
-// mark may span lines, or lack its colon.
-func (ed *editor) keepsKey(e *entry, v ordjson.Value) bool {
-	if e.isMerge || !isMarker(ed.src[e.start:], "?") {
-		return true
-	}
-	return !ed.relaying() && (ed.src[e.indicator-1] == ':' || v.IsNull())
-}
-
-// dropped marks the entries of n that no step uses.
-func (ed *editor) dropped(n *node, steps []step) []bool {
-	dropped := ordjson.Grow(ed.m, []bool(nil), len(n.entries))
-	for range n.entries {
-		dropped = append(dropped, true)
-	}
-	for _, s := range steps {
-		if s.old >= 0 {
-			dropped[s.old] = false
-		}
-	}
-	return dropped
+// keepsKey reports whether an entry's start will do. One with a question mark may lack its colon.
+func (ed *editor) keepsKey(e *entry, key, value *Node) bool {
+	return ed.sameContent(e.key, key) && (ed.src[e.indicator-1] == ':' || ed.same(e.value.value, value))
 }
 
 // notesOnDropped keeps the comments that a blank line set apart from the dropped
 // entries just before the given one, such as the title of a section.
-func (ed *editor) notesOnDropped(n *node, bounds []int, dropped []bool, before, column int) {
+func (ed *editor) notesOnDropped(old *span, bounds []int, used []bool, before int) {
 	i := before
-	for i > 0 && dropped[i-1] {
+	for i > 0 && !used[i-1] {
 		i--
 	}
 	for ; i < before; i++ {
-		head := ed.src[bounds[i]:max(bounds[i], lineStart(ed.src, n.entries[i].start))]
+		head := ed.src[bounds[i]:max(bounds[i], lineStart(ed.src, old.entries[i].start))]
 		if blank := strings.LastIndex(head, "\n\n"); blank >= 0 && strings.Contains(head[:blank], "#") {
-			ed.head(bounds[i], bounds[i]+blank+2, column)
+			ed.linesAbove(head[:blank+2])
 		}
 	}
 }
 
-// head copies the lines above an entry.
-func (ed *editor) head(from, to, column int) {
-	if from >= to {
+// head writes the lines above an entry, with the comment that now has in place of old's.
+func (ed *editor) head(from, to int, old, now *Node, column int) {
+	lines, was, is := ed.src[from:max(from, to)], old.Notes(), now.Notes()
+	ed.failed = ed.failed || was.Foot != is.Foot
+	if was.Head == is.Head {
+		ed.linesAbove(lines)
 		return
 	}
-	if len(ed.buf) > 0 && ed.buf[len(ed.buf)-1] != '\n' { // the entry is now the first after a dash
-		from = to - len(strings.TrimLeft(ed.src[from:to], " \t\n"))
+	if was.Head != "" {
+		first, _, _ := strings.Cut(was.Head, "\n")
+		at := strings.Index(lines, first)
+		ed.failed = ed.failed || at < 0
+		lines = lines[:lineStart(lines, max(at, 0))]
 	}
-	ed.trivia(from, to, column)
+	ed.linesAbove(lines)
+	ed.comments(is.Head, column)
 }
 
-// slot writes v in the place of e's value, from the indicator to end.
-func (ed *editor) slot(e *entry, v ordjson.Value, end int, s slot) {
-	n := &e.value
-	below := lineEnd(ed.src, n.end)
-	sameLine := !strings.Contains(ed.src[e.indicator:n.start], "\n")
-	switch unchanged := ed.unchanged(n, v); {
-	case unchanged && !ed.relaying():
-		ed.copy(e.indicator, below)
-	case reusable(n, v) && n.form <= blockMapping:
-		from := min(lineEnd(ed.src, e.indicator), n.start)
-		for !sameLine && from < n.start && strings.ContainsAny(firstToken(ed.src[from:n.start]), "&!") { // properties on a line of their own
-			from = lineEnd(ed.src, from)
-		}
-		if sameLine && ed.relaying() {
-			ed.text(" ")
-		} else {
-			ed.copy(e.indicator, from)
-		}
-		below = ed.blockEntries(n, v, from, ed.inner(s, v))
-	case (unchanged || ed.keepsBrackets(n, v)) && (sameLine || !ed.relaying()):
-		ed.copy(e.indicator, n.start)
-		ed.inPlace(n, v, false)
-		ed.copy(n.end, below)
-	default:
-		s.prefix, s.comment, s.quote = ed.prefix(n, v), ed.comment(e), ed.quote(n)
-		ed.fill(v, s)
-		ed.realign(below, end, s.column) // or a text after a bar would take them in
-		return
+func (ed *editor) linesAbove(lines string) {
+	if !ed.atLineStart() { // the entry is now the first after a dash
+		lines = strings.TrimLeft(lines, " \t\n")
 	}
-	ed.trivia(below, max(below, end), ed.inner(s, v))
+	ed.text(lines)
 }
 
-func firstToken(s string) string {
-	s = strings.TrimLeft(s, " \t")
-	return s[:min(len(s), 1)]
-}
-
-func (ed *editor) quote(n *node) form {
-	if ed.layout.Block {
-		return plain
+// slot writes value in the place of e's, from the indicator to end.
+func (ed *editor) slot(e *entry, key, value *Node, end, column int) {
+	old := &e.value
+	below := lineEnd(ed.src, old.end)
+	sameComment := lineComment(e.key, old.value) == lineComment(key, value)
+	if key != nil {
+		ed.failed = ed.failed || old.value.Notes().Head != value.Notes().Head || old.value.Notes().Foot != value.Notes().Foot
 	}
-	return n.form
-}
-
-// prefix returns the properties that v keeps when it replaces n.
-func (ed *editor) prefix(n *node, v ordjson.Value) (prefix string) {
-	if n.anchor != "" {
-		prefix = " " + n.anchor
-	}
-	if n.tag != "" && n.tag != "!" && n.value.Kind() == v.Kind() && coreTag(n.tag) != "int" {
-		prefix += " " + n.tag
-	}
-	return prefix
-}
-
-// comment returns the comment that describes an entry from its first or last line.
-func (ed *editor) comment(e *entry) string {
-	n := &e.value
-	from, to := e.indicator, min(n.start, lineEnd(ed.src, e.indicator))
 	switch {
-	case n.form == blockText:
-		from, to = n.start, lineEnd(ed.src, n.start)
-	case n.form != blockMapping && n.form != blockSequence && !strings.Contains(ed.src[from:to], " #"):
-		from, to = n.end, lineEnd(ed.src, n.end)
+	case sameComment && ed.sameContent(old.value, value):
+		ed.copy(e.indicator, below)
+	case reusable(old, value) && old.form <= blockMapping && (sameComment || key != nil && old.properties == properties{}):
+		from := ed.afterProperties(e)
+		if sameComment {
+			ed.copy(e.indicator, from)
+		} else {
+			ed.text(spaced(" ", lineComment(key, value)), "\n")
+		}
+		below = ed.blockEntries(old, value, from)
+	case reusable(old, value) && old.form > blockMapping && sameComment:
+		ed.copy(e.indicator, old.start)
+		ed.flowEntries(old, value)
+		ed.copy(old.end, below)
+	default:
+		s := slot{column: column, keyed: key != nil, comment: spaced(" ", lineComment(key, value))}
+		if sameComment && s.comment != "" {
+			s.comment = cmp.Or(ed.spacedComment(e), s.comment)
+		}
+		ed.fill(value, s)
+		if old.form != blockMapping && old.form != blockSequence {
+			ed.realign(below, end, column) // or a text after a bar would take them in
+		}
+		return
 	}
-	rest := strings.TrimSuffix(ed.src[from:to], "\n")
-	if i := strings.IndexByte(rest, '#'); i > 0 && isSpace(rest[i-1]) {
-		return rest[len(strings.TrimRight(rest[:i], " \t")):]
+	ed.copy(below, max(below, end))
+}
+
+// afterProperties returns where the lines of the entries of e's value begin.
+func (ed *editor) afterProperties(e *entry) int {
+	start := e.value.start
+	from := min(lineEnd(ed.src, e.indicator), start)
+	for from < start && startsWithProperty(ed.src[from:start]) {
+		from = lineEnd(ed.src, from)
 	}
-	return ""
+	return from
+}
+
+func startsWithProperty(text string) bool {
+	text = strings.TrimLeft(text, " \t")
+	return strings.HasPrefix(text, "&") || strings.HasPrefix(text, "!")
+}
+
+// spacedComment returns the comment beside an entry, with the spaces before it.
+func (ed *editor) spacedComment(e *entry) string {
+	text := lineComment(e.key, e.value.value)
+	lines := ed.src[e.indicator:lineEnd(ed.src, e.value.end)]
+	at := strings.Index(lines, text+"\n")
+	if at <= 0 || !isSpace(lines[at-1]) {
+		return ""
+	}
+	return lines[len(strings.TrimRight(lines[:at], " \t")):at] + text
 }

@@ -1,22 +1,11 @@
 package yamldoc
 
 import (
+	"cmp"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/text/ordjson"
+	"github.com/vbash-dev/vbash/internal/budget"
 )
-
-// inPlace writes v for the content of n, without leaving flow style.
-func (ed *editor) inPlace(n *node, v ordjson.Value, inFlow bool) {
-	switch {
-	case ed.unchanged(n, v):
-		ed.copy(n.start, n.end)
-	case reusable(n, v):
-		ed.flowEntries(n, v)
-	default:
-		ed.inline(v, n.form, inFlow)
-	}
-}
 
 // gap is what lies around an entry of a flow collection.
 type gap struct {
@@ -43,9 +32,9 @@ func (ed *editor) skipComma(at, limit int) (comment string, comma bool, next int
 	return "", comma, at
 }
 
-func (ed *editor) flowEntries(n *node, v ordjson.Value) {
+func (ed *editor) flowEntries(n *span, v *Node) {
 	ed.descend()
-	gaps := ordjson.Grow(ed.m, []gap(nil), len(n.entries))
+	gaps := budget.Grow(ed.m, []gap(nil), len(n.entries), 32)
 	comment, comma, at := ed.skipComma(n.start+1, n.entries[0].start)
 	ed.copy(n.start, at)
 	inComment := comment != ""
@@ -62,11 +51,17 @@ func (ed *editor) flowEntries(n *node, v ordjson.Value) {
 		}
 		ed.text(s)
 	}
-	steps := ed.plan(n, v)
-	for i, s := range steps {
-		g := chooseGap(gaps, s.old, i, newLine)
+	from := ed.plan(n, v).from
+	for i, old := range from {
+		g := chooseGap(gaps, old, i, newLine)
 		space(g.before)
-		if ed.flowEntry(n, s); i < len(steps)-1 || comma {
+		key, value := entryAt(v, i)
+		if old < 0 {
+			ed.flowEntry(key, value, ed.column(n.entries[0].start))
+		} else {
+			ed.keptFlowEntry(&n.entries[old], key, value)
+		}
+		if i < len(from)-1 || comma {
 			ed.text(",")
 		}
 		ed.text(g.comment)
@@ -94,27 +89,21 @@ func chooseGap(gaps []gap, old, i int, newLine string) (g gap) {
 	return g
 }
 
-func (ed *editor) flowEntry(n *node, s step) {
-	v := s.member.Value
-	if s.old < 0 && n.form == flowSequence {
-		ed.inline(v, n.entries[len(n.entries)-1].value.form, true)
-		return
-	} else if s.old < 0 {
-		ed.flowMember(s.member)
-		return
-	}
-	switch e, old := &n.entries[s.old], &n.entries[s.old].value; {
-	case ed.unchanged(old, v), old.start < old.end && old.tag == "", reusable(old, v):
+func (ed *editor) keptFlowEntry(e *entry, key, value *Node) {
+	old := &e.value
+	ed.failed = ed.failed || lineComment(e.key, old.value) != lineComment(key, value) ||
+		cmp.Or(e.key, old.value).Notes().Head != cmp.Or(key, value).Notes().Head
+	sameKey := key == nil || ed.sameContent(e.key, key)
+	switch {
+	case sameKey && ed.sameContent(old.value, value):
+		ed.copy(e.start, old.end)
+	case sameKey && reusable(old, value):
 		ed.copy(e.start, old.start)
-		ed.inPlace(old, v, true)
+		ed.flowEntries(old, value)
+	case sameKey && old.start < old.end && old.properties == properties{}:
+		ed.copy(e.start, old.start)
+		ed.inline(value, ed.column(e.start), true)
 	default:
-		if n.form == flowMapping {
-			ed.key(e.key, true)
-			ed.text(": ")
-		}
-		if prefix := ed.prefix(old, v); prefix != "" {
-			ed.text(prefix[1:] + " ")
-		}
-		ed.inline(v, old.form, true)
+		ed.flowEntry(key, value, ed.column(e.start))
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
 // form is how a node is written.
@@ -13,8 +12,7 @@ type form uint8
 
 const (
 	plain form = iota // also a node with no text
-	singleQuoted
-	doubleQuoted
+	quotedText
 	blockText // after | or >
 	alias
 	blockSequence
@@ -24,8 +22,9 @@ const (
 	flowPair // [key: value], a mapping with no braces
 )
 
-type node struct {
-	value ordjson.Value
+// span is a node, and the text that it was read from.
+type span struct {
+	value *Node
 	form  form
 	properties
 	start, end int     // of its content, which follows the properties
@@ -38,10 +37,9 @@ type properties struct{ anchor, tag string }
 // entry is an element of a sequence, or a key and its value.
 type entry struct {
 	start     int
-	indicator int // just after the dash or the colon, or else where the value may start
-	key       string
-	isMerge   bool
-	value     node
+	indicator int   // just after the dash or the colon, or else where the value may start
+	key       *Node // nil in a sequence
+	value     span
 }
 
 // fault is the panic value with which the parser gives up.
@@ -61,22 +59,42 @@ type parser struct {
 	first  int // where its first token is
 
 	depth   int
-	anchors map[string]ordjson.Value
+	anchors map[string]*Node
+	doc     *Document
+
+	pending    []comment
+	afterBlank bool  // the line above is empty
+	last       *Node // what a comment on this line would be beside
 }
 
-func parse(m *budget.Meter, text string, f frame, keep bool) node {
-	p := parser{m: m, s: text[:f.bodyEnd], pos: f.body, keep: keep, first: -1}
+// parse reads a document. With keep, the result has the spans of all the entries.
+func parse(m *budget.Meter, doc *Document, f frame, keep bool) span {
+	p := parser{m: m, doc: doc, s: doc.text[:f.bodyEnd], pos: max(f.body, doc.preamble), keep: keep, first: -1}
 	if f.directed && !f.marked {
 		p.fail(`a directive must be followed by "---"`)
 	}
-	if p.line = lineStart(text, p.pos); !f.marked {
+	p.line = lineStart(p.s, p.pos)
+	if p.line == p.pos {
 		p.startLine()
 	}
 	root := p.block(-1, afterMarker)
-	if p.skip(); p.pos < len(p.s) {
+	p.skip()
+	if p.pos < len(p.s) {
 		p.fail("did not find expected <document start>")
 	}
+	notes := root.value.Notes()
+	notes.Preamble, notes.Foot = doc.text[:doc.preamble], p.takeComments(len(p.pending))
+	root.value.SetNotes(m, notes)
 	return root
+}
+
+func (p *parser) newSpan(f form, kind Kind, start int) span {
+	n := New(p.m, kind, "")
+	n.Doc, n.start = p.doc, int32(start+1)
+	if f >= flowSequence {
+		n.Style = Flow
+	}
+	return span{value: n, form: f, start: start, end: start}
 }
 
 func (p *parser) fail(format string, args ...any) {
@@ -115,6 +133,7 @@ func (p *parser) startLine() {
 // skip moves to the next token.
 func (p *parser) skip() {
 	for p.skipBlanks(); p.pos < len(p.s) && (p.s[p.pos] == '\n' || p.s[p.pos] == '#'); p.startLine() {
+		p.noteLineEnd()
 		p.pos = lineEnd(p.s, p.pos)
 	}
 }
@@ -131,7 +150,7 @@ func lineEnd(s string, at int) int {
 
 func (p *parser) descend() {
 	p.depth++
-	p.m.Nest(p.depth, maxDepth)
+	p.m.Nest(p.depth, MaxDepth)
 }
 
 // place is what a block node follows.
@@ -145,13 +164,13 @@ const (
 )
 
 // block parses a node that is indented more than parent.
-func (p *parser) block(parent int, where place) node {
+func (p *parser) block(parent int, where place) span {
 	var outer properties // those on lines of their own
 	for end := p.pos; ; end = p.pos {
 		p.skip()
 		besideKey := (where == afterKey || where == afterQuestion) && p.indent == parent && p.atIndicator('-')
 		if p.pos == len(p.s) || p.atLineStart() && p.indent <= parent && !besideKey {
-			return p.finish(node{start: end, end: end, value: ordjson.String("")}, outer)
+			return p.finish(p.newSpan(plain, Null, end), outer)
 		}
 		start, line, mayOpen := p.pos, p.line, p.atLineStart() || where >= afterDash
 		if p.atIndicator('-') || p.atIndicator('?') {
@@ -170,12 +189,13 @@ func (p *parser) block(parent int, where place) node {
 			return p.finish(n, p.combine(outer, own))
 		}
 		key := p.finish(n, own)
+		key.value.IsKey = true
 		return p.finish(p.open(start, mayOpen && line == p.line, &key), outer)
 	}
 }
 
 // open parses a block collection, of which the first key may have been read.
-func (p *parser) open(start int, allowed bool, key *node) node {
+func (p *parser) open(start int, allowed bool, key *span) span {
 	isSequence := key == nil && p.at(0) == '-'
 	switch {
 	case !allowed && isSequence:
@@ -185,20 +205,22 @@ func (p *parser) open(start int, allowed bool, key *node) node {
 	}
 	p.refuseTab(start)
 	p.descend()
-	c := collection{parser: p, node: node{form: blockMapping, start: start}}
+	c := collection{p, p.newSpan(blockMapping, Mapping, start)}
 	if isSequence {
-		c.form = blockSequence
+		c.form, c.value.Kind = blockSequence, Sequence
 	}
 	for column := start - p.line; ; start, key = p.pos, nil {
+		head, at := p.takeComments(len(p.pending)), len(c.value.Content)
 		if isSequence {
-			p.pos++
+			p.pos, p.last = p.pos+1, nil
 			c.add(start, start+1, nil, p.block(column, afterDash))
 		} else {
 			c.blockPair(start, column, key)
 		}
+		p.setHead(c.value.Content[at], head)
 		if !c.continues(column) {
 			p.depth--
-			return c.close()
+			return c.span
 		}
 	}
 }
@@ -212,15 +234,13 @@ func (p *parser) refuseTab(start int) {
 // collection is a node whose entries are being read.
 type collection struct {
 	*parser
-	node
-	items     []ordjson.Value
-	members   *ordjson.Object
-	inherited map[string]bool // the keys that a merge gave and no entry has
+	span
 }
 
 // continues moves to the next entry of a block collection, if there is one.
 func (c *collection) continues(column int) bool {
 	c.skip()
+	c.takeFoot(column)
 	switch isSequence := c.form == blockSequence; {
 	case c.pos == len(c.s):
 		return false
@@ -238,7 +258,7 @@ func (c *collection) continues(column int) bool {
 	return false
 }
 
-func (c *collection) blockPair(start, column int, key *node) {
+func (c *collection) blockPair(start, column int, key *span) {
 	if key == nil && c.atIndicator('?') {
 		c.pos++
 		key := c.block(column, afterQuestion)
@@ -247,7 +267,7 @@ func (c *collection) blockPair(start, column int, key *node) {
 			indicator := c.pos
 			c.add(start, indicator, &key, c.block(column, afterQuestion))
 		} else {
-			c.add(start, key.end, &key, node{start: key.end, end: key.end})
+			c.add(start, key.end, &key, c.newSpan(plain, Null, key.end))
 		}
 		return
 	}
@@ -259,7 +279,7 @@ func (c *collection) blockPair(start, column int, key *node) {
 			c.pos = start
 			c.fail("could not find expected ':'")
 		}
-		key = &n
+		key, n.value.IsKey = &n, true
 	}
 	c.pos++
 	indicator := c.pos
@@ -267,88 +287,22 @@ func (c *collection) blockPair(start, column int, key *node) {
 }
 
 // add takes an entry, whose key is nil in a sequence.
-func (c *collection) add(start, indicator int, key *node, value node) {
-	c.m.Check()
+func (c *collection) add(start, indicator int, key *span, value span) {
 	e := entry{start: start, indicator: indicator, value: value}
-	if c.end = value.end; key == nil {
-		c.items = append(ordjson.Grow(c.m, c.items, 1), value.value)
-	} else {
-		e.key, e.isMerge = c.keyText(key), key.form == plain && key.value.Str() == "<<" && key.tag != "!!str"
-		c.set(&e)
+	if key != nil {
+		e.key = key.value
+		c.value.Add(key.value)
 	}
+	c.value.Add(value.value)
+	c.end = value.end
 	if c.keep {
-		c.entries = append(ordjson.Grow(c.m, c.entries, 1), e)
+		c.m.Alloc(entrySize)
+		c.entries = append(c.entries, e)
 	}
 }
 
-// keyText returns the string that a key becomes, since JSON has no other keys.
-func (c *collection) keyText(key *node) string {
-	switch {
-	case key.value.Kind() == ordjson.KindString:
-		return key.value.Str()
-	case key.form == plain:
-		return c.s[key.start:key.end]
-	}
-	return ordjson.OwnString((&ordjson.Printer{Meter: c.m}).Append(nil, key.value)).Str()
-}
-
-func (c *collection) set(e *entry) {
-	if c.members == nil {
-		c.members = ordjson.NewObject(c.m, 4)
-	}
-	if e.isMerge {
-		c.merge(e)
-		return
-	}
-	if _, found := c.members.Get(c.m, e.key); found && !c.inherited[e.key] {
-		c.pos = e.start
-		c.fail("mapping key %s is repeated", ordjson.Abbreviate(c.m, ordjson.String(e.key)))
-	}
-	delete(c.inherited, e.key)
-	c.members.Set(c.m, e.key, e.value.value)
-}
-
-// mergeSources returns the mappings that a merge key's value names.
-func mergeSources(v ordjson.Value) []ordjson.Value {
-	if v.Kind() == ordjson.KindArray {
-		return v.Items()
-	}
-	return []ordjson.Value{v}
-}
-
-func (c *collection) merge(e *entry) {
-	if c.inherited == nil {
-		c.inherited = map[string]bool{}
-	}
-	for _, source := range mergeSources(e.value.value) {
-		if source.Kind() != ordjson.KindObject {
-			c.pos = e.start
-			c.fail("the value of << must be a mapping or a list of mappings")
-		}
-		for _, member := range source.Members() {
-			c.m.Churn(ordjson.MemberSize)
-			if _, found := c.members.Get(c.m, member.Key); !found {
-				c.members.Add(c.m, member.Key, member.Value)
-				c.inherited[member.Key] = true
-			}
-		}
-	}
-}
-
-func (c *collection) close() node {
-	if len(c.entries) < cap(c.entries) { // the spare room would last as long as the document
-		c.entries = append(ordjson.Grow(c.m, []entry(nil), len(c.entries)), c.entries...)
-	}
-	switch c.m.Churn(ordjson.ContainerSize); {
-	case c.form == blockSequence || c.form == flowSequence:
-		c.value = ordjson.ArrayOf(c.items...)
-	case c.members == nil:
-		c.value = ordjson.ObjectOf()
-	default:
-		c.value = c.members.Value()
-	}
-	return c.node
-}
+// entrySize is what an entry takes, with the spare room in its list.
+const entrySize = 160
 
 // properties reads any anchor and tag on this line, and stops just after them.
 func (p *parser) properties(have properties, inFlow bool) properties {
@@ -388,42 +342,57 @@ func (p *parser) combine(a, b properties) properties {
 	return properties{a.anchor + b.anchor, a.tag + b.tag}
 }
 
-// finish gives a node its properties, and a scalar, whose value is its text so far, its type.
-func (p *parser) finish(n node, own properties) node {
-	switch n.properties = own; {
-	case n.form == alias && own != properties{}:
+// finish gives a node its properties, and a scalar its kind.
+func (p *parser) finish(s span, own properties) span {
+	n := s.value
+	s.properties = own
+	if s.form == alias && own != (properties{}) {
 		p.fail("an alias cannot have an anchor or a tag")
-	case n.form <= blockText:
-		n.value = p.typed(n.value.Str(), n.form, own.tag)
+	}
+	if s.form == plain && own.tag != "!" {
+		n.Kind = KindOf(n.Value)
+	}
+	if own.tag != "" {
+		tag := own.tag
+		if name, ok := strings.CutPrefix(tag, "!<tag:yaml.org,2002:"); ok {
+			tag = "!!" + strings.TrimSuffix(name, ">")
+		}
+		n.SetTag(p.m, tag)
+		n.Annotate(p.m).Tag = tag
 	}
 	if own.anchor != "" {
-		if p.m.Churn(2 * ordjson.MemberSize); p.anchors == nil {
-			p.anchors = map[string]ordjson.Value{}
+		p.m.Alloc(64)
+		if p.anchors == nil {
+			p.anchors = map[string]*Node{}
 		}
-		p.anchors[own.anchor[1:]] = n.value
+		n.Annotate(p.m).Anchor, p.anchors[own.anchor[1:]] = own.anchor[1:], n
 	}
-	return n
+	if s.start < s.end && s.form != blockMapping && s.form != blockSequence {
+		p.last = n
+	}
+	return s
 }
 
 // content parses an alias, a scalar or a flow collection. It may be empty.
-func (p *parser) content(parent int, inFlow bool) node {
-	n := node{start: p.pos}
-	switch p.at(0) {
-	case '[', '{':
+func (p *parser) content(parent int, inFlow bool) span {
+	if p.at(0) == '[' || p.at(0) == '{' {
 		return p.flow()
-	case '*':
-		name, found := p.name()[1:], false
-		if n.value, found = p.anchors[name]; !found {
-			p.fail("unknown anchor %s referenced", ordjson.Abbreviate(p.m, ordjson.String(name)))
-		}
-		n.form = alias
-	case '"':
-		n.form, n.value = doubleQuoted, p.quoted()
-	case '\'':
-		n.form, n.value = singleQuoted, p.quoted()
-	default:
-		n.value = p.plain(parent, inFlow)
 	}
-	n.end = p.pos
-	return n
+	s := p.newSpan(plain, String, p.pos)
+	switch n := s.value; p.at(0) {
+	case '*':
+		s.form, n.Kind, n.Value = alias, Alias, p.name()[1:]
+		n.Annotate(p.m).Target = p.anchors[n.Value]
+		if n.notes.Target == nil {
+			p.fail("unknown anchor '%.60s' referenced", n.Value)
+		}
+	case '"':
+		s.form, n.Style, n.Value = quotedText, DoubleQuoted, p.quoted()
+	case '\'':
+		s.form, n.Style, n.Value = quotedText, SingleQuoted, p.quoted()
+	default:
+		n.Value = p.plain(parent, inFlow)
+	}
+	s.end = p.pos
+	return s
 }

@@ -1,18 +1,23 @@
 package yamldoc
 
 import (
-	"math"
-	"math/big"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/vbash-dev/vbash/internal/text/ordjson"
+	"github.com/vbash-dev/vbash/internal/budget"
 )
 
 func (p *parser) write(buf []byte, s string) []byte {
-	return append(ordjson.Grow(p.m, buf, len(s)), s...)
+	return append(budget.Grow(p.m, buf, len(s), 1), s...)
+}
+
+// own returns the text in a buffer, which is then charged in its place.
+func (p *parser) own(buf []byte) string {
+	p.m.Alloc(len(buf))
+	defer p.m.Free(cap(buf))
+	return string(buf)
 }
 
 func (p *parser) atPlainEnd(inFlow bool) bool {
@@ -42,7 +47,7 @@ func (p *parser) plainLine(inFlow bool) string {
 	return p.s[start:end]
 }
 
-func (p *parser) plain(parent int, inFlow bool) ordjson.Value {
+func (p *parser) plain(parent int, inFlow bool) string {
 	if c := p.at(0); strings.IndexByte("|>%@`", c) >= 0 || !inFlow && isFlowIndicator(c) || p.atIndicator('-') {
 		p.fail("found character %q that cannot start any token", c)
 	}
@@ -61,9 +66,9 @@ func (p *parser) plain(parent int, inFlow bool) ordjson.Value {
 		buf = p.write(p.fold(buf, breaks), p.plainLine(inFlow))
 	}
 	if buf != nil {
-		return ordjson.OwnString(buf)
+		return p.own(buf)
 	}
-	return ordjson.String(text)
+	return text
 }
 
 // skipBreaks moves over white space, and counts the line ends in it.
@@ -84,13 +89,13 @@ func (p *parser) fold(buf []byte, breaks int) []byte {
 }
 
 func (p *parser) newlines(buf []byte, n int) []byte {
-	for buf = ordjson.Grow(p.m, buf, n); n > 0; n-- {
+	for buf = budget.Grow(p.m, buf, n, 1); n > 0; n-- {
 		buf = append(buf, '\n')
 	}
 	return buf
 }
 
-func (p *parser) quoted() ordjson.Value {
+func (p *parser) quoted() string {
 	start, quote, special := p.pos, p.at(0), "\"\\\n"
 	if quote == '\'' {
 		special = "'\n"
@@ -113,10 +118,10 @@ func (p *parser) quoted() ordjson.Value {
 			p.pos += 2
 		case buf == nil:
 			p.pos++
-			return ordjson.String(text)
+			return text
 		default:
 			p.pos++
-			return ordjson.OwnString(p.write(buf, text))
+			return p.own(p.write(buf, text))
 		}
 	}
 }
@@ -148,7 +153,7 @@ func (p *parser) escape(buf []byte) []byte {
 		p.pos += 2
 		r = utf16.DecodeRune(r, p.hex(4))
 	}
-	return utf8.AppendRune(ordjson.Grow(p.m, buf, utf8.UTFMax), r)
+	return utf8.AppendRune(budget.Grow(p.m, buf, utf8.UTFMax, 1), r)
 }
 
 func (p *parser) hex(digits int) rune {
@@ -176,11 +181,18 @@ func (p *parser) blockHeader(parent int) (chomping byte, indent int) {
 	}
 }
 
-func (p *parser) blockText(parent int) node {
-	n, folded := node{form: blockText, start: p.pos}, p.at(0) == '>'
+func (p *parser) blockText(parent int) span {
+	n, folded := p.newSpan(blockText, String, p.pos), p.at(0) == '>'
+	n.value.Style = Literal
+	if folded {
+		n.value.Style = Folded
+	}
 	p.pos++
 	chomping, indent := p.blockHeader(parent)
 	n.end = p.pos
+	if comment := strings.TrimSpace(p.s[p.pos:lineEnd(p.s, p.pos)]); comment != "" {
+		n.value.Annotate(p.m).Line = comment
+	}
 	var buf []byte
 	at, breaks, joinable := lineEnd(p.s, p.pos), 0, false
 	for line := range strings.Lines(p.s[at:]) {
@@ -212,69 +224,6 @@ func (p *parser) blockText(parent int) node {
 	} else if chomping == 0 && len(buf) > 0 {
 		buf = p.newlines(buf, 1)
 	}
-	p.pos, n.value = n.end, ordjson.OwnString(buf)
+	p.pos, n.value.Value = n.end, p.own(buf)
 	return n
-}
-
-// coreTag returns "int" for !!int and so on, and "" for a tag of an application's own.
-func coreTag(tag string) string {
-	if name, ok := strings.CutPrefix(tag, "!<tag:yaml.org,2002:"); ok {
-		return strings.TrimSuffix(name, ">")
-	} else if name, ok := strings.CutPrefix(tag, "!!"); ok {
-		return name
-	}
-	return ""
-}
-
-// typed returns the value of a scalar. An application's tag does not change it.
-func (p *parser) typed(text string, f form, tag string) ordjson.Value {
-	var want string
-	switch core := coreTag(tag); {
-	case core == "int" || core == "float":
-		want = "number"
-	case core == "bool":
-		want = "boolean"
-	case core == "null":
-		want = "null"
-	case core != "" || tag == "!" || f != plain:
-		return ordjson.String(text)
-	}
-	v := resolve(text)
-	if want != "" && v.Kind().String() != want {
-		p.fail("cannot read %s as %s", ordjson.Abbreviate(p.m, ordjson.String(text)), tag)
-	}
-	return v
-}
-
-// longestRadixNumber bounds the conversion of 0x and 0o numbers, which cannot be stopped.
-const longestRadixNumber = 1000
-
-// resolve gives a plain scalar its type by the core schema.
-func resolve(text string) ordjson.Value {
-	switch text {
-	case "", "~", "null", "Null", "NULL":
-		return ordjson.Null()
-	case "true", "True", "TRUE":
-		return ordjson.Bool(true)
-	case "false", "False", "FALSE":
-		return ordjson.Bool(false)
-	case ".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF":
-		return ordjson.Float(math.Inf(1))
-	case "-.inf", "-.Inf", "-.INF":
-		return ordjson.Float(math.Inf(-1))
-	case ".nan", ".NaN", ".NAN":
-		return ordjson.Float(math.NaN())
-	}
-	digits := text
-	if len(text) > 2 && (text[:2] == "0x" || text[:2] == "0o") && len(text) <= longestRadixNumber && !strings.Contains(text, "_") {
-		if n, ok := new(big.Int).SetString(text, 0); ok {
-			digits = n.String()
-		}
-	}
-	if last := digits[len(digits)-1]; digits[0] <= '9' && (last-'0' <= 9 || last == '.') {
-		if v, ok := ordjson.Number(digits); ok {
-			return v
-		}
-	}
-	return ordjson.String(text)
 }

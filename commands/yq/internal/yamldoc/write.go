@@ -1,19 +1,26 @@
 package yamldoc
 
 import (
-	"fmt"
-	"math"
+	"cmp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
-// Append adds v to buf as a document in block style, indented by step spaces a level.
-func Append(m *budget.Meter, buf []byte, v ordjson.Value, step int) []byte {
-	w := writer{m: m, buf: buf, step: step, sequenceStep: step}
-	w.document(v)
+// Layout says how a document is indented.
+type Layout struct {
+	Indent           int  // spaces a level
+	CompactSequences bool // a dash counts as part of the indentation
+}
+
+// Append adds n to buf as a document without its preamble, laid out as the real yq does.
+func Append(m *budget.Meter, buf []byte, n *Node, layout Layout) []byte {
+	w := writer{m: m, buf: buf, step: max(layout.Indent, 2), anew: true}
+	w.sequenceStep = w.step
+	if layout.CompactSequences {
+		w.sequenceStep -= len("- ")
+	}
+	w.document(n)
 	return w.buf
 }
 
@@ -21,21 +28,34 @@ type writer struct {
 	m            *budget.Meter
 	buf          []byte
 	step         int
-	sequenceStep int // how far a sequence is indented under its key
+	sequenceStep int  // how far a sequence is indented under its key
+	anew         bool // no old text is around, so the habits of the real yq apply
 	depth        int
+	// Where the last comment below an entry ended, and its column. A blank line sets
+	// it apart from a next line in that column.
+	footEnd, footColumn int
 }
 
-func (w *writer) text(s string) { w.buf = append(ordjson.Grow(w.m, w.buf, len(s)), s...) }
+func (w *writer) text(parts ...string) {
+	for _, s := range parts {
+		w.buf = append(budget.Grow(w.m, w.buf, len(s), 1), s...)
+	}
+}
 
 func (w *writer) pad(n int) {
-	for w.buf = ordjson.Grow(w.m, w.buf, n); n > 0; n-- {
+	for w.buf = budget.Grow(w.m, w.buf, n, 1); n > 0; n-- {
 		w.buf = append(w.buf, ' ')
 	}
 }
 
+func (w *writer) atLineStart() bool { return len(w.buf) == 0 || w.buf[len(w.buf)-1] == '\n' }
+
 // padTo indents a line, unless it has begun, as after a dash.
 func (w *writer) padTo(column int) {
-	if len(w.buf) == 0 || w.buf[len(w.buf)-1] == '\n' {
+	if w.footEnd > 0 && w.footEnd == len(w.buf) && w.footColumn == column {
+		w.text("\n")
+	}
+	if w.atLineStart() {
 		w.pad(column)
 	}
 }
@@ -43,239 +63,246 @@ func (w *writer) padTo(column int) {
 func (w *writer) descend() {
 	w.depth++
 	w.m.Check()
-	w.m.Nest(w.depth, maxDepth)
+	w.m.Nest(w.depth, MaxDepth)
 }
 
-// hasEntries reports whether v is an array or an object that is not empty.
-func hasEntries(v ordjson.Value) bool {
-	return v.Array() != nil && v.Array().Len() > 0 || v.Object() != nil && v.Object().Len() > 0
-}
+// isBlock reports whether n is written as entries on lines of their own.
+func isBlock(n *Node) bool { return len(n.Content) > 0 && n.Style != Flow }
 
-func (w *writer) document(v ordjson.Value) {
-	if hasEntries(v) {
-		w.block(v, 0)
-		return
+func (w *writer) comments(text string, column int) {
+	for line := range strings.Lines(text) {
+		w.m.Check()
+		if line != "\n" {
+			w.padTo(column)
+		}
+		w.text(strings.TrimSuffix(line, "\n"), "\n")
 	}
-	w.inline(v, plain, false)
-	w.text("\n")
 }
 
-// block writes the entries of v, each at column.
-func (w *writer) block(v ordjson.Value, column int) {
+func (w *writer) foot(text string, column int) {
+	if text != "" {
+		w.comments(text, column)
+		w.footEnd, w.footColumn = len(w.buf), column
+	}
+}
+
+func (w *writer) document(n *Node) {
+	w.comments(n.Notes().Head, 0)
+	w.content(n)
+	w.foot(n.Notes().Foot, 0)
+}
+
+// content writes a root without the comments above and below it.
+func (w *writer) content(n *Node) {
+	prefix := w.properties(n)
+	switch {
+	case isBlock(n):
+		if prefix != "" {
+			w.text(prefix, "\n")
+		}
+		w.block(n, 0)
+	case n.IsScalar() && w.styleOf(n, false) >= Literal && n.Value[0] > ' ':
+		w.text(spaced(prefix, " "))
+		w.blockText(n, slot{keyed: true, comment: spaced(" ", n.Notes().Line)})
+	default:
+		w.inline(n, 0, false)
+		w.text(spaced(" ", n.Notes().Line), "\n")
+	}
+}
+
+// spaced joins a text and a space, in either order, unless the text is empty.
+func spaced(a, b string) string {
+	if a == "" || b == "" {
+		return ""
+	}
+	return a + b
+}
+
+// block writes the entries of n, each at column.
+func (w *writer) block(n *Node, column int) {
 	w.descend()
-	for _, item := range v.Items() {
-		w.item(item, column)
-	}
-	for _, member := range v.Members() {
-		w.member(member, column)
+	for i := range entryCount(n) {
+		key, value := entryAt(n, i)
+		w.entry(key, value, column)
 	}
 	w.depth--
 }
 
-func (w *writer) item(v ordjson.Value, column int) {
-	w.padTo(column)
-	w.text("-")
-	w.fill(v, slot{column: column})
+func entryCount(n *Node) int {
+	if n.Kind == Mapping {
+		return len(n.Content) / 2
+	}
+	return len(n.Content)
+}
+
+// entryAt returns an entry of a collection. That of a sequence has no key.
+func entryAt(n *Node, i int) (key, value *Node) {
+	if n.Kind == Mapping {
+		return n.Content[2*i], n.Content[2*i+1]
+	}
+	return nil, n.Content[i]
 }
 
 // longestKey is how long a key may be without a question mark.
-const longestKey = 1000
+const longestKey = 128
 
-func (w *writer) member(member ordjson.Member, column int) {
+func (w *writer) entry(key, value *Node, column int) {
+	s := slot{column: column, keyed: key != nil, comment: spaced(" ", lineComment(key, value))}
+	w.comments(cmp.Or(key, value).Notes().Head, column)
 	w.padTo(column)
-	if len(member.Key) > longestKey {
-		w.text("? ")
-		w.key(member.Key, false)
-		w.text("\n")
+	switch {
+	case key == nil:
+		w.text("-")
+	case len(key.Value) > longestKey || len(key.Content) > 0 || strings.Contains(key.Value, "\n"):
+		w.text("?")
+		w.fill(key, slot{column: column})
 		w.pad(column)
-	} else {
-		w.key(member.Key, false)
+		w.text(":")
+		s.keyed = false
+	default:
+		w.key(key, false)
+		w.text(":")
 	}
-	w.text(":")
-	w.fill(member.Value, slot{column: column, keyed: true})
+	w.fill(value, s)
+	if key != nil && !isBlock(value) {
+		w.comments(value.Notes().Head, column)
+	}
+	w.foot(value.Notes().Foot, column)
+	if key != nil {
+		w.foot(key.Notes().Foot, column)
+	}
+}
+
+func lineComment(key, value *Node) string {
+	if key == nil {
+		return value.Notes().Line
+	}
+	return cmp.Or(value.Notes().Line, key.Notes().Line)
+}
+
+func (w *writer) key(key *Node, inFlow bool) {
+	if key.Kind == Merge && key.Notes().Tag == "" && w.anew {
+		w.text("!!merge ")
+	}
+	if key.Kind == Null && key.Value == "" {
+		w.text("null")
+		return
+	}
+	w.inline(key, 0, inFlow)
+	if key.Kind == Alias {
+		w.text(" ")
+	}
 }
 
 // slot is the place after a dash or a key's colon.
 type slot struct {
 	column  int // of the dash or the key
 	keyed   bool
-	prefix  string // the node's properties, each after a space
 	comment string // for the end of the first line, with the spaces before it
-	quote   form
 }
 
-// inner returns the column of the entries of a collection in the slot.
-func (w *writer) inner(s slot, v ordjson.Value) int {
-	switch {
-	case !s.keyed:
+// inner returns the column of what a slot holds on further lines.
+func (w *writer) inner(s slot, n *Node) int {
+	if !s.keyed {
 		return s.column + len("- ")
-	case v.Array() != nil:
-		return s.column + w.sequenceStep
 	}
-	return s.column + w.step
+	base := s.column
+	if w.anew {
+		base -= base % w.step // what is under a key starts at a multiple of the step
+	}
+	if n.Kind == Sequence && isBlock(n) {
+		return max(base+w.sequenceStep, s.column)
+	}
+	return base + w.step
 }
 
-// openBlock writes what comes between a slot's indicator and a block collection.
-func (w *writer) openBlock(s slot) {
-	if s.keyed || s.prefix != "" || s.comment != "" {
-		w.text(s.prefix + s.comment + "\n")
-	} else {
-		w.text(" ")
-	}
-}
-
-// fill writes v in a slot, to the end of its last line.
-func (w *writer) fill(v ordjson.Value, s slot) {
+// fill writes n in a slot, to the end of its last line.
+func (w *writer) fill(n *Node, s slot) {
 	w.m.Check()
-	if hasEntries(v) {
-		w.openBlock(s)
-		w.block(v, w.inner(s, v))
-		return
-	}
-	w.text(s.prefix)
-	w.text(" ")
-	if fitsLiteral(v.Str()) {
-		w.literal(v.Str(), s)
-		return
-	}
-	w.inline(v, s.quote, false)
-	w.text(s.comment)
-	w.text("\n")
-}
-
-func needsEscape(r rune) bool {
-	return r < ' ' || r >= 0x7F && r <= 0x9F || r == 0x2028 || r == 0x2029 || r == 0xFEFF || r == 0xFFFE || r == 0xFFFF
-}
-
-// fitsLiteral reports whether s has lines that read well, and back, after a bar.
-func fitsLiteral(s string) bool {
-	return strings.Contains(s, "\n") && !isSpace(s[0]) && !strings.HasSuffix(s, "\n\n") &&
-		!strings.ContainsFunc(s, func(r rune) bool { return needsEscape(r) && r != '\n' && r != '\t' })
-}
-
-func (w *writer) literal(text string, s slot) {
-	if w.text("|"); !strings.HasSuffix(text, "\n") {
-		w.text("-")
-	}
-	w.text(s.comment + "\n")
-	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
-		if w.m.Check(); line != "" {
-			w.pad(w.inner(s, ordjson.Null()))
+	switch prefix := spaced(" ", w.properties(n)); {
+	case isBlock(n):
+		if s.keyed || prefix != "" || s.comment != "" {
+			w.text(prefix, s.comment, "\n")
+		} else {
+			w.text(" ")
 		}
-		w.text(line)
-		w.text("\n")
-	}
-}
-
-// inline writes v on one line. A string gets at least the quotes asked for.
-func (w *writer) inline(v ordjson.Value, quote form, inFlow bool) {
-	switch f := v.Float(); {
-	case v.Kind() == ordjson.KindString:
-		w.str(v.Str(), quote, isPlain(v.Str(), inFlow) && !isAmbiguous(v.Str()))
-	case v.Kind() > ordjson.KindString:
-		w.flow(v)
-	case math.IsNaN(f):
-		w.text(".nan")
-	case v.IsFloat() && math.IsInf(f, 1):
-		w.text(".inf")
-	case v.IsFloat() && math.IsInf(f, -1):
-		w.text("-.inf")
+		if s.keyed {
+			w.comments(n.Notes().Head, w.inner(s, n))
+		}
+		w.block(n, w.inner(s, n))
+	case n.Kind == Null && n.Value == "" && n.Style == Plain:
+		w.text(prefix, s.comment, "\n")
+	case n.IsScalar() && w.styleOf(n, false) >= Literal:
+		w.text(prefix, " ")
+		w.blockText(n, s)
 	default:
-		w.buf = (&ordjson.Printer{Meter: w.m}).Append(w.buf, v)
+		w.text(" ")
+		w.inline(n, w.inner(s, n), false)
+		w.text(s.comment, "\n")
 	}
 }
 
-func (w *writer) flow(v ordjson.Value) {
+// properties returns the anchor and the tag that n is written with.
+func (w *writer) properties(n *Node) string {
+	tag := n.Notes().Tag
+	if tag == "" && n.IsScalar() && n.Kind != String && KindOf(n.Value) != n.Kind {
+		tag = coreTags[n.Kind]
+	}
+	if n.Kind == Alias {
+		return ""
+	}
+	return strings.TrimSpace(spaced("&", n.Notes().Anchor) + " " + tag)
+}
+
+// inline writes n without leaving the line, unless comments inside brackets send it on to column.
+func (w *writer) inline(n *Node, column int, inFlow bool) {
+	w.text(spaced(w.properties(n), " "))
+	switch {
+	case n.Kind == Alias:
+		w.text("*", n.Value)
+	case n.IsScalar():
+		w.scalar(n, inFlow)
+	default:
+		w.flow(n, max(column, 1))
+	}
+}
+
+func (w *writer) flow(n *Node, column int) {
 	w.descend()
 	brackets := "[]"
-	if v.Object() != nil {
+	if n.Kind == Mapping {
 		brackets = "{}"
 	}
 	w.text(brackets[:1])
-	for i, item := range v.Items() {
-		w.separate(i)
-		w.inline(item, plain, true)
+	for i := range entryCount(n) {
+		w.m.Check()
+		key, value := entryAt(n, i)
+		if head := cmp.Or(key, value).Notes().Head; head != "" {
+			if !w.atLineStart() {
+				w.text("\n")
+			}
+			w.comments(head, column)
+		}
+		if i > 0 && !w.atLineStart() {
+			w.text(" ")
+		}
+		w.padTo(column)
+		w.flowEntry(key, value, column)
+		if comment := lineComment(key, value); comment != "" {
+			w.text(", ", comment, "\n")
+		} else if i < entryCount(n)-1 {
+			w.text(",")
+		}
 	}
-	for i, member := range v.Members() {
-		w.separate(i)
-		w.flowMember(member)
-	}
+	w.padTo(max(column-w.step, 0))
 	w.text(brackets[1:])
 	w.depth--
 }
 
-func (w *writer) separate(i int) {
-	if w.m.Check(); i > 0 {
-		w.text(", ")
+func (w *writer) flowEntry(key, value *Node, column int) {
+	if key != nil {
+		w.key(key, true)
+		w.text(": ")
 	}
-}
-
-func (w *writer) flowMember(member ordjson.Member) {
-	w.key(member.Key, true)
-	w.text(": ")
-	w.inline(member.Value, plain, true)
-}
-
-func (w *writer) key(key string, inFlow bool) { w.str(key, plain, isPlain(key, inFlow)) }
-
-func (w *writer) str(s string, quote form, mayBePlain bool) {
-	switch {
-	case quote == singleQuoted && !strings.ContainsFunc(s, needsEscape):
-		w.m.Churn(2 * len(s))
-		w.text("'" + strings.ReplaceAll(s, "'", "''") + "'")
-	case quote != singleQuoted && quote != doubleQuoted && mayBePlain:
-		w.text(s)
-	default:
-		w.doubleQuoted(s)
-	}
-}
-
-func (w *writer) doubleQuoted(s string) {
-	w.text(`"`)
-	for {
-		w.m.Check()
-		i := strings.IndexFunc(s, func(r rune) bool { return needsEscape(r) || r == '"' || r == '\\' })
-		if i < 0 {
-			break
-		}
-		w.text(s[:i])
-		r, size := utf8.DecodeRuneInString(s[i:])
-		if k := strings.IndexRune(escapedBytes, r); k >= 0 {
-			w.text(`\` + escapeLetters[k:k+1])
-		} else {
-			w.text(fmt.Sprintf(`\u%04x`, r))
-		}
-		s = s[i+size:]
-	}
-	w.text(s)
-	w.text(`"`)
-}
-
-// isPlain reports whether s reads back as itself without quotes.
-func isPlain(s string, inFlow bool) bool {
-	switch {
-	case resolve(s).Kind() != ordjson.KindString, s == "<<", s == "=",
-		strings.IndexByte(" ,[]{}#&*!|>'\"%@`", s[0]) >= 0,
-		strings.IndexByte("-?:", s[0]) >= 0 && (len(s) == 1 || s[1] == ' '),
-		strings.HasPrefix(s, "---"), strings.HasPrefix(s, "..."),
-		strings.HasSuffix(s, " "), strings.HasSuffix(s, ":"),
-		inFlow && (strings.ContainsAny(s, ",[]{}?") || s[0] == ':'):
-		return false
-	}
-	return !strings.Contains(s, ": ") && !strings.Contains(s, " #") && !strings.ContainsFunc(s, needsEscape)
-}
-
-// isAmbiguous reports whether a reader of YAML 1.1 may take s for a boolean or a number.
-func isAmbiguous(s string) bool {
-	for _, word := range [...]string{"yes", "no", "on", "off"} {
-		if strings.EqualFold(s, word) {
-			return true
-		}
-	}
-	digits := strings.TrimLeft(s, "+-")
-	if digits == "" || digits[0]-'0' > 9 {
-		return false
-	}
-	return strings.Count(digits, ".") <= 1 && strings.Trim(digits, "0123456789_:.") == "" ||
-		strings.HasPrefix(digits, "0b") || strings.HasPrefix(digits, "0x")
+	w.inline(value, column+w.step, true)
 }

@@ -1,10 +1,10 @@
-// Package yamldoc reads YAML 1.2 as ordered JSON values, writes such values as
-// YAML, and rewrites a document so that only the text of what changed differs.
+// Package yamldoc reads YAML as a tree that keeps tags, styles, anchors and comments,
+// writes such a tree as mikefarah's yq does, and rewrites a document so that only the
+// lines of what changed differ.
 //
 // The parser is our own because an edit needs the bytes that each node spans, and
-// because the libraries compile regular expressions when the program starts. It
-// knows the core schema and merge keys. Like libyaml, it does not insist on
-// indentation inside brackets and quotes.
+// because no library charges its work to a budget. Like libyaml, it does not insist
+// on indentation inside brackets and quotes.
 package yamldoc
 
 import (
@@ -13,11 +13,10 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
-// maxDepth is how deep the parser and the writers go.
-const maxDepth = 5000
+// MaxDepth is how deep the parser and the writers go.
+const MaxDepth = 5000
 
 // SyntaxError says what is wrong with the input, and where.
 type SyntaxError struct {
@@ -29,20 +28,26 @@ func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line,
 
 // Document is one document of a stream.
 type Document struct {
-	Value ordjson.Value
+	Root             *Node
+	File             string
+	FileIndex, Index int // among the inputs, and in its file
 
-	text string // with the comments and markers around it
-	root *node  // nil unless the decoder was editable
+	text        string // with the comments and markers around it
+	preamble    int    // the length of its root's preamble
+	linesBefore int
+	bracketed   bool
 }
 
 // Decoder reads the documents in a text.
 type Decoder struct {
-	Meter    *budget.Meter
-	Text     string // valid UTF-8 with no byte order mark; every line ends in LF alone
-	Editable bool   // keep what [Document.Rewrite] needs
+	Meter *budget.Meter
+	Text  string // valid UTF-8 with no byte order mark; every line ends in LF alone
+	// Preamble sets the comments at the top apart, so that they stay there whatever
+	// happens to the first entry.
+	Preamble bool
 
-	pos     int
-	started bool
+	pos, lines int
+	started    bool
 }
 
 // Next returns the next document, io.EOF or a *SyntaxError. A text with no
@@ -51,24 +56,35 @@ func (d *Decoder) Next() (doc *Document, err error) {
 	if d.started && d.pos == len(d.Text) {
 		return nil, io.EOF
 	}
-	start, frame := d.pos, findFrame(d.Meter, d.Text[d.pos:])
-	d.started, d.pos = true, d.pos+frame.end
-	doc = &Document{text: d.Text[start:d.pos]}
+	frame := findFrame(d.Meter, d.Text[d.pos:])
+	doc = &Document{text: d.Text[d.pos:][:frame.end], linesBefore: d.lines}
+	if d.Preamble && !d.started {
+		doc.preamble = preambleLength(doc.text[:frame.bodyEnd])
+	}
+	d.started, d.pos, d.lines = true, d.pos+frame.end, d.lines+strings.Count(doc.text, "\n")
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
 		case fault:
-			doc, err = nil, &SyntaxError{strings.Count(d.Text[:start+r.at], "\n") + 1, r.problem}
+			doc, err = nil, &SyntaxError{doc.linesBefore + strings.Count(doc.text[:r.at], "\n") + 1, r.problem}
 			d.pos = len(d.Text)
 		default:
 			panic(r)
 		}
 	}()
-	root := parse(d.Meter, doc.text, frame, d.Editable)
-	if doc.Value = root.value; d.Editable {
-		doc.root = &root
-	}
+	doc.Root = parse(d.Meter, doc, frame, false).value
+	doc.bracketed = doc.Root.Style == Flow
 	return doc, nil
+}
+
+func preambleLength(text string) (length int) {
+	for line := range strings.Lines(text) {
+		if !isTrivia(line) && line[0] != '%' && (!isMarker(line, "---") || !isTrivia(line[3:])) {
+			break
+		}
+		length += len(line)
+	}
+	return length
 }
 
 // frame is where a document lies in a text that starts with it.

@@ -20,7 +20,7 @@ import (
 func meter() *budget.Meter { return budget.NewMeter(context.Background()) }
 
 func readAll(text string) (docs []*Document, err error) {
-	d := Decoder{Meter: meter(), Text: text, Editable: true}
+	d := Decoder{Meter: meter(), Text: text, Preamble: true}
 	for {
 		doc, err := d.Next()
 		if errors.Is(err, io.EOF) {
@@ -30,6 +30,23 @@ func readAll(text string) (docs []*Document, err error) {
 		}
 		docs = append(docs, doc)
 	}
+}
+
+func converter() *Converter { return &Converter{Meter: meter(), Cautious: true} }
+
+func valueOf(doc *Document) ordjson.Value { return converter().Value(doc.Root) }
+
+// rewrite edits a document as a filter of jq does.
+func rewrite(doc *Document, change func(ordjson.Value) ordjson.Value) (v ordjson.Value, text string, kept bool) {
+	was := valueOf(doc)
+	v = change(was)
+	n := converter().Reconcile(doc.Root, was, v)
+	n.MendAliases(meter())
+	text, kept = doc.Rewrite(meter(), n)
+	if !kept {
+		text = string(Append(meter(), nil, n, Layout{Indent: 2}))
+	}
+	return v, text, kept
 }
 
 func sample(t testing.TB) string {
@@ -44,7 +61,7 @@ var readings = [][2]string{
 	{"", "null"},
 	{"# only a comment\n", "null"},
 	{"a\n---\nb\n...\n%YAML 1.2\n--- c\n---\n", `"a" "b" "c" null`},
-	{"[yes, 0x1F, 0o17, 1.50, 1e3, 1_000, ~, True, 1.2.3, 2024-01-01, -.inf]\n", `["yes",31,15,1.50,1E+3,"1_000",null,true,"1.2.3","2024-01-01",-1.7976931348623157e+308]`},
+	{"[yes, 0x1F, 0o17, 1.50, 1e3, 1_000, ~, True, 1.2.3, 2024-01-01, -.inf]\n", `["yes",31,15,1.50,1E+3,1000,null,true,"1.2.3","2024-01-01",-1.7976931348623157e+308]`},
 	{"[!!str 1, !!int '2', ! 3, !own 4, a: b, {c}, \"d\":e]\n", `["1",2,"3",4,{"a":"b"},{"c":null},{"d":"e"}]`},
 	{"1.0: a\nnull: b\n[x]: c\n", `{"1.0":"a","null":"b","[\"x\"]":"c"}`},
 	{"a: &x {k: 1, l: 2}\nb:\n  l: 3\n  <<: [*x, {k: 4, m: 5}]\n  m: 6\n", `{"a":{"k":1,"l":2},"b":{"l":3,"k":1,"m":6}}`},
@@ -55,11 +72,11 @@ var readings = [][2]string{
 	{"a: 1\n---\nb:\n\tc: 1\n", "line 4: found a tab character where indentation is expected"},
 	{"a:\n    b: 1\n  c: 2\n", "line 3: did not find expected key"},
 	{"a: 1\nb\n", "line 2: could not find expected ':'"},
-	{"a: 1\na: 2\n", `line 2: mapping key "a" is repeated`},
+	{"a: 1\na: 2\n", `{"a":2}`},
 	{"a: [1, 2\nb: 3\n", "line 2: did not find expected ',' or ']'"},
-	{"a: &x [*x]\n", `line 1: unknown anchor "x" referenced`},
+	{"a: &x [*x]\n", "line 1: unknown anchor 'x' referenced"},
 	{"a: 'b\nc: d\n", "line 1: found no end to this quoted scalar"},
-	{"a: !!int b\n", `line 1: cannot read "b" as !!int`},
+	{"a: !!int b\n", `{"a":"b"}`},
 }
 
 func TestRead(t *testing.T) {
@@ -67,7 +84,7 @@ func TestRead(t *testing.T) {
 		var got []string
 		docs, err := readAll(row[0])
 		for _, doc := range docs {
-			got = append(got, doc.Value.String())
+			got = append(got, valueOf(doc).String())
 		}
 		if err != nil {
 			got = []string{err.Error()}
@@ -136,12 +153,12 @@ func TestWrittenValuesReadBack(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for range 3000 {
 		v := randomValue(r, 3)
-		text := string(Append(meter(), nil, v, 1+r.IntN(4)))
-		if docs, err := readAll(text); err != nil || len(docs) != 1 || docs[0].Value.String() != v.String() {
+		text := string(Append(meter(), nil, (&Converter{Meter: meter(), Cautious: r.IntN(2) == 0}).Node(v), Layout{1 + r.IntN(4), r.IntN(2) == 0}))
+		if docs, err := readAll(text); err != nil || len(docs) != 1 || valueOf(docs[0]).String() != v.String() {
 			t.Fatalf("%s was written as\n%s%v", v, text, err)
 		}
 		var other any
-		if err := yaml.Unmarshal([]byte(text), &other); !strings.Contains(text, "1_0:") && (err != nil || sorted(fromLibrary(other)) != sorted(v)) {
+		if err := yaml.Unmarshal([]byte(text), &other); err != nil || sorted(fromLibrary(other)) != sorted(v) {
 			t.Fatalf("go-yaml reads %v, %v for %s in\n%s", other, err, v, text)
 		}
 	}
@@ -149,7 +166,7 @@ func TestWrittenValuesReadBack(t *testing.T) {
 
 // mutate replaces, deletes, adds or moves one thing somewhere in v.
 func mutate(r *rand.Rand, v ordjson.Value) ordjson.Value {
-	if !hasEntries(v) || r.IntN(10) == 0 {
+	if len(v.Items())+len(v.Members()) == 0 || r.IntN(10) == 0 {
 		return randomValue(r, 2)
 	}
 	members := slices.Clone(v.Members())
@@ -176,8 +193,6 @@ func mutate(r *rand.Rand, v ordjson.Value) ordjson.Value {
 	return ordjson.ArrayOf(items...)
 }
 
-var layouts = []Layout{{}, {}, {}, {Indent: 4}, {Indent: 2, Block: true}}
-
 func TestRandomEditsKeepTheText(t *testing.T) {
 	// Without aliases, the result must read back as exactly the value.
 	plainText := strings.NewReplacer("  <<: *defaults\n", "", "*defaults", "x").Replace(sample(t))
@@ -188,11 +203,10 @@ func TestRandomEditsKeepTheText(t *testing.T) {
 			t.Fatal(err)
 		}
 		for range 2000 {
-			v := mutate(r, mutate(r, docs[0].Value))
-			edited, kept := docs[0].Rewrite(meter(), v, layouts[r.IntN(len(layouts))])
+			v, edited, kept := rewrite(docs[0], func(v ordjson.Value) ordjson.Value { return mutate(r, mutate(r, v)) })
 			back, err := readAll(edited)
-			if !kept || err != nil || !strings.HasPrefix(edited, "# The header.\n") || !strings.HasSuffix(edited, "# The end.\n") ||
-				text == plainText && back[0].Value.String() != v.String() {
+			keepsText := kept && strings.HasPrefix(edited, "# The header.\n") && strings.HasSuffix(edited, "# The end.\n")
+			if !keepsText && len(v.Members()) > 0 || err != nil || text == plainText && valueOf(back[0]).String() != v.String() {
 				t.Fatalf("kept %v, %v, for %s:\n%s", kept, err, v, edited)
 			}
 		}
@@ -206,8 +220,8 @@ func TestAnEditChangesOneLine(t *testing.T) {
 		"name": {"shop", "new"}, "version": {"1.10", "new"}, "quoted": {"'it''s'", "'new'"},
 		"nothing": {"nothing:", "nothing: new"}, "tagged": {"other", "new"}, "explicit": {": value", ": new"},
 	} {
-		v := docs[0].Value.Object().With(nil, key, ordjson.String("new")).Value()
-		if got, _ := docs[0].Rewrite(meter(), v, Layout{}); got != strings.Replace(text, change[0], change[1], 1) {
+		set := func(v ordjson.Value) ordjson.Value { return v.Object().With(nil, key, ordjson.String("new")).Value() }
+		if _, got, _ := rewrite(docs[0], set); got != strings.Replace(text, change[0], change[1], 1) {
 			t.Errorf("setting %s gave\n%s", key, got)
 		}
 	}
@@ -225,10 +239,13 @@ func FuzzRewrite(f *testing.F) {
 		docs, _ := readAll(text + "\n")
 		r := rand.New(rand.NewPCG(seed, 0))
 		for _, doc := range docs {
-			v := mutate(r, doc.Value)
-			edited, _ := doc.Rewrite(meter(), v, layouts[r.IntN(len(layouts))])
+			written := string(Append(meter(), nil, doc.Root, Layout{Indent: 2}))
+			if back, err := readAll(written); err != nil || len(back) != 1 || sorted(valueOf(back[0])) != sorted(valueOf(doc)) {
+				t.Fatalf("%v, for\n%s", err, written)
+			}
+			v, edited, _ := rewrite(doc, func(v ordjson.Value) ordjson.Value { return mutate(r, v) })
 			back, err := readAll(edited)
-			if err != nil || len(back) != 1 || !strings.ContainsAny(text, "*<") && sorted(back[0].Value) != sorted(v) {
+			if err != nil || len(back) != 1 || !strings.ContainsAny(text, "*<") && sorted(valueOf(back[0])) != sorted(v) {
 				t.Fatalf("%v, for %s:\n%s", err, v, edited)
 			}
 		}
