@@ -63,7 +63,7 @@ type chargingReader struct {
 func (r chargingReader) Read(p []byte) (int, error) {
 	r.m.Check()
 	n, err := r.from.Read(p[:min(len(p), 256)])
-	r.m.Churn(budget.Mul(bytes.Count(p[:n], []byte{'<'}), r.perTag))
+	r.m.Alloc(budget.Mul(bytes.Count(p[:n], []byte{'<'}), r.perTag))
 	return n, err
 }
 

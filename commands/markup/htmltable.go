@@ -2,39 +2,89 @@ package markup
 
 import (
 	"cmp"
+	"math"
 	"strconv"
+	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/vbash-dev/vbash/internal/budget"
 )
 
-// span returns how many columns a cell takes.
-func span(cell *html.Node) int {
-	n, _ := strconv.Atoi(attribute(cell, "colspan")) // 0 if there is none
-	return min(max(n, 1), 1000)
+// span returns how many columns or rows a cell takes, by the attribute of that name.
+func span(cell *html.Node, name string) int {
+	n, err := strconv.Atoi(strings.TrimSpace(attribute(cell, name)))
+	if name == "rowspan" && err == nil && n == 0 {
+		return math.MaxInt // all that are left
+	}
+	if name == "colspan" {
+		n = min(n, 1000)
+	}
+	return max(n, 1)
+}
+
+// placedCell is a cell, and the column in which it starts.
+type placedCell struct {
+	*html.Node
+	column int
+}
+
+// grid gives the cells of a table their columns.
+type grid struct {
+	m       *budget.Meter
+	rows    [][]placedCell
+	covered []int      // for each column, how many more rows a cell above takes, this one included
+	next    int        // the first column of this row that may be free
+	section *html.Node // a cell spans no rows beyond its thead or tbody
+}
+
+func (g *grid) addRow(row *html.Node) {
+	for i := range g.covered {
+		g.covered[i] = max(g.covered[i]-1, 0)
+	}
+	if row.Parent != g.section {
+		clear(g.covered)
+	}
+	g.rows, g.next, g.section = append(g.rows, nil), 0, row.Parent
+}
+
+func (g *grid) addCell(cell *html.Node) {
+	for g.next < len(g.covered) && g.covered[g.next] > 0 {
+		g.next++
+	}
+	g.rows[len(g.rows)-1] = append(g.rows[len(g.rows)-1], placedCell{cell, g.next})
+	rows := span(cell, "rowspan")
+	for range span(cell, "colspan") {
+		if g.next == len(g.covered) {
+			g.covered = append(budget.Grow(g.m, g.covered, 1, 8), 0)
+		}
+		g.covered[g.next] = max(g.covered[g.next], rows)
+		g.next++
+	}
 }
 
 // dataRows returns the cells of a table by row, and its width, or nil if it only lays a page out.
-func (v *converter) dataRows(table *html.Node) (rows [][]*html.Node, columns int) {
-	headed, width := false, 0
+func (v *converter) dataRows(table *html.Node) (rows [][]placedCell, columns int) {
+	g, headed := grid{m: v.m}, false
 	for n := range table.Descendants() {
 		v.m.Check()
 		switch n.DataAtom {
 		case atom.Table, atom.Pre, atom.H1, atom.H2, atom.Blockquote:
 			return nil, 0
 		case atom.Tr:
-			rows, width = append(rows, nil), 0
+			g.addRow(n)
 		case atom.Td, atom.Th:
-			if len(rows) > 0 {
-				rows[len(rows)-1], width = append(rows[len(rows)-1], n), width+span(n)
-				headed, columns = headed || n.DataAtom == atom.Th, max(columns, width)
+			if len(g.rows) > 0 {
+				g.addCell(n)
+				headed = headed || n.DataAtom == atom.Th
 			}
 		}
 	}
-	if attribute(table, "role") == "presentation" || !headed && (len(rows) < 2 || columns < 2) {
+	if attribute(table, "role") == "presentation" || !headed && (len(g.rows) < 2 || len(g.covered) < 2) {
 		return nil, 0
 	}
-	return rows, columns
+	return g.rows, len(g.covered)
 }
 
 func (v *converter) table(n *html.Node) {
@@ -49,36 +99,36 @@ func (v *converter) table(n *html.Node) {
 		}
 	}
 	for i, row := range rows {
-		if v.row(row, columns); i == 0 {
+		v.row(row, columns)
+		if i == 0 {
 			v.delimiterRow(row, columns)
 		}
 	}
 }
 
-func (v *converter) row(cells []*html.Node, columns int) {
+// row leaves empty the places that a cell spans beyond its first.
+func (v *converter) row(cells []placedCell, columns int) {
 	v.lineBreak(1)
 	v.write("|")
 	v.inCell = true
-	for _, cell := range cells {
-		v.space = true
-		v.inOneLine(func() { v.children(cell) })
-		for range span(cell) {
-			v.put(" |")
-			columns--
+	for column := range columns {
+		if len(cells) > 0 && cells[0].column == column {
+			v.space = true
+			v.inOneLine(func() { v.children(cells[0].Node) })
+			cells = cells[1:]
 		}
-	}
-	for v.inCell = false; columns > 0; columns-- {
 		v.put(" |")
 	}
+	v.inCell = false
 }
 
-func (v *converter) delimiterRow(header []*html.Node, columns int) {
+func (v *converter) delimiterRow(header []placedCell, columns int) {
 	rules := map[string]string{"left": " :-- |", "center": " :-: |", "right": " --: |"}
 	v.lineBreak(1)
 	v.write("|")
 	for _, cell := range header {
-		for range span(cell) {
-			v.put(cmp.Or(rules[attribute(cell, "align")], " --- |"))
+		for range span(cell.Node, "colspan") {
+			v.put(cmp.Or(rules[attribute(cell.Node, "align")], " --- |"))
 			columns--
 		}
 	}
