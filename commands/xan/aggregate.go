@@ -83,9 +83,12 @@ func runAgg(j *job) {
 	if along == "R" {
 		j.out.header(in, in.headers, a.names)
 		for row := range in.rows() {
+			mark := j.Meter.Held()
 			state := a.start()
 			a.add(state)
-			j.out.row(row, a.results(state))
+			results := a.results(state)
+			j.Meter.FreeTo(mark)
+			j.out.row(row, results)
 		}
 		return
 	}
@@ -125,6 +128,7 @@ func runGroupby(j *job) {
 	j.out.names(by.of(in.headers), kept.of(in.headers), a.names)
 	for _, g := range all.list {
 		j.out.row(by.of(g.row), kept.of(g.row), a.results(g.value))
+		j.forget()
 	}
 }
 
@@ -158,10 +162,11 @@ func runPivot(j *job) {
 	for row := range in.rows() {
 		column, fresh := across.find(row)
 		if fresh {
-			column.value, names = len(names), push(j, names, strings.Join(across.by.of(row), j.Value("column-sep", "_")))
+			column.value, names = len(names), push(j, names, strings.Join(across.by.of(column.row), j.Value("column-sep", "_")))
 		}
 		g, fresh := down.find(row)
 		if fresh {
+			j.Meter.Alloc(320)
 			g.value = map[int]moonblade.Group{}
 		}
 		if g.value[column.value] == nil {
@@ -176,6 +181,7 @@ func runPivot(j *job) {
 			cells[i] = a.Results(nil, state)[0]
 		}
 		j.out.row(by.of(g.row), cells)
+		j.forget()
 	}
 }
 
@@ -203,24 +209,23 @@ func described(j *job, in *reader, by *selection) []int {
 
 func runFrequency(j *job) {
 	in := j.input()
-	all := newGroups[[]map[string]int](in.grouping("g"))
+	all := newGroups[[]moonblade.Tallies](in.grouping("g"))
 	columns, splits, separator := described(j, in, all.by), j.Has("sep"), j.separator("sep")
 	for row := range in.rows() {
 		g, fresh := all.find(row)
 		for fresh && len(g.value) < len(columns) {
-			j.Meter.Churn(256)
-			g.value = append(g.value, map[string]int{})
+			j.Meter.Alloc(256)
+			g.value = append(g.value, moonblade.Tallies{})
 		}
 		for n, i := range columns {
 			for rest, more := row[i], true; more; {
-				value, before := rest, len(g.value[n])
-				if more = splits; splits {
+				value := rest
+				more = splits
+				if splits {
 					j.Meter.Check()
 					value, rest, more = strings.Cut(rest, separator)
 				}
-				if g.value[n][value]++; len(g.value[n]) > before {
-					j.Meter.Churn(64)
-				}
+				g.value[n].Add(j.Meter, value)
 			}
 		}
 	}
@@ -228,11 +233,12 @@ func runFrequency(j *job) {
 	for n, i := range columns {
 		for _, g := range all.list {
 			printTallies(j, append([]string{in.headers[i]}, all.by.of(g.row)...), g.value[n])
+			j.forget()
 		}
 	}
 }
 
-func printTallies(j *job, labels []string, tallies map[string]int) {
+func printTallies(j *job, labels []string, tallies moonblade.Tallies) {
 	limit, rest := j.number("l", 10), 0
 	if j.Has("N") {
 		delete(tallies, "")
@@ -241,11 +247,11 @@ func printTallies(j *job, labels []string, tallies map[string]int) {
 		limit = len(tallies)
 	}
 	for _, n := range tallies {
-		rest += n
+		rest += *n
 	}
-	for _, value := range moonblade.Commonest(j.Meter, tallies, limit) {
-		j.out.row(labels, []string{cmp.Or(value, "<empty>"), strconv.Itoa(tallies[value])})
-		rest -= tallies[value]
+	for _, value := range moonblade.Commonest(j.scratch, tallies, limit) {
+		j.out.row(labels, []string{cmp.Or(value, "<empty>"), strconv.Itoa(*tallies[value])})
+		rest -= *tallies[value]
 	}
 	if rest > 0 && !j.Has("N") {
 		j.out.row(labels, []string{"<rest>", strconv.Itoa(rest)})
@@ -281,10 +287,16 @@ func runStats(j *job) {
 	if !j.Has("g") {
 		summaries(in.headers) // a file with no rows still has its columns described
 	}
+	j.Meter.Alloc(96 * len(columns))
+	passed := make([]nonNumbers, len(columns))
 	for row := range in.rows() {
 		for n, s := range summaries(row) {
-			s.Add(j.Meter, row[columns[n]])
+			s.Add(env, row[columns[n]])
+			passed[n].read(in, row[columns[n]])
 		}
+	}
+	for n, i := range columns {
+		passed[n].report(j, in.headers[i], "are left out of the sum, mean, spread and extremes")
 	}
 	j.out.names(all.by.of(in.headers), []string{"field"}, wanted.Names())
 	for _, g := range all.list {
@@ -294,6 +306,7 @@ func runStats(j *job) {
 				cells = append(cells, s.Figure(env, name))
 			}
 			j.out.row(all.by.of(g.row), cells)
+			j.forget()
 		}
 	}
 }

@@ -70,7 +70,7 @@ func runRename(j *job) {
 		if j.Has("S") {
 			headers[i] = slug(headers[i])
 		}
-		j.Meter.Churn(len(headers[i]) + len(j.Value("p", "")) + len(j.Value("x", "")))
+		j.Meter.Alloc(len(headers[i]) + len(j.Value("p", "")) + len(j.Value("x", "")))
 		headers[i] = j.Value("p", "") + headers[i] + j.Value("x", "")
 	}
 	if j.Last("p", "x", "S") == "" {
@@ -125,11 +125,10 @@ var mapCommand = subcommand{
 	run:   runMap,
 }
 
-func runMap(j *job) {
-	source, in := j.expression(), j.input()
-	columns, headers := j.env(in).CompileColumns(source), j.keep(in.headers)
-	var places []int
-	for _, name := range columns.Names {
+// placeColumns returns the headers with new names added, or with -O in the place of their namesakes, and where each name is.
+func placeColumns(j *job, in *reader, names []string) (headers []string, places []int) {
+	headers = j.keep(in.headers)
+	for _, name := range names {
 		j.Meter.Check()
 		i := slices.Index(in.headers, name)
 		if i < 0 || !j.Has("O") {
@@ -137,6 +136,13 @@ func runMap(j *job) {
 		}
 		places = append(places, i)
 	}
+	return headers, places
+}
+
+func runMap(j *job) {
+	source, in := j.expression(), j.input()
+	columns := j.env(in).CompileColumns(source)
+	headers, places := placeColumns(j, in, columns.Names)
 	j.out.header(in, headers)
 	out, cells := j.keep(headers), []string(nil)
 	for row := range in.rows() {
@@ -172,7 +178,7 @@ var transformCommand = subcommand{
 			copy(out, row)
 			for _, i := range s.columns {
 				env.Column, env.Input = i, moonblade.Text(row[i])
-				out[i] = expr().Cell(j.Meter)
+				out[i] = expr().Cell(j.scratch)
 			}
 			j.out.row(out)
 		}

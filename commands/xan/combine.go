@@ -122,16 +122,20 @@ func runMerge(j *job) {
 	o, unique := newOrdering(j, s.first.chosen("s").columns, j.Has("N"), j.Has("R")), j.Has("u")
 	var last *ranked
 	for len(inputs) > 0 {
-		at, least := 0, o.keep(inputs[0].row, 0)
+		at, least := 0, o.rank(inputs[0].row, 0)
 		for i, in := range inputs[1:] {
-			if r := o.rank(in.row, 0); o.compare(&r, least) < 0 {
-				at, least = i+1, o.keep(in.row, 0)
+			if r := o.rank(in.row, 0); o.compare(&r, &least) < 0 {
+				at, least = i+1, r
 			}
 		}
-		if !unique || last == nil || o.compare(last, least) != 0 {
+		if !unique || last == nil || o.compare(last, &least) != 0 {
 			s.write(inputs[at])
 		}
-		if last = least; inputs[at].next() == nil {
+		if unique {
+			o.drop(last)
+			last = o.keep(least.row, 0)
+		}
+		if inputs[at].next() == nil {
 			inputs = slices.Delete(inputs, at, at+1)
 		}
 	}
@@ -203,7 +207,7 @@ func openJoinSides(j *job, kind string) [2]*joinSide {
 func (s *joinSide) keyOf(row []string, fold, nulls bool) (string, bool) {
 	key := s.key.key(row)
 	if fold {
-		s.j.Meter.Churn(len(key))
+		s.j.Meter.Room(len(key))
 		key = strings.ToLower(key)
 	}
 	return key, nulls || slices.ContainsFunc(s.key.columns, func(i int) bool { return row[i] != "" })
@@ -228,7 +232,7 @@ func runJoin(j *job) {
 	for i, row := range rows {
 		if key, ok := held.keyOf(row, fold, nulls); ok {
 			j.Meter.Check()
-			j.Meter.Churn(80)
+			j.Meter.Alloc(80 + len(key))
 			index[key] = append(index[key], i)
 		}
 	}

@@ -76,7 +76,7 @@ func jsonCell(j *job, v ordjson.Value) string {
 	if v.IsNull() || v.Kind() == ordjson.KindString {
 		return v.Str()
 	}
-	return string((&ordjson.Printer{Meter: j.Meter}).Append(nil, v))
+	return string((&ordjson.Printer{Meter: j.scratch}).Append(nil, v))
 }
 
 // flatten calls f on each value within v that is no object, with its dotted path.
@@ -89,7 +89,7 @@ func flatten(j *job, v ordjson.Value, name string, f func(name string, v ordjson
 		name += "."
 	}
 	for _, m := range v.Members() {
-		j.Meter.Churn(len(name) + len(m.Key))
+		j.scratch.Alloc(len(name) + len(m.Key))
 		flatten(j, m.Value, name+m.Key, f) // the decoder has capped the depth
 	}
 }
@@ -103,6 +103,7 @@ func fromJSON(j *job, records []ordjson.Value, document bool) {
 		j.out.names([]string{j.Value("key-column", "key"), j.Value("value-column", "value")})
 		for _, m := range records[0].Members() {
 			j.out.row([]string{m.Key, jsonCell(j, m.Value)})
+			j.forget()
 		}
 		return
 	}
@@ -111,11 +112,13 @@ func fromJSON(j *job, records []ordjson.Value, document bool) {
 		return
 	}
 	for _, record := range records { // arrays are rows already
+		j.scratch.Alloc(32 * len(record.Items()))
 		var row []string
 		for _, v := range record.Items() {
-			row = push(j, row, jsonCell(j, v))
+			row = append(row, jsonCell(j, v))
 		}
 		j.out.row(row)
+		j.forget()
 	}
 }
 
@@ -125,10 +128,11 @@ func printRecords(j *job, records []ordjson.Value) {
 	for _, record := range records {
 		flatten(j, record, "", func(name string, _ ordjson.Value) {
 			if _, known := places[name]; !known {
-				j.Meter.Churn(64)
+				j.Meter.Alloc(64 + len(name))
 				places[name], names = 0, push(j, names, name)
 			}
 		})
+		j.forget()
 	}
 	if j.Has("sort-keys") {
 		slices.Sort(names)
@@ -144,6 +148,7 @@ func printRecords(j *job, records []ordjson.Value) {
 		clear(row)
 		flatten(j, record, "", func(name string, v ordjson.Value) { row[places[name]] = jsonCell(j, v) })
 		j.out.row(row)
+		j.forget()
 	}
 }
 
@@ -157,7 +162,7 @@ func fromMarkdown(j *job, text string) {
 		case inside && !isRow:
 			return
 		case inside:
-			row := j.keep(header)
+			row := slices.Clone(header)
 			clear(row[copy(row, markdownCells(j, line)):])
 			j.out.row(row)
 		case isRow && header != nil && strings.Trim(line, "|-: ") == "":
@@ -175,13 +180,13 @@ func fromMarkdown(j *job, text string) {
 }
 
 func markdownCells(j *job, line string) []string {
-	j.Meter.Churn(2 * len(line))
+	j.Meter.Room(2*len(line) + 32*strings.Count(line, "|"))
 	unescaper := strings.NewReplacer("\x00", "|", `\<`, "<", `\>`, ">", "<br>", "\n")
 	line = strings.TrimSuffix(strings.TrimPrefix(strings.ReplaceAll(line, `\|`, "\x00"), "|"), "|")
 	var cells []string
 	for cell := range strings.SplitSeq(line, "|") {
 		j.Meter.Check()
-		cells = push(j, cells, unescaper.Replace(strings.TrimSpace(cell)))
+		cells = append(cells, unescaper.Replace(strings.TrimSpace(cell)))
 	}
 	return cells
 }

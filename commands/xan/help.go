@@ -7,7 +7,7 @@ import (
 )
 
 var helpCommand = subcommand{
-	names: "help", usage: "cheatsheet|functions|aggs", summary: "Describe the expression language.",
+	names: "help", usage: "cheatsheet|functions|aggs|window", summary: "Describe the expression language.",
 	run: func(j *job) {
 		switch topic := j.take("TOPIC"); topic {
 		case "cheatsheet":
@@ -16,6 +16,8 @@ var helpCommand = subcommand{
 			j.out.Line(strings.Join(moonblade.FunctionNames(), "\n"))
 		case "aggs":
 			j.out.Line(strings.Join(moonblade.AggregationNames(), "\n"))
+		case "window":
+			j.out.Line(strings.Join(moonblade.WindowNames(), "\n"))
 		default:
 			j.Exit(j.UsageError("unknown topic '%s'", topic))
 		}

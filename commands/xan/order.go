@@ -8,6 +8,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/commands/xan/internal/moonblade"
+	"github.com/vbash-dev/vbash/internal/budget"
 )
 
 var (
@@ -75,8 +76,18 @@ func (o *ordering) compareCells(a, b string) int {
 
 // keep ranks a lasting copy of a row.
 func (o *ordering) keep(row []string, index int) *ranked {
-	o.j.Meter.Churn(80)
+	o.j.Meter.Alloc(rankedSize)
 	return new(o.rank(o.j.keep(row), index))
+}
+
+const rankedSize = 80
+
+// drop gives back the charge for what keep returned, which may be nil.
+func (o *ordering) drop(r *ranked) {
+	if r != nil {
+		o.j.Meter.Free(rankedSize)
+		o.j.drop(r.row)
+	}
 }
 
 // sort keeps equal rows in the order in which they came.
@@ -116,28 +127,7 @@ func runSort(j *job) {
 	case j.Has("columns") || j.Has("cells"):
 		sortAcross(j, in, o)
 	default:
-		var rows []*ranked
-		for row := range in.rows() {
-			rows = push(j, rows, o.keep(row, in.index))
-		}
-		o.sort(rows)
-		printSorted(j, in, o, rows)
-	}
-}
-
-func printSorted(j *job, in *reader, o *ordering, rows []*ranked) {
-	extra, unique := j.Values("c"), j.Has("u")
-	j.out.header(in, in.headers, extra)
-	for len(rows) > 0 {
-		n := 1
-		for unique && n < len(rows) && o.compare(rows[0], rows[n]) == 0 {
-			n++
-		}
-		for i := range extra {
-			extra[i] = strconv.Itoa(n)
-		}
-		j.out.row(rows[0].row, extra)
-		rows = rows[n:]
+		sortRows(j, in, o)
 	}
 }
 
@@ -148,6 +138,7 @@ func checkOrder(j *job, in *reader, o *ordering) {
 		if previous != nil && o.compare(previous, current) > 0 {
 			in.failf("file is not sorted")
 		}
+		o.drop(previous)
 		previous = current
 	}
 	j.out.Line("file is correctly sorted!")
@@ -194,10 +185,14 @@ func runTop(j *job) {
 	}
 	o := newOrdering(j, []int{column}, !j.Has("L"), !j.Has("R"))
 	best := newLeaders(o, in.grouping("g"), limit, ties)
+	var passed nonNumbers
 	for row := range in.rows() {
-		if _, ok := moonblade.Number(row[column]); ok || !o.numeric && row[column] != "" {
+		if _, ok := passed.read(in, row[column]); ok || !o.numeric && row[column] != "" {
 			best.add(o.keep(row, in.index))
 		}
+	}
+	if o.numeric {
+		passed.report(j, in.headers[column], "are passed over")
 	}
 	ranks := j.Values("r")
 	j.out.header(in, ranks, in.headers)
@@ -227,8 +222,7 @@ func (l *leaders) add(r *ranked) {
 	g, _ := l.find(r.row)
 	if len(g.value) == cap(g.value) && len(g.value) > l.limit+64 {
 		g.value = l.trim(g.value)
-		l.order.j.Meter.Churn(16 * len(g.value))
-		g.value = slices.Grow(g.value, len(g.value))
+		g.value = budget.Grow(l.order.j.Meter, g.value, len(g.value), 8)
 	}
 	g.value = push(l.order.j, g.value, r)
 }
@@ -238,6 +232,9 @@ func (l *leaders) trim(rows []*ranked) []*ranked {
 	n := min(l.limit, len(rows))
 	for l.ties && n < len(rows) && l.order.compare(rows[n-1], rows[n]) == 0 {
 		n++
+	}
+	for _, r := range rows[n:] {
+		l.order.drop(r)
 	}
 	return slices.Delete(rows, n, len(rows))
 }
@@ -262,6 +259,7 @@ func runSample(j *job) {
 			time /= max(moonblade.Text(row[weights]).Float(), 0)
 		}
 		if !math.IsInf(time, 0) {
+			j.Meter.Alloc(rankedSize)
 			winners.add(&ranked{j.keep(row), moonblade.Float(time), in.index})
 		}
 	}

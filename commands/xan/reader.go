@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -106,6 +105,7 @@ func (r *reader) failf(format string, args ...any) {
 
 // next returns the next row, which lasts until the next call, or nil at the end.
 func (r *reader) next() []string {
+	r.j.forget()
 	if !r.again {
 		r.row = r.csv.Next()
 	}
@@ -141,10 +141,27 @@ func (r *reader) all() [][]string {
 	return rows
 }
 
-// keep returns a lasting copy of a row.
+// keep returns a lasting copy of a row, which is charged until it is dropped.
 func (j *job) keep(row []string) []string {
-	j.Meter.Churn(16 * len(row))
-	return slices.Clone(row)
+	j.Meter.Alloc(rowSize(row))
+	text, kept := strings.Join(row, ""), make([]string, len(row))
+	if len(row) == 1 {
+		text = strings.Clone(text) // Join returned the cell itself
+	}
+	for i, cell := range row {
+		kept[i], text = text[:len(cell)], text[len(cell):]
+	}
+	return kept
+}
+
+// drop gives back the charge for a row that keep returned.
+func (j *job) drop(row []string) { j.Meter.Free(rowSize(row)) }
+
+func rowSize(row []string) (size int) {
+	for _, cell := range row {
+		size += 16 + len(cell)
+	}
+	return size
 }
 
 // push is append under the budget.

@@ -88,14 +88,16 @@ func runImplode(j *job) {
 	j.out.header(in, headers)
 	joined := make([][]byte, len(s.columns))
 	for row := in.next(); row != nil; {
-		first, key := j.keep(row), by.key(row)
+		first := j.keep(row)
+		key := by.key(first)
 		for ; row != nil && by.key(row) == key; row = in.next() {
 			for n, i := range s.columns {
 				joined[n] = push(j, push(j, joined[n], []byte(separator)...), []byte(row[i])...)
 			}
 		}
+		j.drop(first)
 		for n, i := range s.columns {
-			j.Meter.Churn(len(joined[n]))
+			j.scratch.Alloc(len(joined[n]))
 			first[i], joined[n] = string(joined[n][len(separator):]), joined[n][:0]
 		}
 		j.out.row(first)
@@ -136,7 +138,7 @@ func runFlatmap(j *job) {
 		env.Input = moonblade.Text(out[at])
 		if v := expr.First(); v.Truthy() {
 			for _, item := range v.Items() {
-				out[at] = item.Cell(j.Meter)
+				out[at] = item.Cell(j.scratch)
 				j.out.row(out)
 			}
 		}
@@ -149,7 +151,7 @@ var transposeCommand = subcommand{
 		j.WantOperands(0, 1)
 		in := j.openCSV(j.Inputs()[0], true)
 		rows := slices.Insert(in.all(), 0, in.headers)
-		j.Meter.Churn(40 * len(rows))
+		j.Meter.Alloc(40 * len(rows))
 		out := make([]string, len(rows))
 		for i := range in.headers {
 			for n, row := range rows {

@@ -93,7 +93,8 @@ func printLast(j *job, in *reader, n int) {
 		if len(ring) < n {
 			ring = push(j, ring, j.keep(row))
 		} else if n > 0 {
-			copy(ring[in.index%n], row)
+			j.drop(ring[in.index%n])
+			ring[in.index%n] = j.keep(row)
 		}
 	}
 	oldest := (in.index + 1) % max(len(ring), 1)
@@ -185,16 +186,20 @@ func runDedup(j *job) {
 	if !check {
 		j.out.header(in, in.headers)
 	}
-	seen := map[string]bool{}
+	seen, size := map[string]bool{}, 0
 	for row := range in.rows() {
 		switch key := by.key(row); {
 		case seen[key] && check:
 			in.failf("selection is not unique")
 		case !seen[key]:
-			if j.Meter.Churn(48); sorted {
+			if sorted {
 				clear(seen)
+				j.Meter.Free(size)
 			}
-			if seen[key] = true; !check {
+			size = 48 + len(key)
+			j.Meter.Alloc(size)
+			seen[strings.Clone(key)] = true
+			if !check {
 				j.out.row(row)
 			}
 		}
@@ -208,8 +213,11 @@ func dedupInMemory(j *job, in *reader, by *selection) {
 	rows, counts, duplicates := in.all(), map[string]int{}, j.Has("keep-duplicates")
 	for _, row := range rows {
 		j.Meter.Check()
-		j.Meter.Churn(48)
-		counts[by.key(row)]++
+		key := by.key(row)
+		if counts[key] == 0 {
+			j.Meter.Alloc(48 + len(key))
+		}
+		counts[key]++
 	}
 	j.out.copy(in, slices.DeleteFunc(rows, func(row []string) bool {
 		if j.Meter.Check(); duplicates {

@@ -53,7 +53,7 @@ func (j *job) listed(name, column string) []string {
 	in := j.openCSV(name, true)
 	i := in.column(column)
 	for row := range in.rows() {
-		items = push(j, items, row[i])
+		items = push(j, items, j.keep(row[i:i+1])...)
 	}
 	return items
 }
@@ -78,7 +78,8 @@ func searchPattern(j *job) moonblade.Value {
 		return moonblade.Text(patterns[0])
 	}
 	for i, pattern := range patterns {
-		if j.Meter.Churn(4 * len(pattern)); !j.Has("r") {
+		j.Meter.Alloc(4 * len(pattern))
+		if !j.Has("r") {
 			patterns[i] = moonblade.EscapeRegex(pattern)
 		}
 	}
@@ -101,7 +102,7 @@ func runSearch(j *job) {
 	j.out.header(in, in.headers, flags, counts)
 	for left := j.number("l", math.MaxInt); left > 0 && in.next() != nil; {
 		cells := by.of(in.row)
-		found := slices.ContainsFunc(cells, func(cell string) bool { return pattern.Matches(j.Meter, cell) != all }) != all != invert
+		found := slices.ContainsFunc(cells, func(cell string) bool { return pattern.Matches(j.scratch, cell) != all }) != all != invert
 		if !found && !everyRow {
 			continue
 		}
@@ -111,7 +112,7 @@ func runSearch(j *job) {
 		for i := range counts {
 			n := 0
 			for _, cell := range cells {
-				n += pattern.Count(j.Meter, cell)
+				n += pattern.Count(j.scratch, cell)
 			}
 			counts[i] = strconv.Itoa(n)
 		}
@@ -131,7 +132,7 @@ func replaceMatches(j *job, in *reader, by *selection, pattern moonblade.Value) 
 	j.out.header(in, in.headers)
 	for row := range in.rows() {
 		for _, i := range by.columns {
-			row[i] = pattern.Replace(j.Meter, row[i], with)
+			row[i] = pattern.Replace(j.scratch, row[i], with)
 		}
 		j.out.row(row)
 	}

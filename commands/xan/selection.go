@@ -43,7 +43,7 @@ func (s *selection) key(row []string) string {
 		s.buf = ordjson.Grow(s.j.Meter, s.buf, len(row[i])+binary.MaxVarintLen64)
 		s.buf = append(binary.AppendUvarint(s.buf, uint64(len(row[i]))), row[i]...)
 	}
-	s.j.Meter.Churn(len(s.buf))
+	s.j.Meter.Room(len(s.buf))
 	return string(s.buf)
 }
 
@@ -85,7 +85,8 @@ func (r *reader) selection(text string) *selection {
 		item, text, more = cutUnquoted(text, ',')
 		s.columns = push(r.j, s.columns, r.resolve(item)...)
 	}
-	if r.j.Meter.Churn(16 * len(s.columns)); inverted {
+	r.j.Meter.Alloc(16 * len(s.columns))
+	if inverted {
 		return r.others(s.columns...)
 	}
 	return s
@@ -198,8 +199,8 @@ func (g *groups[T]) find(row []string) (*group[T], bool) {
 	if found := g.index[key]; found != nil {
 		return found, false
 	}
-	j.Meter.Churn(128)
+	j.Meter.Alloc(128 + len(key))
 	made := &group[T]{row: j.keep(row)}
-	g.index[key], g.list = made, push(j, g.list, made)
+	g.index[g.by.key(made.row)], g.list = made, push(j, g.list, made)
 	return made, true
 }

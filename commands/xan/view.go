@@ -29,7 +29,7 @@ func (g *grid) add(row []string, show func(string) string) {
 	for i, cell := range row {
 		g.j.Meter.Room(4 * len(cell))
 		row[i] = show(cell)
-		g.j.Meter.Churn(len(row[i]))
+		g.j.Meter.Alloc(max(len(row[i])-len(cell), 0))
 		g.widths[i] = max(g.widths[i], chars.TextWidth(row[i]))
 	}
 	g.rows = push(g.j, g.rows, row)

@@ -12,6 +12,7 @@ import (
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/commands/xan/internal/moonblade"
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/text/suggest"
 )
 
@@ -23,11 +24,11 @@ var spec = &tool.Spec{
 	Notes: `Commands ('xan COMMAND --help' describes one):
   look      headers count view flatten
   rows      head tail slice sample filter search top sort dedup reverse shuffle behead
-  columns   select drop rename enum map transform
-  reshape   explode implode flatmap pivot transpose fixlengths
-  sum up    agg groupby frequency stats
+  columns   select drop rename enum map transform fill separate window
+  reshape   explode implode flatmap pivot unpivot transpose fixlengths
+  sum up    agg groupby frequency stats bins hist
   files     cat join merge split partition to from fmt
-  learn     help cheatsheet, help functions, help aggs
+  learn     help cheatsheet, help functions, help aggs, help window
 
 Input may have a byte order mark and any line ends. Without -d, the delimiter comes from the file's extension, or else is
 whichever of comma, semicolon and tab the first line has most of. Rows with nothing but delimiters are skipped.
@@ -36,8 +37,8 @@ Not supported: the commands ` + unsupportedCommands + `; compressed files.`,
 	Run: run,
 }
 
-const unsupportedCommands = "bins bisect blank cluster complete eval fill fuzzy-join glob grep heatmap hist input matrix network " +
-	"parallel plot progress range scrape separate tokenize union-find unpivot vocab window"
+const unsupportedCommands = "bisect blank cluster complete eval fuzzy-join glob grep heatmap input matrix network " +
+	"parallel plot progress range scrape tokenize union-find vocab"
 
 // subcommand is one of xan's commands.
 type subcommand struct {
@@ -55,6 +56,7 @@ var subcommands = []*subcommand{
 	&explodeCommand, &implodeCommand, &flatmapCommand, &pivotCommand, &transposeCommand, &fixlengthsCommand,
 	&aggCommand, &groupbyCommand, &frequencyCommand, &statsCommand,
 	&catCommand, &joinCommand, &mergeCommand, &splitCommand, &partitionCommand, &toCommand, &fromCommand, &fmtCommand,
+	&fillCommand, &separateCommand, &windowCommand, &unpivotCommand, &binsCommand, &histCommand,
 	&helpCommand,
 }
 
@@ -104,12 +106,16 @@ func (s *subcommand) start(c *tool.Call) int {
 // job is one run of a subcommand.
 type job struct {
 	*tool.Call
+	// scratch is charged for what is made of one row, and Meter for what is kept.
+	scratch *budget.Meter
 	out     *writer
 	reading *reader // the input whose row is being worked on, for messages
 	rng     *rand.Rand
 }
 
 func (j *job) run(s *subcommand) (status int) {
+	j.scratch = budget.NewMeter(j.Ctx)
+	defer j.scratch.Release()
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
@@ -135,6 +141,9 @@ func (j *job) run(s *subcommand) (status int) {
 	}
 	return 0
 }
+
+// forget gives back the charges for what was made of the last row.
+func (j *job) forget() { j.scratch.FreeTo(0) }
 
 func (j *job) failf(format string, args ...any) { j.Fatalf(1, format, args...) }
 
@@ -203,7 +212,7 @@ func (j *job) seeded() *rand.Rand {
 // env returns the environment of expressions over in's rows, and has in keep it up to date.
 func (j *job) env(in *reader) *moonblade.Env {
 	in.env = &moonblade.Env{
-		Meter: j.Meter, Headers: in.headers, Now: j.Now().In(j.Zone()),
+		Meter: j.scratch, Lasting: j.Meter, Headers: in.headers, Now: j.Now().In(j.Zone()),
 		Random: func() float64 { return j.random().Float64() }, ReadFile: j.ReadFile,
 	}
 	return in.env

@@ -2,6 +2,8 @@ package xan_test
 
 import (
 	"encoding/csv"
+	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -67,4 +69,25 @@ func FuzzInput(f *testing.F) {
 			t.Fatalf("%v: %+v", err, result)
 		}
 	})
+}
+
+// TestOnlyWhatIsKeptStaysCharged runs on rows that together are several times the limit.
+func TestOnlyWhatIsKeptStaysCharged(t *testing.T) {
+	var rows strings.Builder
+	rows.WriteString("id,group,text\n")
+	for i := range 30_000 {
+		fmt.Fprintf(&rows, "%d,g%d,%s%d\n", i, i%7, strings.Repeat("word ", 40), i)
+	}
+	sandbox := shelltest.New(t, vbash.Config{Files: map[string]string{"/in": rows.String()}, Limits: vbash.Limits{Memory: 2 << 20}})
+	for command, fits := range map[string]bool{
+		`map 'join(split(upper(text), " "), "-") as t'`: true, `search -r 'w.rd' -R x`: true, "stats": true, "tail": true, "top id": true,
+		"sample 5": true, "dedup -S": true, "fill": true, "sort --check -N -s id": true, "merge -u": true, "implode group": true,
+		"groupby group 'first(text), last(text), lex_last(text)'": true, "agg -R id 'sum(_)'": true, "separate text ' ' -M 41": true,
+		"sort": false, "dedup": false, "frequency": false, "reverse": false, "groupby text 'count()'": false, "agg 'values(upper(text))'": false,
+	} {
+		result, err := sandbox.Exec(t.Context(), "xan "+command+" /in > /dev/null")
+		if _, limited := errors.AsType[*vbash.LimitError](err); limited == fits || fits && result.ExitCode != 0 {
+			t.Errorf("xan %s: %v %s", command, err, result.Stderr)
+		}
+	}
 }

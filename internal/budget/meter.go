@@ -1,8 +1,6 @@
 package budget
 
-import (
-	"context"
-)
+import "context"
 
 // Abort is the panic value that unwinds a command when it must end now: a limit,
 // a cancellation, a signal or a closed pipe. The shell recovers it at the edge of
@@ -149,6 +147,3 @@ func (m *Meter) Room(n int) {
 	m.Alloc(n)
 	m.Free(n)
 }
-
-// Churn is Room.
-func (m *Meter) Churn(n int) { m.Room(n) }

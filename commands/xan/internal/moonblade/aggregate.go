@@ -50,8 +50,8 @@ func (t aggregationTable) addCounts() {
 	t.add("count", "?s", 0, func(_ *Env, s *Summary, _ []Value) Value { return count(s.truthy) })
 	t.simple("all", 0, func(s *Summary) Value { return boolean(s.truthy == s.seen) })
 	t.simple("any", 0, func(s *Summary) Value { return boolean(s.truthy > 0) })
-	t.simple("first", 0, func(s *Summary) Value { return s.first })
-	t.simple("last", 0, func(s *Summary) Value { return s.last })
+	t.simple("first", needFirst, func(s *Summary) Value { return s.first })
+	t.simple("last", needLast, func(s *Summary) Value { return s.last })
 	t.simple("lex_first", needTexts, func(s *Summary) Value { return Text(s.lowest) })
 	t.simple("lex_last", needTexts, func(s *Summary) Value { return Text(s.highest) })
 	t.simple("type", needTypes, func(s *Summary) Value { return Text(s.typeName()) })
@@ -123,7 +123,7 @@ func (t aggregationTable) addRanks() {
 
 // best returns the labels of the k highest numbers, or with a negative sign the lowest.
 func (s *Summary) best(e *Env, labels []Value, k, sign int) []Value {
-	e.Meter.Churn(len(s.all) * (8 + valueSize))
+	e.Meter.Alloc(len(s.all) * (8 + valueSize))
 	order := make([]int, len(s.all))
 	for i := range order {
 		order[i] = i
@@ -148,7 +148,7 @@ func (t aggregationTable) addTallies() {
 	t.add("most_common_counts", "cs?c", needTallies, func(e *Env, s *Summary, constants []Value) Value {
 		items := commonest(e, s, constants[0].int())
 		for i, item := range items {
-			items[i] = count(s.tallies[item.text])
+			items[i] = count(*s.tallies[item.text])
 		}
 		return e.joined(items, constants, 1)
 	})
@@ -197,13 +197,18 @@ type Group []Summary
 
 // CompileAggregate compiles the expressions of agg, groupby and pivot.
 func (e *Env) CompileAggregate(source string) *Aggregate {
+	return e.aggregate(parseClauses(e.Lasting, source))
+}
+
+func (e *Env) aggregate(clauses []clause) *Aggregate {
 	a, outer := &Aggregate{}, newCompiler(e)
 	outer.aggregate = func(n *node) Expr {
 		s, i := compileSeries(e, n), len(a.series)
 		a.series = append(a.series, s)
 		return func() Value { return s.result(e, &a.current[i], s.constants) }
 	}
-	if a.Columns = outer.columns(source); len(a.series) == 0 {
+	a.Columns = outer.columns(clauses)
+	if len(a.series) == 0 {
 		fail("invalid aggregation: expected a call such as sum(x) or count(); see 'xan help aggs'")
 	}
 	return a
@@ -233,7 +238,7 @@ func compileSeries(e *Env, n *node) series {
 
 // NewGroup returns the state for no rows.
 func (a *Aggregate) NewGroup() Group {
-	a.env.Meter.Churn(len(a.series) * summarySize)
+	a.env.Lasting.Alloc(len(a.series) * summarySize)
 	g := make(Group, len(a.series))
 	for i := range g {
 		g[i].needs = a.series[i].needs
@@ -243,18 +248,18 @@ func (a *Aggregate) NewGroup() Group {
 
 // Add adds the environment's row to a group. A list counts as its items.
 func (a *Aggregate) Add(g Group) {
-	m := a.env.Meter
+	m := a.env.Lasting
 	for i := range g {
 		s, series := &g[i], &a.series[i]
 		if v := series.value(); v.kind != kindList {
-			s.add(m, v)
+			s.add(a.env, v)
 		} else {
 			for _, item := range v.rich.items {
-				s.add(m, item)
+				s.add(a.env, item)
 			}
 		}
 		for series.label != nil && len(s.labels) < len(s.all) {
-			s.labels = append(ordjson.Grow(m, s.labels, 1), series.label())
+			s.labels = append(ordjson.Grow(m, s.labels, 1), series.label().kept(m))
 		}
 	}
 }

@@ -11,7 +11,9 @@ import (
 
 // Env is what expressions see. The command sets the last fields for each row.
 type Env struct {
+	// Meter is charged for what an expression makes of one row. The command empties it after each.
 	Meter    *budget.Meter
+	Lasting  *budget.Meter // is charged for what outlives a row
 	Headers  []string
 	Now      time.Time // its zone is the local one
 	Random   func() float64
@@ -41,7 +43,7 @@ func newCompiler(e *Env) *compiler {
 
 // Compile compiles one expression. With piped, a function's name alone is applied to _.
 func (e *Env) Compile(source string, piped bool) Expr {
-	clauses := parseClauses(e.Meter, source)
+	clauses := parseClauses(e.Lasting, source)
 	if len(clauses) > 1 || clauses[0].named {
 		fail("expected one expression, with no commas and no name")
 	}
@@ -72,10 +74,12 @@ type Columns struct {
 }
 
 // CompileColumns compiles "a + b as c, split(d, '-') as (e, f)".
-func (e *Env) CompileColumns(source string) *Columns { return newCompiler(e).columns(source) }
+func (e *Env) CompileColumns(source string) *Columns {
+	return newCompiler(e).columns(parseClauses(e.Lasting, source))
+}
 
-func (c *compiler) columns(source string) *Columns {
-	columns := &Columns{env: c.Env, clauses: parseClauses(c.Meter, source)}
+func (c *compiler) columns(clauses []clause) *Columns {
+	columns := &Columns{env: c.Env, clauses: clauses}
 	for _, clause := range columns.clauses {
 		columns.Names, columns.exprs = append(columns.Names, clause.names...), append(columns.exprs, c.compile(clause.expr))
 	}
@@ -235,7 +239,7 @@ func (c *compiler) overList(n *node) Expr {
 	parameter, body := c.within(n.args[1].name, n.args[1].args[0])
 	return func() Value {
 		in := items().list()
-		m.Churn(len(in) * valueSize)
+		m.Alloc(len(in) * valueSize)
 		out := make([]Value, 0, len(in))
 		for _, item := range in {
 			m.Step()

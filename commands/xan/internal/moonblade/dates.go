@@ -32,7 +32,7 @@ func addDates(l library) {
 	})
 	l.add("strftime", 1, 2, func(e *Env, args []Value) Value {
 		text := timefmt.Format(e.Meter, e.text(optional(args, 1, Text("%FT%T%:z"))), e.time(args[0]))
-		e.Meter.Churn(len(text))
+		e.Meter.Alloc(len(text))
 		return Text(text)
 	})
 	l.nameArguments("strftime", "format")

@@ -36,7 +36,7 @@ func (l library) add(names string, least, most int, run func(e *Env, args []Valu
 func (l library) addText(names string, f func(string) string) {
 	l.add(names, 1, 1, func(e *Env, args []Value) Value {
 		text := e.text(args[0])
-		e.Meter.Churn(2 * len(text))
+		e.Meter.Alloc(2 * len(text))
 		return Text(f(text))
 	})
 }
@@ -87,7 +87,7 @@ func optional(args []Value, i int, fallback Value) Value {
 }
 
 func (e *Env) texts(texts []string) Value {
-	e.Meter.Churn(len(texts) * valueSize)
+	e.Meter.Alloc(len(texts) * valueSize)
 	items := make([]Value, len(texts))
 	for i, text := range texts {
 		items[i] = Text(text)
@@ -155,12 +155,12 @@ func addFileFunctions(l library) {
 		return fromJSON(e.Meter, v)
 	}
 	read := func(e *Env, name Value) string {
-		defer e.Meter.FreeTo(e.Meter.Held())
+		defer e.Lasting.FreeTo(e.Lasting.Held())
 		data, err := e.ReadFile(e.text(name))
 		if err != nil {
 			fail("%s: %s", e.text(name), vfs.Reason(err))
 		}
-		e.Meter.Churn(len(data))
+		e.Meter.Alloc(len(data))
 		return string(data)
 	}
 	l.add("parse_json", 1, 1, func(e *Env, args []Value) Value { return parse(e, e.text(args[0])) })

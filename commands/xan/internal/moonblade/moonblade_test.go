@@ -11,7 +11,7 @@ import (
 
 func newEnv(m *budget.Meter) *Env {
 	return &Env{
-		Meter: m, Now: time.Unix(0, 0).UTC(), Random: func() float64 { return 0.5 },
+		Meter: m, Lasting: m, Now: time.Unix(0, 0).UTC(), Random: func() float64 { return 0.5 },
 		ReadFile: func(string) ([]byte, error) { return nil, fs.ErrNotExist },
 		Headers:  []string{"n", "x", "name", "none", "day", "a b"},
 		Row:      []string{"7", "2.5", " Zoë Doe ", "", "2024-03-01", `{"k":[1,{"z":2}]}`},

@@ -137,7 +137,7 @@ func addExtremes(l library, name string, sign int) {
 func (e *Env) summarise(items Value) *Summary {
 	s := &Summary{needs: needNumbers}
 	for _, item := range items.list() {
-		s.add(e.Meter, item)
+		s.add(e, item)
 	}
 	return s
 }

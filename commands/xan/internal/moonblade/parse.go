@@ -129,7 +129,7 @@ func (p *parser) label() string {
 
 func (p *parser) call(name string, args ...*node) *node {
 	p.m.Check()
-	p.m.Churn(256 + 8*len(args))
+	p.m.Alloc(256 + 8*len(args))
 	n := &node{op: 'c', name: name, args: args}
 	for _, arg := range args {
 		n.depth = max(n.depth, arg.depth+1)
@@ -139,7 +139,7 @@ func (p *parser) call(name string, args ...*node) *node {
 }
 
 func (p *parser) literal(v Value) *node {
-	p.m.Churn(256)
+	p.m.Alloc(256)
 	return &node{op: 'v', value: v}
 }
 
@@ -268,7 +268,7 @@ func (p *parser) named(name string) *node {
 	case p.take("("):
 		return p.call(name, p.arguments(")")...)
 	}
-	p.m.Churn(256)
+	p.m.Alloc(256)
 	return &node{op: 'n', name: name}
 }
 
@@ -347,6 +347,6 @@ func Regex(m *budget.Meter, pattern string, ignoreCase bool) Value {
 	if err != nil {
 		fail("invalid regex /%s/: %s", pattern, err)
 	}
-	m.Churn(re.Size())
+	m.Alloc(re.Size())
 	return Value{kind: kindRegex, text: pattern, rich: &rich{re: re}}
 }

@@ -10,7 +10,7 @@ import (
 func addSequences(l library) {
 	l.add("[", 0, many, func(e *Env, args []Value) Value { return e.copyList(args) })
 	l.add("{", 0, many, func(e *Env, args []Value) Value {
-		e.Meter.Churn(len(args) * valueSize)
+		e.Meter.Alloc(len(args) * valueSize)
 		r := &rich{}
 		for pair := range slices.Chunk(args, 2) {
 			r.keys, r.items = append(r.keys, pair[0].text), append(r.items, pair[1])
@@ -39,7 +39,7 @@ func addSequences(l library) {
 }
 
 func (e *Env) copyList(items []Value) Value {
-	e.Meter.Churn(len(items)*valueSize + 96)
+	e.Meter.Alloc(len(items)*valueSize + 96)
 	return list(slices.Clone(items))
 }
 

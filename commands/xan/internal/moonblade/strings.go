@@ -70,7 +70,7 @@ func EscapeRegex(text string) string {
 func repeat(e *Env, text string, n int) string {
 	n = max(n, 0)
 	e.Meter.Room(budget.Mul(len(text), n))
-	e.Meter.Churn(len(text) * n)
+	e.Meter.Alloc(len(text) * n)
 	return strings.Repeat(text, n)
 }
 
@@ -85,8 +85,8 @@ func pad(e *Env, args []Value, halves int) Value {
 	return Text(joinValues(e.Meter, []Value{Text(repeat(e, filler, left)), Text(text), Text(repeat(e, filler, missing-left))}, ""))
 }
 
-// matches yields the offsets of each match of v, a regex or a string, and then those of its groups.
-func (v Value) matches(m *budget.Meter, text string) iter.Seq[[]int] {
+// Each yields the offsets of each match of v, a regex or a string, and then those of its groups.
+func (v Value) Each(m *budget.Meter, text string) iter.Seq[[]int] {
 	return func(yield func([]int) bool) {
 		literal, groups := v.Cell(m), make([]int, 2)
 		for from := 0; from <= len(text); {
@@ -116,10 +116,13 @@ func (v Value) Matches(m *budget.Meter, text string) bool {
 	return strings.Contains(text, v.Cell(m))
 }
 
+// GroupNames returns the names of the groups of a regex, from the first on.
+func (v Value) GroupNames() []string { return v.rich.re.GroupNames()[1:] }
+
 // Count returns how often text holds v, a regex or a string.
 func (v Value) Count(m *budget.Meter, text string) int {
 	n := 0
-	for range v.matches(m, text) {
+	for range v.Each(m, text) {
 		n++
 	}
 	return n
@@ -128,7 +131,7 @@ func (v Value) Count(m *budget.Meter, text string) int {
 // Replace replaces each match of v in text. For a regex, $1 and ${name} in with stand for groups.
 func (v Value) Replace(m *budget.Meter, text, with string) string {
 	b, done := builder{m: m}, 0
-	for groups := range v.matches(m, text) {
+	for groups := range v.Each(m, text) {
 		b.add(text[done:groups[0]])
 		if done = groups[1]; v.kind == kindRegex {
 			v.expand(&b, with, text, groups)
@@ -182,7 +185,7 @@ func match(e *Env, args []Value) Value {
 func split(e *Env, args []Value) Value {
 	text, most, done := e.text(args[0]), optional(args, 2, integer(-1)).int(), 0
 	var parts []Value
-	for groups := range args[1].matches(e.Meter, text) {
+	for groups := range args[1].Each(e.Meter, text) {
 		if len(parts) == most {
 			break
 		}

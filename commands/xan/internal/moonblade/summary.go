@@ -11,7 +11,7 @@ import (
 	"github.com/vbash-dev/vbash/internal/text/ordjson"
 )
 
-// needs says what a Summary keeps track of, beyond counts and the first and last value.
+// needs says what a Summary keeps track of, beyond counts.
 type needs uint8
 
 const (
@@ -20,6 +20,8 @@ const (
 	needTexts                     // the lexical extremes and the lengths
 	needTallies                   // how often each value comes
 	needAll                       // the values themselves, or the numbers
+	needFirst
+	needLast
 )
 
 // Summary follows a series of values. Empty ones are only counted.
@@ -27,6 +29,7 @@ type Summary struct {
 	needs               needs
 	seen, truthy, empty int
 	first, last         Value
+	lastSize            int // what last is charged
 
 	numbers        int
 	whole          int64   // the sum of the integers
@@ -38,7 +41,7 @@ type Summary struct {
 	types             uint8
 	lowest, highest   string
 	shortest, longest int
-	tallies           map[string]int
+	tallies           Tallies
 	all               []Value
 	labels            []Value // beside all, for an aggregation of two series
 	sorted            bool
@@ -46,20 +49,28 @@ type Summary struct {
 
 const summarySize = 400
 
-func (s *Summary) add(m *budget.Meter, v Value) {
+func (s *Summary) add(e *Env, v Value) {
+	m := e.Lasting
 	m.Check()
-	if s.seen++; v.Truthy() {
+	s.seen++
+	if v.Truthy() {
 		s.truthy++
 	}
 	if v.isEmpty() {
 		s.empty, s.types = s.empty+1, s.types|typeEmpty
 		return
 	}
-	if s.last = v; s.first.kind == kindNull {
-		s.first = v
+	if s.needs&needFirst != 0 && s.first.kind == kindNull {
+		s.first = v.kept(m)
+	}
+	if s.needs&needLast != 0 {
+		m.Free(s.lastSize)
+		mark := m.Held()
+		s.last = v.kept(m)
+		s.lastSize = int(m.Held() - mark)
 	}
 	if s.needs&(needTexts|needTallies) != 0 {
-		s.addText(m, v.Cell(m))
+		s.addText(m, v.Cell(e.Meter))
 	}
 	if s.needs&needNumbers != 0 {
 		v = v.number()
@@ -71,26 +82,26 @@ func (s *Summary) add(m *budget.Meter, v Value) {
 		}
 	}
 	if s.needs&needAll != 0 {
-		s.all = append(ordjson.Grow(m, s.all, 1), v)
+		s.all = append(ordjson.Grow(m, s.all, 1), v.kept(m))
 	}
 }
 
 func (s *Summary) addText(m *budget.Meter, text string) {
 	if s.seen-s.empty == 1 {
-		s.lowest, s.shortest = text, len(text)
+		Remember(m, &s.lowest, text)
+		s.shortest = len(text)
 	}
-	s.lowest, s.highest = min(s.lowest, text), max(s.highest, text)
+	Remember(m, &s.lowest, min(s.lowest, text))
+	Remember(m, &s.highest, max(s.highest, text))
 	s.shortest, s.longest = min(s.shortest, len(text)), max(s.longest, len(text))
 	if s.needs&needTallies == 0 {
 		return
 	}
 	if s.tallies == nil {
-		s.tallies = map[string]int{}
+		m.Alloc(256)
+		s.tallies = Tallies{}
 	}
-	before := len(s.tallies)
-	if s.tallies[text]++; len(s.tallies) > before {
-		m.Churn(64)
-	}
+	s.tallies.Add(m, text)
 }
 
 // The types of cell, in the order in which they are listed.
@@ -223,7 +234,7 @@ func typeList(types uint8) string {
 }
 
 // Commonest returns up to k keys of tallies, the highest count first and ties in lexical order.
-func Commonest(m *budget.Meter, tallies map[string]int, k int) []string {
+func Commonest(m *budget.Meter, tallies Tallies, k int) []string {
 	type tally struct {
 		text string
 		n    int
@@ -235,14 +246,14 @@ func Commonest(m *budget.Meter, tallies map[string]int, k int) []string {
 		return strings.Compare(a.text, b.text)
 	}
 	k = min(max(k, 0), len(tallies))
-	m.Churn(k * 64)
+	m.Alloc(k * 64)
 	all, pruned := make([]tally, 0, 2*k+1), false
 	prune := func() {
 		slices.SortFunc(all, order)
 		all, pruned = all[:min(k, len(all))], true
 	}
 	for text, n := range tallies {
-		if t := (tally{text, n}); !pruned || k > 0 && order(t, all[k-1]) < 0 {
+		if t := (tally{text, *n}); !pruned || k > 0 && order(t, all[k-1]) < 0 {
 			if all = append(all, t); len(all) == cap(all) {
 				prune()
 			}
@@ -273,7 +284,7 @@ func (t Statistics) Names() []string {
 
 // New returns a summary that has what the figures need.
 func (t Statistics) New(m *budget.Meter) *Summary {
-	m.Churn(summarySize)
+	m.Alloc(summarySize)
 	s := &Summary{needs: needTypes | needTexts}
 	if t.Quartiles {
 		s.needs |= needAll
@@ -285,7 +296,7 @@ func (t Statistics) New(m *budget.Meter) *Summary {
 }
 
 // Add adds a cell.
-func (s *Summary) Add(m *budget.Meter, cell string) { s.add(m, Text(cell)) }
+func (s *Summary) Add(e *Env, cell string) { s.add(e, Text(cell)) }
 
 // Figure returns one of the figures that Names lists.
 func (s *Summary) Figure(e *Env, name string) string {
@@ -303,10 +314,10 @@ func (s *Summary) Figure(e *Env, name string) string {
 	case name == "tied_for_mode":
 		most, tied := 0, 0
 		for _, n := range s.tallies {
-			if n > most {
-				most, tied = n, 0
+			if *n > most {
+				most, tied = *n, 0
 			}
-			if n == most {
+			if *n == most {
 				tied++
 			}
 		}

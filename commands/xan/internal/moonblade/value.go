@@ -229,7 +229,7 @@ func (b *builder) add(text string) {
 }
 
 func (b *builder) value() Value {
-	b.m.Churn(len(b.buf))
+	b.m.Alloc(len(b.buf))
 	return Text(string(b.buf))
 }
 
@@ -246,7 +246,7 @@ func joinValues(m *budget.Meter, items []Value, separator string) string {
 
 func (v Value) toJSON(m *budget.Meter) ordjson.Value {
 	m.Check()
-	m.Churn(ordjson.ContainerSize)
+	m.Alloc(ordjson.ContainerSize)
 	switch v.kind {
 	case kindNull:
 		return ordjson.Null()
@@ -273,7 +273,7 @@ func (v Value) toJSON(m *budget.Meter) ordjson.Value {
 
 func fromJSON(m *budget.Meter, v ordjson.Value) Value {
 	m.Check()
-	m.Churn(3 * valueSize)
+	m.Alloc(3 * valueSize)
 	switch v.Kind() {
 	case ordjson.KindNull:
 		return Value{}
