@@ -41,7 +41,6 @@ linters:
             - $all
             - '!**/internal/text/view/*.go'
             - '!**/commands/sqlite/engine.go'
-            - '!**/commands/js/internal/engine/*.go'
           deny:
             - {pkg: unsafe, desc: use the helpers of internal/text/view}
     forbidigo:
@@ -63,7 +62,7 @@ linters:
         path: ^commands/(internal/wasm/(cache|map_unix)|python/runtime)\.go$
       - linters: [depguard, forbidigo]
         text: *sandbox-rules
-        path: ^(commands/curl|commands/js/internal/engine|internal/conformance|internal/testing)/
+        path: ^(commands/curl|internal/conformance|internal/testing)/
 
 issues:
   max-issues-per-linter: 0

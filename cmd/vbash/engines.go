@@ -22,7 +22,7 @@ type engines struct {
 
 func (e *engines) flags() []flag {
 	return []flag{
-		{"js", "", "add js-exec, which runs JavaScript", setTrue(&e.js)},
+		{"js", "", "add node and js-exec, which run JavaScript and TypeScript", setTrue(&e.js)},
 		{"python", "", "add python3 and pip; the first use installs and compiles them", setTrue(&e.python)},
 		{"python-packages", "PATH", "give Python a wheel or a folder of pure-Python packages; repeatable", addText(&e.packages)},
 		{"wasi", "NAME=FILE", "add a WASI program as the command NAME; repeatable", addText(&e.wasi)},
@@ -41,7 +41,7 @@ func (e engines) commands(ctx context.Context) (list []commands.Command, err err
 		return nil, errors.New("--python-packages needs --python")
 	}
 	if e.js {
-		list = append(list, js.Command(js.Config{}))
+		list = append(list, js.Commands(js.Config{})...)
 	}
 	for _, pair := range e.wasi {
 		command, err := wasiCommand(ctx, pair)

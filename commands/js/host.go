@@ -2,17 +2,10 @@ package js
 
 import (
 	"bytes"
-	"cmp"
-	"crypto/hmac"
-	"crypto/md5"
-	"crypto/sha1"
-	"crypto/sha256"
-	"crypto/sha512"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
-	"hash"
+	"io/fs"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -20,6 +13,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/commands/js/internal/engine"
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/text/timefmt"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -42,8 +36,8 @@ func (h *host) funcs() map[string]engine.Func {
 		"program": func(engine.Args) (any, error) { return toJSON(h.program) },
 		"source":  func(engine.Args) (any, error) { return validText(h.Meter, []byte(h.program.source)), nil },
 		"builtin": func(a engine.Args) (any, error) {
-			source, _ := library.ReadFile("lib/" + a.String(0) + ".js") // boot.js lists the names
-			return string(source), nil
+			source, err := library.ReadFile("lib/" + a.String(0) + ".js")
+			return string(source), err
 		},
 		"exit": func(a engine.Args) (any, error) { h.Exit(a.Int(0) & 0xff); return nil, nil },
 		"now":  func(engine.Args) (any, error) { return float64(h.Now().UnixMilli()), nil },
@@ -57,6 +51,15 @@ func (h *host) funcs() map[string]engine.Func {
 		"encode":   h.encode,
 		"decode":   h.decode,
 		"digest":   digest,
+		"pbkdf2":   h.pbkdf2,
+		"scrypt":   h.scrypt,
+		"cipher":   h.cipher,
+		"compress": h.compress,
+		"expand":   h.expand,
+		"zoneAt":   zoneAt,
+		"needRoom": func(a engine.Args) (any, error) { h.Meter.Room(a.Int(0)); return nil, nil },
+		"memory":   func(engine.Args) (any, error) { return float64(h.Meter.Held()), nil },
+		"pid":      func(engine.Args) (any, error) { pid, _ := h.System.Kernel().Self(); return float64(pid), nil },
 		"tool":     h.callTool,
 		"spawn":    h.spawn,
 		"captured": h.takeCaptured,
@@ -70,6 +73,16 @@ func (h *host) funcs() map[string]engine.Func {
 func toJSON(v any) (any, error) {
 	data, err := json.Marshal(v)
 	return string(data), err
+}
+
+// zoneAt takes a zone's name and a time, and returns its offset in milliseconds and its
+// abbreviation, or nothing if there is no such zone.
+func zoneAt(a engine.Args) (any, error) {
+	if info, err := fs.Stat(timefmt.Database(), a.String(0)); err != nil || info.IsDir() {
+		return nil, nil
+	}
+	name, seconds := time.UnixMilli(int64(a.Int(1))).In(timefmt.Zone(a.String(0))).Zone()
+	return toJSON([]any{seconds * 1000, name})
 }
 
 func elapsedSince(start time.Time) engine.Func {
@@ -164,20 +177,4 @@ func validText(m *budget.Meter, data []byte) string {
 		data = data[size:]
 	}
 	return text.String()
-}
-
-// digest takes an algorithm, the data, and for an HMAC the key.
-func digest(a engine.Args) (any, error) {
-	algorithm := map[string]func() hash.Hash{
-		"md5": md5.New, "sha1": sha1.New, "sha224": sha256.New224, "sha256": sha256.New, "sha384": sha512.New384, "sha512": sha512.New,
-	}[a.String(0)]
-	if algorithm == nil {
-		return nil, errors.New("Digest method not supported: " + cmp.Or(a.String(0), "none"))
-	}
-	sum := algorithm()
-	if a[2] != nil {
-		sum = hmac.New(algorithm, a.Bytes(2))
-	}
-	sum.Write(a.Bytes(1))
-	return sum.Sum(nil), nil
 }

@@ -20,16 +20,17 @@ import (
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/commands/curl"
 	"github.com/vbash-dev/vbash/commands/js"
+	"github.com/vbash-dev/vbash/conformance"
 	"github.com/vbash-dev/vbash/internal/testing/shelltest"
 )
 
 func newSandbox(t *testing.T, cfg vbash.Config) *vbash.Sandbox {
 	t.Helper()
-	cfg.Commands = append(cfg.Commands, js.Command(js.Config{
+	cfg.Commands = append(cfg.Commands, js.Commands(js.Config{
 		Tool: func(context.Context, string, json.RawMessage) (json.RawMessage, error) {
 			return nil, errors.New("out of order")
 		},
-	}))
+	})...)
 	return shelltest.New(t, cfg)
 }
 
@@ -62,6 +63,15 @@ func TestAgainstNode(t *testing.T) {
 	}
 }
 
+func TestRecordedCases(t *testing.T) {
+	config := func() vbash.Config {
+		return vbash.Config{Commands: js.Commands(js.Config{}), Limits: vbash.Limits{Timeout: 5 * time.Minute}}
+	}
+	if err := conformance.Check(t.Context(), os.DirFS("../../fixtures/engines/node"), config); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestCommandLine(t *testing.T) {
 	for _, c := range [][2]string{
 		{`js-exec -c 'console.log(process.argv.slice(1))' a -b`, "[ 'a', '-b' ]\n"},
@@ -80,7 +90,7 @@ func TestCommandLine(t *testing.T) {
 		{`js-exec -c 'await new Promise(() => {})' 2>/dev/null; echo $?`, "13\n"},
 		{`js-exec -c 'try { tools.any() } catch (e) { console.log(e.message) }'`, "out of order\n"},
 		{`js-exec missing.js 2>&1; echo $?`, "js-exec: can't open file 'missing.js': No such file or directory\n2\n"},
-		{`js-exec a.ts 2>&1; echo $?`, "js-exec: a.ts: TypeScript is not supported\n2\n"},
+		{`echo 'const n: number = 1; console.log(n)' > a.ts; js-exec a.ts; js-exec --strip-types < a.ts`, "1\n1\n"},
 	} {
 		expect(t, vbash.Config{}, c[0], c[1])
 	}
@@ -88,19 +98,19 @@ func TestCommandLine(t *testing.T) {
 
 func TestFailuresAreLoud(t *testing.T) {
 	for code, want := range map[string]string{
-		"\nnull.x": "TypeError: cannot read property 'x' of null\n    at <anonymous> ([eval]:2:5)\n",
-		"a = ;":    "at [eval]:1:5\n",
-		"(async () => { throw new RangeError('late') })()":   "RangeError: late\n",
-		"setTimeout(() => { throw 'plain' })":                "Uncaught plain\n",
-		"await 1; throw new Error('in a module')":            "Error: in a module\n",
-		"import x from './none.js'":                          "Cannot find module './none.js'",
-		"require('http')":                                    "The module 'http' is not supported",
-		"import * as std from 'std'":                         "Cannot find module 'std'",
-		"(1).toLocaleString('de')":                           "the locale 'de' is not supported",
-		"await fetch('http://example.test')":                 "this sandbox has no network access",
-		"(function f() { f() })()":                           "stack overflow",
-		"require('child_process').execSync('exit 3')":        "Command failed: exit 3",
-		"require('child_process').spawn('ls').stdout.on('')": "spawn is not supported",
+		"\nnull.x": "TypeError: Cannot read properties of null (reading 'x')\n    at [eval]:2:",
+		"a = ;":    "at [eval]:1:",
+		"(async () => { throw new RangeError('late') })()": "RangeError: late\n",
+		"setTimeout(() => { throw 'plain' })":              "Uncaught plain\n",
+		"await 1; throw new Error('in a module')":          "Error: in a module\n",
+		"import x from './none.js'":                        "Cannot find module './none.js'",
+		"require('http')":                                  "The module 'http' is not supported",
+		"import * as std from 'std'":                       "Cannot find module 'std'",
+		"(1).toLocaleString('de')":                         "the locale 'de' is not supported",
+		"await fetch('http://example.test')":               "this sandbox has no network access",
+		"(function f() { f() })()":                         "Maximum call stack size exceeded",
+		"require('child_process').execSync('exit 3')":      "Command failed: exit 3",
+		"require('child_process').fork('a.js')":            "fork is not supported",
 	} {
 		result, err := newSandbox(t, vbash.Config{}).Run(t.Context(), []string{"js-exec", "-c", code})
 		if err != nil || result.ExitCode != 1 || !strings.Contains(result.Stderr, want) {

@@ -12,26 +12,48 @@ function fail(message = 'Failed', details) {
 }
 
 function assert(value, message) {
-  if (!value) fail(message ?? 'The expression evaluated to a falsy value');
+  if (!value) fail(message ?? 'The expression evaluated to a falsy value', { generatedMessage: !message, actual: value, expected: true, operator: '==' });
 }
 
-function compare(operator, holds, claim, sign) {
-  assert[operator] = (actual, expected, message) => {
-    if (!holds(actual, expected)) fail(message ?? `${claim}:\n\n${inspect(actual)} ${sign} ${inspect(expected)}\n`, { actual, expected, operator });
+const show = (value) => inspect(value, { compact: false, depth: 1000, sorted: true, breakLength: Infinity, maxArrayLength: Infinity });
+
+// difference marks the lines that only one side has.
+function difference(actual, expected) {
+  const [a, b] = [actual, expected].map((value) => show(value).split('\n'));
+  const primitive = Object(actual) !== actual && Object(expected) !== expected;
+  if (primitive && a.length + b.length === 2 && a[0].length + b[0].length <= 12) return `\n${a} !== ${b}\n`;
+  const same = (x, y) => x?.replace(/,$/, '') === y?.replace(/,$/, '');
+  const lines = [];
+  for (let i = 0, j = 0; i < a.length || j < b.length; ) {
+    const onlyActual = j === b.length || (i < a.length && !b.slice(j, j + 50).some((line) => same(a[i], line)));
+    const mark = same(a[i], b[j]) ? ' ' : onlyActual ? '+' : '-';
+    lines.push(`${mark} ${mark === '-' ? b[j] : a[i]}`);
+    if (mark !== '-') i++;
+    if (mark !== '+') j++;
+  }
+  return `+ actual - expected\n\n${lines.join('\n')}\n`;
+}
+
+const looselyEqual = (a, b) => a == b || Object.is(a, b);
+const unequal = (words) => (actual) => `Expected "actual" ${words}:${show(actual).length > 5 ? '\n\n' : ' '}${show(actual)}`;
+const matching = (words) => (text, pattern) => `The input ${words} the regular expression ${pattern}. Input:\n\n${inspect(text)}\n`;
+
+for (const [name, holds, explain, operator = name] of [
+  ['equal', looselyEqual, (a, b) => `${show(a)} == ${show(b)}`, '=='],
+  ['notEqual', (a, b) => !looselyEqual(a, b), (a, b) => `${show(a)} != ${show(b)}`, '!='],
+  ['strictEqual', Object.is, (a, b) => `Expected values to be strictly equal:\n${difference(a, b)}`],
+  ['notStrictEqual', (a, b) => !Object.is(a, b), unequal('to be strictly unequal to')],
+  ['deepEqual', (a, b) => equal(a, b, false), (a, b) => `Expected values to be loosely deep-equal:\n\n${show(a)}\n\nshould loosely deep-equal\n\n${show(b)}`],
+  ['notDeepEqual', (a, b) => !equal(a, b, false), unequal('not to be loosely deep-equal to')],
+  ['deepStrictEqual', (a, b) => equal(a, b, true), (a, b) => `Expected values to be strictly deep-equal:\n${difference(a, b)}`],
+  ['notDeepStrictEqual', (a, b) => !equal(a, b, true), unequal('not to be strictly deep-equal to')],
+  ['match', (text, pattern) => typeof text === 'string' && pattern.test(text), matching('did not match')],
+  ['doesNotMatch', (text, pattern) => typeof text === 'string' && !pattern.test(text), matching('was expected to not match')],
+]) {
+  assert[name] = (actual, expected, message) => {
+    if (!holds(actual, expected)) fail(message ?? explain(actual, expected), { generatedMessage: !message, actual, expected, operator });
   };
 }
-
-for (const [name, words, holds] of [
-  ['Equal', 'loosely equal', (a, b) => a == b || Object.is(a, b)],
-  ['StrictEqual', 'strictly equal', Object.is],
-  ['DeepEqual', 'loosely deep-equal', (a, b) => equal(a, b, false)],
-  ['DeepStrictEqual', 'strictly deep-equal', (a, b) => equal(a, b, true)],
-]) {
-  compare(name[0].toLowerCase() + name.slice(1), holds, `Expected values to be ${words}`, '!==');
-  compare(`not${name}`, (a, b) => !holds(a, b), `Expected values not to be ${words}`, '===');
-}
-compare('match', (text, pattern) => pattern.test(text), 'The input did not match', '!~');
-compare('doesNotMatch', (text, pattern) => !pattern.test(text), 'The input was expected not to match', '~');
 
 function expect(error, expected) {
   if (expected === undefined || typeof expected === 'string') return;
@@ -54,7 +76,7 @@ Object.assign(assert, {
     } catch (error) {
       return expect(error, expected);
     }
-    return fail('Missing expected exception.');
+    return fail('Missing expected exception.', { operator: 'throws' });
   },
   doesNotThrow: (task) => void task(),
   rejects: (task, expected) => settled(task).then(() => fail('Missing expected rejection.'), (error) => expect(error, expected)),

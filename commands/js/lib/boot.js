@@ -1,5 +1,6 @@
 // Sets up the globals, runs the program and then its timers. Every other file here is
 // compiled when it is first needed, and sees `host`, `internal`, `module` and `exports`.
+// oxlint-disable-next-line no-unused-expressions -- the engine calls this value
 (host) => {
   'use strict';
   const program = JSON.parse(host.program());
@@ -7,15 +8,14 @@
 
   // Calling what is missing would only say "not a function", so these fail by name.
   const missing = {
-    child_process: 'spawn fork',
-    crypto: 'createCipheriv createDecipheriv createSign createVerify generateKeyPairSync pbkdf2 pbkdf2Sync scrypt scryptSync',
-    fs: 'watch watchFile glob globSync opendir opendirSync chown chownSync fsyncSync ftruncateSync statfsSync',
-    os: 'cpus freemem totalmem loadavg networkInterfaces release uptime availableParallelism',
-    process: 'memoryUsage cpuUsage kill umask emitWarning',
-    url: 'parse format resolve',
-    util: 'parseArgs styleText callbackify deprecate debuglog',
+    child_process: 'fork',
+    crypto: 'createSign createVerify generateKeyPair generateKeyPairSync createPublicKey createPrivateKey',
+    fs: 'watch watchFile chown chownSync statfsSync',
+    os: 'freemem totalmem loadavg networkInterfaces uptime',
+    process: 'cpuUsage kill umask',
+    zlib: 'brotliCompress brotliCompressSync brotliDecompress brotliDecompressSync createBrotliCompress createBrotliDecompress',
   };
-  const unsupported = (name) => () => { throw new Error(`${name} is not supported by js-exec`); };
+  const unsupported = (name) => () => { throw new Error(`${name} is not supported in this sandbox`); };
 
   function internal(name) {
     if (!loaded[name]) {
@@ -31,10 +31,25 @@
   internal.wrappers = new Map(); // for each CommonJS file, the columns that were put before its first line
   internal.error = (code, message, Kind = Error) => Object.assign(new Kind(message), { code });
 
+  internal.aborted = (signal) => Object.assign(new Error('The operation was aborted', { cause: signal.reason }), { code: 'ABORT_ERR', name: 'AbortError' });
+
+  // callBack does the work at once, and tells the callback later.
+  internal.callBack = (callback, work) => {
+    if (typeof callback !== 'function') throw internal.error('ERR_INVALID_ARG_TYPE', 'The "cb" argument must be of type function', TypeError);
+    try {
+      internal('timers').setImmediate(callback, null, work());
+    } catch (error) {
+      internal('timers').setImmediate(callback, error);
+    }
+  };
+
+  // This is loaded now, since there may be no room for that on the stack when an error comes.
+  Error.prepareStackTrace = internal('errors').stackOf;
+
   // A lazy global is an ordinary property once it has been read or assigned.
-  internal.lazy = (object, name, make) => {
+  internal.lazy = (object, name, make, enumerable = false) => {
     const settle = (value) => Object.defineProperty(object, name, { value, writable: true, configurable: true })[name];
-    Object.defineProperty(object, name, { get: () => settle(make()), set: settle, configurable: true });
+    Object.defineProperty(object, name, { get: () => settle(make()), set: settle, configurable: true, enumerable });
   };
 
   const globals = {
@@ -44,16 +59,21 @@
     timers: ['setTimeout', 'setInterval', 'setImmediate', 'clearTimeout', 'clearInterval', 'clearImmediate', 'queueMicrotask'],
     clone: ['structuredClone'],
     date: ['Date'],
+    intl: ['Intl'],
+    eventtarget: ['Event', 'CustomEvent', 'EventTarget'],
   };
   internal.EngineDate = Date;
   for (const [file, names] of Object.entries(globals)) {
     for (const name of names) internal.lazy(globalThis, name, () => internal(file)[name]);
   }
-  for (const name of ['console', 'process', 'fs', 'path', 'os', 'util', 'crypto']) internal.lazy(globalThis, name, () => internal(name));
+  const inNodeFile = program.node && program.file;
+  for (const name of ['console', 'process', 'crypto', ...(inNodeFile ? [] : ['fs', 'path', 'os', 'util', 'assert', 'child_process', 'zlib'])]) {
+    internal.lazy(globalThis, name, () => internal(name));
+  }
   internal.lazy(Math, 'random', () => internal('random'));
-  internal.lazy(Number.prototype, 'toLocaleString', () => internal('locale').formatNumber);
-  internal.lazy(String.prototype, 'localeCompare', () => internal('locale').compare);
-  internal.lazy(globalThis, 'require', () => internal('modules').makeRequire(program.file || `${host.cwd()}/${program.label}`));
+  for (const kind of [Number, BigInt]) internal.lazy(kind.prototype, 'toLocaleString', () => internal('intl').formatNumber);
+  internal.lazy(String.prototype, 'localeCompare', () => internal('intl').compare);
+  if (!inNodeFile) internal.lazy(globalThis, 'require', () => internal('modules').makeRequire(program.file || `${host.cwd()}/${program.label}`));
   globalThis.global = globalThis;
   globalThis.performance = { now: () => host.elapsed() };
   delete globalThis.Atomics;
@@ -111,14 +131,20 @@
     } while (internal.ticks.length);
   }
 
+  for (const file of program.envFiles ?? []) turn(() => internal('util').loadEnvFile(file));
   if (program.bootstrap) turn(() => host.evaluate(program.bootstrap, '[bootstrap]'));
   let awaiting = false;
   turn(() => {
-    const running = internal('modules').runMain(host.source());
+    const running = internal('modules').runMain();
     awaiting = running !== undefined;
     running?.finally(() => (awaiting = false));
+    if (running) host.runJobs(); // a module is itself a job, so other jobs come before any tick
   });
-  for (let task; (task = loaded.timers?.exports.nextTask()); ) turn(task);
+  const nextTask = () => loaded.timers?.exports.nextTask();
+  for (let task = nextTask(), idle = false; task || !idle; task = nextTask()) {
+    idle = !task;
+    turn(task ?? (() => emit('beforeExit', loaded.process?.exports.exitCode ?? 0)));
+  }
   if (awaiting) host.write(2, 'Warning: Detected unsettled top-level await\n');
   internal.exit(awaiting ? 13 : undefined);
 }

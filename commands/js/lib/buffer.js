@@ -163,4 +163,4 @@ Object.assign(exports, {
   atob: (text) => recode(text, /[^A-Za-z0-9+/=\s]/, 'base64', 'latin1'),
   btoa: (text) => recode(text, /[^\0-\xff]/, 'latin1', 'base64'),
 });
-Object.defineProperty(exports, 'toArrayBuffer', { value: toArrayBuffer });
+for (const value of [toArrayBuffer, encodingOf, unfinished]) Object.defineProperty(exports, value.name, { value });

@@ -1,15 +1,23 @@
 // Children are programs of the sandbox. Each runs to its end before the call returns.
 const split = (args, ...rest) => (Array.isArray(args) ? [args, ...rest] : [[], ...(args == null && rest.length ? rest : [args, ...rest])]);
 
+const kindsOf = (stdio) => [0, 1, 2].map((fd) => {
+  const kind = (Array.isArray(stdio) ? stdio[fd] : stdio) ?? 'pipe';
+  if (kind === fd || kind.fd === fd) return 'inherit';
+  if (['pipe', 'inherit', 'ignore'].includes(kind)) return kind;
+  throw new TypeError(`This stdio[${fd}] is not supported in this sandbox: use 'pipe', 'inherit' or 'ignore'`);
+});
+
+function spawn(file, ...rest) {
+  const [args, options = {}] = split(...rest);
+  const run = (input) => spawnSync(file, args, { ...options, input: input.length ? input : undefined, encoding: undefined });
+  return new (internal('spawn').ChildProcess)(run, kindsOf(options.stdio));
+}
+
 function spawnSync(file, ...rest) {
   const [args, options = {}] = split(...rest);
   const { cwd = '.', env = process.env, input, encoding, shell, timeout, stdio } = options;
-  const kinds = [0, 1, 2].map((fd) => {
-    const kind = (Array.isArray(stdio) ? stdio[fd] : stdio) ?? 'pipe';
-    if (kind === fd || kind.fd === fd) return 'inherit';
-    if (!['pipe', 'inherit', 'ignore'].includes(kind)) throw new TypeError(`This stdio[${fd}] is not supported by js-exec: use 'pipe', 'inherit' or 'ignore'`);
-    return kind;
-  });
+  const kinds = kindsOf(stdio);
   const words = [file, ...args].map(String);
   const result = { status: null, signal: null, output: null, pid: 0, stdout: null, stderr: null };
   const fail = (code) => Object.assign(result, { error: Object.assign(new Error(`spawnSync ${file} ${code}`), { code, syscall: `spawnSync ${file}`, path: file }) });
@@ -49,15 +57,21 @@ function execFileSync(file, ...rest) {
 function execFile(file, ...rest) {
   const callback = typeof rest.at(-1) === 'function' ? rest.pop() : () => {};
   const [args, options] = split(...rest);
-  const result = spawnSync(file, args, { encoding: 'utf8', ...options });
-  const error = failure([file, ...args], result);
-  if (error) error.code ??= result.status;
-  setImmediate(callback, error, result.stdout ?? '', result.stderr ?? '');
+  const run = (input) => {
+    const result = spawnSync(file, args, { encoding: 'utf8', ...options, input });
+    const error = failure([file, ...args], result);
+    if (error) error.code ??= result.status;
+    setImmediate(callback, error, result.stdout ?? '', result.stderr ?? '');
+    return result;
+  };
+  const child = new (internal('spawn').ChildProcess)(run, kindsOf()).on('error', () => {}); // the callback is told
+  for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8');
+  return child;
 }
 
 function exec(command, ...rest) {
   const callback = typeof rest.at(-1) === 'function' ? [rest.pop()] : [];
-  execFile(command, [], { shell: true, ...rest[0] }, ...callback);
+  return execFile(command, [], { shell: true, ...rest[0] }, ...callback);
 }
 
 for (const start of [exec, execFile]) {
@@ -67,6 +81,6 @@ for (const start of [exec, execFile]) {
 }
 
 Object.assign(exports, {
-  spawnSync, exec, execFile, execFileSync,
+  spawn, spawnSync, exec, execFile, execFileSync,
   execSync: (command, options) => execFileSync(command, [], { shell: true, ...options }),
 });

@@ -13,11 +13,12 @@ function print(fd, args) {
 function table(data, columns) {
   if (Object(data) !== data) return print(1, [data]);
   const show = (value) => internal('inspect').inspect(value, { depth: 0, breakLength: Infinity });
-  const entries = data instanceof Map ? [...data] : Object.entries(data instanceof Set ? [...data] : data);
+  const iterates = data instanceof Map || data instanceof Set;
+  const entries = Object.entries(iterates ? [...data].map((item) => (data instanceof Map ? { Key: item[0], Values: item[1] } : { Values: item })) : data);
   const isRecord = ([, row]) => Object(row) === row;
   columns ??= [...new Set(entries.filter(isRecord).flatMap(([, row]) => Object.keys(row)))];
   const loose = !entries.every(isRecord);
-  const rows = [['(index)', ...columns, ...(loose ? ['Values'] : [])], ...entries.map(([key, row]) => [
+  const rows = [[iterates ? '(iteration index)' : '(index)', ...columns, ...(loose ? ['Values'] : [])], ...entries.map(([key, row]) => [
     String(key),
     ...columns.map((name) => (Object(row) === row && Object.hasOwn(row, name) ? show(row[name]) : '')),
     ...(loose ? [Object(row) === row ? '' : show(row)] : []),

@@ -58,20 +58,18 @@ function timeText(date) {
   return `${toUTCString.call(shifted(date)).split(' ')[4]} GMT${zone}${east ? '' : ' (Coordinated Universal Time)'}`;
 }
 
-const localeDay = (date) => `${date.getMonth() + 1}/${date.getDate()}/${date.getFullYear()}`;
-const localeTime = (date) => `${date.getHours() % 12 || 12}${timeText(date).slice(2, 8)} ${date.getHours() < 12 ? 'AM' : 'PM'}`;
+const inLocale = (parts) => (date, locale, options) => internal('dateformat').format(date, locale, options, parts);
 
 for (const [name, format] of Object.entries({
   toDateString: dayText,
   toTimeString: timeText,
   toString: (date) => `${dayText(date)} ${timeText(date)}`,
-  toLocaleDateString: localeDay,
-  toLocaleTimeString: localeTime,
-  toLocaleString: (date) => `${localeDay(date)}, ${localeTime(date)}`,
+  toLocaleDateString: inLocale('date'),
+  toLocaleTimeString: inLocale('time'),
+  toLocaleString: inLocale('all'),
 })) {
-  define(proto, name, function (locale, options) {
-    if (name.startsWith('toLocale')) internal('locale').check(name, locale, options, []);
-    return Number.isNaN(getTime.call(this)) ? 'Invalid Date' : format(this);
+  define(proto, name, function (...args) {
+    return Number.isNaN(getTime.call(this)) ? 'Invalid Date' : format(this, ...args);
   });
 }
 

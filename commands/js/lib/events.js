@@ -18,7 +18,12 @@ function add(emitter, name, listener, once, first) {
 
 const methods = {
   on(name, listener) { return add(this, name, listener, false, false); },
-  once(name, listener) { return add(this, name, listener, true, false); },
+  once(name, listener) {
+    this.on(name, listener); // a stream watches for this call
+    listenersOf(this).get(name).at(-1).once = true;
+    return this;
+  },
+  prependOnceListener(name, listener) { return add(this, name, listener, true, true); },
   prependListener(name, listener) { return add(this, name, listener, false, true); },
   off(name, listener) {
     const all = listenersOf(this).get(name) ?? [];
@@ -33,7 +38,9 @@ const methods = {
   },
   emit(name, ...args) {
     const all = listenersOf(this).get(name) ?? [];
-    if (name === 'error' && !all.length) throw args[0];
+    if (name === 'error' && !all.length) {
+      throw args[0] instanceof Error ? args[0] : internal.error('ERR_UNHANDLED_ERROR', `Unhandled error. (${internal('inspect').inspect(args[0])})`);
+    }
     for (const { listener, once } of all) {
       if (once) this.off(name, listener);
       listener.apply(this, args);
@@ -41,9 +48,10 @@ const methods = {
     return all.length > 0;
   },
   listeners(name) { return (listenersOf(this).get(name) ?? []).map((entry) => entry.listener); },
-  listenerCount(name) { return this.listeners(name).length; },
+  listenerCount(name) { return listenersOf(this).get(name)?.length ?? 0; },
   eventNames() { return [...listenersOf(this).keys()].filter((name) => this.listenerCount(name)); },
-  setMaxListeners() { return this; }, // there is no warning to turn off
+  getMaxListeners() { return this._maxListeners ?? EventEmitter.defaultMaxListeners; },
+  setMaxListeners(count) { return Object.assign(this, { _maxListeners: count }); }, // there is no warning to go with it
 };
 Object.assign(EventEmitter.prototype, methods, { addListener: methods.on, removeListener: methods.off });
 
@@ -52,4 +60,18 @@ EventEmitter.once = (emitter, name) => new Promise((resolve, reject) => {
   emitter.once(name, (...args) => resolve(args));
   if (name !== 'error') emitter.once('error', reject);
 });
+EventEmitter.defaultMaxListeners = 10;
+EventEmitter.on = (emitter, name, options) => iterate(emitter, name, options, (...args) => args);
+Object.defineProperty(EventEmitter, 'iterate', { value: iterate });
+
+// iterate listens from now on, and gives what pick makes of each event.
+function iterate(emitter, name, { close = [], signal } = {}, pick) {
+  const events = new (internal('stream').Readable)({ objectMode: true, read() {}, signal });
+  const listener = (...args) => events.push({ value: pick(...args) });
+  emitter.on(name, listener).on('error', (error) => events.destroy(error));
+  for (const last of close) emitter.once(last, () => events.push(null));
+  events.on('error', () => {}).on('close', () => emitter.off(name, listener)); // the loop throws the error
+  return (async function* values() { for await (const { value } of events) yield value; })();
+}
+
 module.exports = EventEmitter;

@@ -53,7 +53,7 @@ class Body {
   async bytes() { return new Uint8Array(await this.arrayBuffer()); }
   async text() { return host.decode(await this.arrayBuffer()).replace(/^\uFEFF/, ''); }
   async json() { return JSON.parse(await this.text()); }
-  get body() { throw new TypeError('Streams are not supported by js-exec: use text(), json() or arrayBuffer()'); }
+  get body() { throw new TypeError('Streams are not supported in this sandbox: use text(), json() or arrayBuffer()'); }
 }
 
 class Request extends Body {

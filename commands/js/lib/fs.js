@@ -45,6 +45,7 @@ class Stats extends Entry {
   get mtime() { return new Date(this.mtimeMs); }
   get ctime() { return new Date(this.ctimeMs); }
   get birthtime() { return this.ctime; }
+  get birthtimeMs() { return this.ctimeMs; }
 }
 
 function statsOf(text) {
@@ -109,7 +110,15 @@ const operations = {
     withFile(file, flag, mode, (fd) => attempt('write', [], () => host.write(fd, bytes)));
   },
   appendFile: (file, data, options) => fs.writeFileSync(file, data, { flag: 'a', ...optionsOf(options) }),
-  truncate: (file, size = 0) => withFile(file, 'r+', undefined, (fd) => attempt('ftruncate', [], () => host.truncate(fd, size))),
+  truncate: (file, size = 0) => withFile(file, 'r+', undefined, (fd) => fs.ftruncateSync(fd, size)),
+  ftruncate: (fd, size = 0) => attempt('ftruncate', [], () => host.truncate(fd, size)),
+  fsync: (fd) => void fs.fstatSync(fd), // no write is deferred
+  glob: (...args) => internal('glob').find(...args),
+  opendir(dir, options) {
+    const entries = fs.readdirSync(dir, { ...options, withFileTypes: true });
+    const readSync = () => entries.shift() ?? null;
+    return { path: dir, readSync, read: async () => readSync(), closeSync() {}, async close() {}, async *[Symbol.asyncIterator]() { yield* entries; } };
+  },
   stat: (name, options) => stat('stat', name, options),
   lstat: (name, options) => stat('lstat', name, options),
   fstat: (fd) => statsOf(attempt('fstat', [], () => host.stat(fd))),
@@ -173,27 +182,25 @@ const operations = {
   utimes: (name, read, written) => call('utime', host.setattrs, [name], undefined, milliseconds(read), milliseconds(written)),
 };
 
+const onDescriptors = ['close', 'read', 'write', 'fstat', 'ftruncate', 'fsync'];
+
 // All three forms do the work at once. They differ in how they tell the result.
-fs.promises = { open: internal.unsupported('fs.promises.open') };
+fs.promises = {};
 for (const [name, operation] of Object.entries(operations)) {
   fs[`${name}Sync`] = operation;
-  if (!['open', 'close', 'read', 'write', 'fstat'].includes(name)) fs.promises[name] = async (...args) => operation(...args);
-  fs[name] = (...args) => {
-    const callback = args.pop();
-    if (typeof callback !== 'function') throw internal.error('ERR_INVALID_ARG_TYPE', 'The "cb" argument must be of type function', TypeError);
-    try {
-      setImmediate(callback, null, operation(...args));
-    } catch (error) {
-      setImmediate(callback, error);
-    }
+  fs[name] = (...args) => internal.callBack(args.pop(), () => operation(...args));
+  if (!onDescriptors.includes(name)) fs.promises[name] = (...args) => new Promise((resolve, reject) => {
+    fs[name](...args, (error, value) => (error ? reject(error) : resolve(value)));
+  });
+}
+for (const name of ['read', 'write']) {
+  fs[name] = (fd, data, ...rest) => {
+    const callback = rest.pop();
+    internal.callBack((error, count) => callback(error, count, data), () => operations[name](fd, data, ...rest));
   };
 }
-
-function whole(method, options) {
-  const partial = ['start', 'end', 'fd'].find((name) => options?.[name] !== undefined);
-  if (partial) throw new Error(`${method}: the option '${partial}' is not supported by js-exec`);
-  return optionsOf(options);
-}
+fs.promises.open = async (...args) => new (internal('filehandle'))(fs.openSync(...args));
+fs.promises.glob = async function* glob(...args) { yield* fs.globSync(...args); };
 
 Object.assign(fs, {
   Stats,
@@ -207,6 +214,6 @@ Object.assign(fs, {
     }
   },
   readFileBuffer: (name) => fs.readFileSync(name).buffer,
-  createReadStream: (name, options) => new (internal('streams').Reader)(() => fs.openSync(name), whole('createReadStream', options).encoding),
-  createWriteStream: (name, options) => new (internal('streams').Writer)(fs.openSync(name, whole('createWriteStream', options).flags ?? 'w')),
+  createReadStream: (name, options) => new (internal('filestreams').ReadStream)(name, optionsOf(options)),
+  createWriteStream: (name, options) => new (internal('filestreams').WriteStream)(name, optionsOf(options)),
 });

@@ -12,17 +12,16 @@ const plural = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 const isList = (value) => Array.isArray(value) || (ArrayBuffer.isView(value) && !(value instanceof DataView));
 
 function className(value) {
+  if (/Generator$| Iterator$/.test(value[Symbol.toStringTag])) return 'Object';
   for (let object = Object.getPrototypeOf(value); object; object = Object.getPrototypeOf(object)) {
     if (Object.hasOwn(object, 'constructor') && object.constructor?.name) return object.constructor.name;
   }
   return null;
 }
 
-// The frames of our own library would only distract.
 function errorText(error) {
   const name = error.name === 'Error' ? className(error) ?? 'Error' : error.name;
-  const frames = String(error.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line) && !/node:|\(native\)/.test(line))
-    .map((line) => line.replace(/([^ (]+):1:(\d+)/, (_, file, column) => `${file}:1:${column - (internal.wrappers.get(file) ?? 0)}`));
+  const frames = String(error.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line));
   const head = error.message ? `${name}: ${error.message}` : String(name);
   return frames.length ? [head, ...frames.slice(0, 10)].join('\n') : `[${head}]`;
 }
@@ -70,9 +69,21 @@ class Printer {
       const shown = value[custom](this.depth - level, {}, inspect);
       if (shown !== value) return typeof shown === 'string' ? shown.replaceAll('\n', `\n${'  '.repeat(level)}`) : this.show(shown, level);
     }
+    if (/^(Map|Set) Iterator$/.test(value[Symbol.toStringTag])) return this.showIterator(value, level);
+    if (value instanceof ArrayBuffer) return `ArrayBuffer { [Uint8Contents]: <${Buffer.from(value)[custom]().slice(8)}, byteLength: ${value.byteLength} }`;
     if (!this.open.includes(value)) return this.showObject(value, level);
     if (!this.circular.includes(value)) this.circular.push(value);
     return `[Circular *${this.circular.indexOf(value) + 1}]`;
+  }
+
+  // An iterator cannot be looked into, so it is read, and then made to give the same again.
+  showIterator(iterator, level) {
+    const items = [...iterator];
+    const again = items.values();
+    Object.defineProperty(iterator, 'next', { value: () => again.next(), configurable: true });
+    const pairs = items.length && items.every((item) => Array.isArray(item) && item.length === 2);
+    const label = `[${iterator[Symbol.toStringTag].replace('Iterator', pairs ? 'Entries' : '$&')}]`;
+    return `${label} {${this.show(items, level).slice(1, -1) || '  '}}`;
   }
 
   // label is what stands before the braces, and whether it can stand without them.
@@ -94,7 +105,7 @@ class Printer {
     let [label, alone] = this.label(value, name, level);
     const [left, right] = isList(value) ? '[]' : '{}';
     const keys = this.keys(value);
-    const opaque = value instanceof Promise ? '<state unknown>' : value instanceof WeakMap || value instanceof WeakSet ? '<items unknown>' : '';
+    const opaque = value instanceof Promise ? this.state(value, level + 1) : value instanceof WeakMap || value instanceof WeakSet ? '<items unknown>' : '';
     const size = isList(value) ? value.length : value instanceof Map || value instanceof Set ? value.size : 0;
     if (!keys.length && !size && !opaque) return alone ? label : `${label} ${left}${right}`.trimStart();
     if (level > this.depth) return `[${name ?? 'Object: null prototype'}]`;
@@ -121,6 +132,11 @@ class Printer {
     }
     const newline = `\n${'  '.repeat(level)}`;
     return `${start}${newline}  ${lines.join(`,${newline}  `)}${newline}${right}`;
+  }
+
+  state(promise, level) {
+    const state = host.promiseState(promise);
+    return state ? `${state === 2 ? '<rejected> ' : ''}${this.show(host.promiseResult(promise), level)}` : '<pending>';
   }
 
   keys(value) {

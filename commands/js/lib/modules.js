@@ -2,65 +2,58 @@
 const builtins = {
   __proto__: null,
   'assert/strict': () => internal('assert').strict,
-  'fs/promises': () => internal('fs').promises,
-  'timers/promises': () => internal('timers').promises,
   'path/posix': () => internal('path'),
+  'stream/consumers': () => internal('pipeline').consumers,
+  'util/types': () => internal('util').types,
   perf_hooks: () => ({ performance }),
-  module: () => ({ createRequire: (from) => makeRequire(internal('url').toPath(from)) }),
+  tty: () => ({ isatty: () => false }),
+  module: () => ({ createRequire: (from) => makeRequire(internal('url').toPath(from)), builtinModules: Object.keys(builtins) }),
 };
-for (const name of 'assert buffer child_process console crypto events fs os path process readline timers url util'.split(' ')) {
-  builtins[name] = () => internal(name);
-}
-const unsupported = /^(node:|(cluster|dgram|dns|https?|http2|net|querystring|stream|string_decoder|tls|tty|v8|vm|worker_threads|zlib)($|\/))/;
+const plain = 'assert buffer child_process console crypto events fs os path process querystring readline stream string_decoder timers url util zlib';
+for (const name of plain.split(' ')) builtins[name] = () => internal(name);
+for (const name of ['fs', 'readline', 'stream', 'timers']) builtins[`${name}/promises`] = () => internal(name).promises;
+const builtin = (name) => (name === 'node:test' ? () => internal('test') : builtins[name.replace(/^node:/, '')]);
+const unsupported = /^(node:|(async_hooks|cluster|dgram|dns|https?|http2|net|repl|stream|tls|v8|vm|worker_threads)($|\/))/;
+
+const { program } = internal;
 const cache = { __proto__: null };
 let main;
 
 const dirname = (file) => file.slice(0, file.lastIndexOf('/')) || '/';
-const read = (file) => internal('fs').readFileSync(file, 'utf8');
-const tidy = (source) => source.replace(/^\uFEFF/, '').replace(/^#!/, '//');
+const absolute = (file) => (file.startsWith('/') ? file : `${host.cwd()}/${file}`);
+const read = (file) => prepare(internal('fs').readFileSync(file, 'utf8'), file);
 
-function existingFile(name) {
-  try {
-    return (JSON.parse(host.stat(name, true)).mode & 0o170000) === 0o100000 ? host.realpath(name) : undefined;
-  } catch {
-    return undefined;
-  }
+function prepare(text, file, typed = /\.[cm]?ts$/.test(file)) {
+  if (/\.[jt]sx$/.test(file)) throw internal.error('ERR_UNKNOWN_FILE_EXTENSION', `${file}: JSX is not supported`);
+  const source = text.replace(/^\uFEFF/, '').replace(/^#!/, '//');
+  return typed ? internal('typescript').strip(source, file) : source;
 }
 
-function findFile(name) {
-  const asFile = (base) => ['', '.js', '.json', '/index.js', '/index.json'].map((end) => existingFile(base + end)).find(Boolean);
-  const manifest = !existingFile(name) && existingFile(`${name}/package.json`);
-  return (manifest && asFile(`${name}/${JSON.parse(read(manifest)).main}`)) || asFile(name);
-}
-
-function resolve(from, name, code = 'MODULE_NOT_FOUND') {
-  const bare = name.replace(/^node:/, '');
-  if (builtins[bare]) return `node:${bare}`;
-  if (name.startsWith('file:')) name = internal('url').toPath(name);
-  let dir = from.startsWith('/') ? dirname(from) : host.cwd();
-  let found;
-  if (/^(\/|\.\.?(\/|$))/.test(name)) {
-    found = findFile(name.startsWith('/') ? name : `${dir}/${name}`);
-  } else {
-    while (!(found = findFile(`${dir}/node_modules/${name}`)) && dir !== '/') dir = dirname(dir);
-  }
-  if (/\.[cm]?ts$/.test(found)) throw internal.error('ERR_UNKNOWN_FILE_EXTENSION', `${found}: TypeScript is not supported`);
+function resolve(from, name, condition) {
+  if (builtin(name)) return name.replace(/^(node:)?/, 'node:');
+  const found = internal('packages').find(absolute(from), name.startsWith('file:') ? internal('url').toPath(name) : name, condition);
   if (found) return found;
-  if (unsupported.test(name)) throw internal.error('ERR_UNKNOWN_BUILTIN_MODULE', `The module '${name}' is not supported by js-exec`);
-  throw internal.error(code, `Cannot find module '${name}'`);
+  if (unsupported.test(name)) throw internal.error('ERR_UNKNOWN_BUILTIN_MODULE', `The module '${name}' is not supported in this sandbox`);
+  throw internal.error(condition === 'import' ? 'ERR_MODULE_NOT_FOUND' : 'MODULE_NOT_FOUND', `Cannot find module '${name}'`);
 }
 
-const moduleSyntax = /^\s*(import\s*[\w{*'"]|export\s)|\bimport\.meta\b|\bawait\b/m;
+// kindOf says what a file's name or package makes it, if they do.
+function kindOf(file) {
+  if (/\.[cm][jt]s$/.test(file)) return file.at(-3) === 'm' ? 'module' : 'commonjs';
+  return program.node && file.startsWith('/') ? internal('packages').scopeOf(file).manifest.type : undefined;
+}
+
+const moduleSyntax = /(^|[;}])\s*(import\s*[\w{*'"]|export[\s{*])|\bimport\.meta\b|\bawait\b/m;
 
 // asCommonJS returns the function that is the module, or nothing if it is an ES module.
-function asCommonJS(source, file) {
-  if (file.endsWith('.mjs')) return undefined;
+function asCommonJS(source, file, kind = kindOf(file)) {
+  if (kind === 'module') return undefined;
   const wrapper = '(function (exports, require, module, __filename, __dirname) {';
   internal.wrappers.set(file, wrapper.length);
   try {
     return host.evaluate(`${wrapper}${source}\n})`, file);
   } catch (error) {
-    if (file.endsWith('.cjs') || !moduleSyntax.test(source)) throw error;
+    if (kind === 'commonjs' || !moduleSyntax.test(source)) throw error;
     internal.wrappers.delete(file);
     return undefined;
   }
@@ -78,28 +71,29 @@ function run(module, body) {
   return module.exports;
 }
 
-const newModule = (file) => (cache[file] = { id: file, filename: file, exports: {}, loaded: false });
+const newModule = (file) => (cache[file] = { id: file, path: dirname(file), exports: {}, filename: file, loaded: false });
 
 function requireResolved(file) {
-  if (file.startsWith('node:')) return builtins[file.slice(5)]();
+  if (file.startsWith('node:')) return builtin(file)();
   if (cache[file]) return cache[file].exports;
-  const source = tidy(read(file));
+  const source = read(file);
   const body = file.endsWith('.json') ? (_, __, module) => (module.exports = JSON.parse(source)) : asCommonJS(source, file);
   if (!body) throw internal.error('ERR_REQUIRE_ESM', `require() of ES Module ${file} not supported. Use import instead.`);
   return run(newModule(file), body);
 }
 
 function makeRequire(from) {
-  return Object.assign((name) => requireResolved(resolve(from, name)), { resolve: (name) => resolve(from, name), cache, main });
+  const find = (name) => resolve(from, name, 'require');
+  return Object.assign((name) => requireResolved(find(name)), { resolve: find, cache, main });
 }
 
 exports.makeRequire = makeRequire;
-exports.resolve = (from, name) => resolve(from, name, 'ERR_MODULE_NOT_FOUND');
+exports.resolve = (from, name) => resolve(from, name, 'import');
 
 // What is not an ES module is imported through one that is made up for it.
 exports.load = (file) => {
   if (file.startsWith('/') && !file.endsWith('.json')) {
-    const source = tidy(read(file));
+    const source = read(file);
     if (!asCommonJS(source, file)) return source;
   }
   const value = requireResolved(file);
@@ -110,20 +104,33 @@ exports.load = (file) => {
 };
 
 exports.describe = (file, meta) => {
-  const path = file.startsWith('/') ? file : `${host.cwd()}/${file}`;
-  Object.assign(meta, { url: `file://${encodeURI(path)}`, filename: path, dirname: dirname(path) });
+  const path = absolute(file);
+  const url = (name) => (name.startsWith('/') ? `file://${encodeURI(name)}` : name);
+  Object.assign(meta, { dirname: dirname(path), filename: path, resolve: (name) => url(resolve(path, name, 'import')), url: url(path) });
   Object.defineProperty(meta, 'require', { value: requireResolved });
 };
 
+function mainSource() {
+  if (program.node && program.file) {
+    const file = resolve(program.file, program.file, 'require');
+    return [file, read(file)];
+  }
+  const name = program.file || program.label;
+  return [name, prepare(host.source(), name, program.typescript || undefined)];
+}
+
 // runMain returns a promise if the program is an ES module.
-exports.runMain = (source) => {
-  const { file, label, print, module } = internal.program;
-  const name = file || label;
-  source = tidy(source);
-  if (print) return void console.log(host.evaluate(source, name));
-  const body = !module && asCommonJS(source, name);
-  if (!body) return host.compile(source, name)();
-  main = newModule(file || `${host.cwd()}/${label}`);
-  run(main, body);
+exports.runMain = () => {
+  for (const name of program.preload ?? []) makeRequire(absolute(program.label))(name);
+  if (program.test) return void internal('testfiles').run(program.argv.slice(1));
+  const [name, source] = mainSource();
+  if (program.print) return void console.log(host.evaluate(source, name));
+  const body = asCommonJS(source, name, program.kind || undefined);
+  const start = body ? undefined : host.compile(source, name);
+  if (program.check) return undefined;
+  if (start) return start();
+  const module = newModule(absolute(name));
+  if (program.file || !program.node) main = Object.assign(module, { id: '.' });
+  run(module, body);
   return undefined;
 };

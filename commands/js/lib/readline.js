@@ -1,24 +1,26 @@
 class Interface extends internal('events') {
-  #input; #output; #iterating;
-  #decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+  #decoder = new (internal('string_decoder').StringDecoder)();
   #partial = '';
   #answers = [];
-  #closed = false;
+  #prompt;
+  closed = false;
 
-  constructor(input, output) {
+  constructor(options, output) {
     super();
-    [this.#input, this.#output] = [input, output];
-    input.on('data', (chunk) => this.#split(chunk).forEach((line) => this.#deliver(line)));
-    input.on('end', () => {
-      if (this.#partial && !this.#iterating) this.#deliver(this.#partial);
+    this.input = options.input ?? options;
+    this.output = options.output ?? output;
+    this.#prompt = options.prompt ?? '> ';
+    this.input.on('error', (error) => this.emit('error', error));
+    this.input.on('data', (chunk) => {
+      const lines = (this.#partial + this.#decoder.write(chunk)).split(/\r\n|\n|\r(?!$)/);
+      this.#partial = lines.pop();
+      for (const line of lines) this.#deliver(line);
+    });
+    this.input.on('end', () => {
+      if (this.#partial) this.emit('line', this.#partial.replace(/\r$/, ''));
       this.close();
     });
-  }
-
-  #split(chunk) {
-    const lines = (this.#partial + (typeof chunk === 'string' ? chunk : this.#decoder.decode(chunk, { stream: true }))).split(/\r\n|\n|\r(?!$)/);
-    this.#partial = lines.pop();
-    return lines;
+    this.input.resume();
   }
 
   #deliver(line) {
@@ -26,26 +28,35 @@ class Interface extends internal('events') {
     else this.emit('line', line);
   }
 
-  question(prompt, answer) {
-    this.#output?.write(prompt);
-    this.#answers.push(answer);
+  question(prompt, ...rest) {
+    if (this.closed) throw internal.error('ERR_USE_AFTER_CLOSE', 'readline was closed');
+    this.output?.write(prompt);
+    this.#answers.push(rest.at(-1));
   }
 
+  setPrompt(prompt) { this.#prompt = prompt; }
+  prompt() { this.output?.write(this.#prompt); }
+  pause() { return this.input.pause() && this; }
+  resume() { return this.input.resume() && this; }
+
   close() {
-    if (this.#closed) return;
-    this.#closed = true;
-    this.#input.pause();
+    if (this.closed) return;
+    this.closed = true;
+    this.pause();
     this.emit('close');
   }
 
-  async *[Symbol.asyncIterator]() {
-    this.#iterating = true;
-    this.#input.pause();
-    for await (const chunk of this.#input) yield* this.#split(chunk);
-    if (this.#partial) yield this.#partial.replace(/\r$/, '');
-    this.close();
+  [Symbol.asyncIterator]() {
+    return internal('events').iterate(this, 'line', { close: ['close'] }, (line) => line);
   }
 }
 
-exports.Interface = Interface;
-exports.createInterface = (options, output) => new Interface(options.input ?? options, options.output ?? output);
+class PromisingInterface extends Interface {
+  question(prompt) { return new Promise((resolve) => super.question(prompt, resolve)); }
+}
+
+Object.assign(exports, {
+  Interface,
+  createInterface: (...args) => new Interface(...args),
+  promises: { Interface: PromisingInterface, createInterface: (...args) => new PromisingInterface(...args) },
+});

@@ -58,7 +58,14 @@ exports.setImmediate = (callback, ...args) => start(callback, args, 0, false);
 exports.clearTimeout = exports.clearInterval = exports.clearImmediate = (timer) => void active.get(Number(timer))?.close();
 exports.queueMicrotask = (callback) => void Promise.resolve().then(() => callback());
 exports.promises = {
-  setTimeout: (delay, value) => new Promise((resolve) => exports.setTimeout(resolve, delay, value)),
+  setTimeout: (delay, value, { signal } = {}) => new Promise((resolve, reject) => {
+    if (signal?.aborted) throw internal.aborted(signal);
+    const timer = exports.setTimeout(resolve, delay, value);
+    signal?.addEventListener('abort', () => reject(internal.aborted(signal), timer.close()));
+  }),
+  async *setInterval(delay, value, options) {
+    for (;;) yield exports.promises.setTimeout(delay, value, options);
+  },
   setImmediate: (value) => new Promise((resolve) => exports.setImmediate(resolve, value)),
 };
 

@@ -180,5 +180,26 @@ function fileURLToPath(url) {
 }
 
 const pathToFileURL = (path) => new URL(`file://${escape(internal('path').resolve(path).replaceAll('%', '%25'), 'path')}`);
-Object.assign(exports, { URL, URLSearchParams, fileURLToPath, pathToFileURL });
+
+// parseLegacy is the older interface, which also takes a URL that is only a path.
+function parseLegacy(text, parsesQuery) {
+  const whole = URL.canParse(text) ? new URL(text) : {};
+  const [, pathname, search = null, hash = null] = /^([^?#]*)(\?[^#]*)?(#.*)?$/s.exec(whole.href ? whole.pathname + whole.search + whole.hash : text);
+  const { protocol = null, host = null, hostname = null, port, username, password, href = text } = whole;
+  const auth = username ? unescape(password ? `${username}:${password}` : username) : null;
+  const query = parsesQuery ? internal('querystring').parse(search?.slice(1)) : search?.slice(1) ?? null;
+  return { protocol, slashes: host ? true : null, auth, host, port: port || null, hostname, hash, search, query, pathname, path: pathname + (search ?? ''), href };
+}
+
+function format(url) {
+  if (typeof url === 'string' || url instanceof URL) return String(url);
+  const host = url.host ?? [url.hostname, url.port].filter(Boolean).join(':');
+  const search = url.search ?? internal('querystring').stringify(url.query);
+  const marked = (mark, part) => (part && !part.startsWith(mark) ? mark + part : part ?? '');
+  const start = (url.protocol?.replace(/:?$/, ':') ?? '') + (host && `//${url.auth ? `${url.auth}@` : ''}${host}`);
+  return start + marked(host ? '/' : '', url.pathname) + marked('?', search) + marked('#', url.hash);
+}
+
+const resolve = (from, to) => new URL(to, new URL(from, 'relative://')).href.replace(/^relative:\/\//, '');
+Object.assign(exports, { URL, URLSearchParams, fileURLToPath, pathToFileURL, parse: parseLegacy, format, resolve });
 Object.defineProperty(exports, 'toPath', { value: (name) => (String(name).startsWith('/') ? name : fileURLToPath(name)) });

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/commands/js"
 	"github.com/vbash-dev/vbash/commands/python"
@@ -15,13 +16,21 @@ func HasPython() bool { return os.Getenv("VBASH_PYODIDE") != "" }
 
 // enginesFor returns the languages that a script names, since each takes time to load.
 func enginesFor(script string) (list []commands.Command, err error) {
-	if strings.Contains(script, "js-exec") {
-		list = append(list, js.Command(js.Config{}))
+	ctx := context.Background()
+	if strings.Contains(script, "js-exec") || strings.Contains(script, "node ") {
+		list = js.Commands(js.Config{})
+		// The engine loads on first use, which must not count as a part of the script's time.
+		sandbox, err := vbash.New(vbash.Config{Commands: list})
+		if err != nil {
+			return nil, err
+		}
+		if _, err := sandbox.Exec(ctx, "node -e ''"); err != nil {
+			return nil, err
+		}
 	}
 	if !strings.Contains(script, "python3") || !HasPython() {
 		return list, nil
 	}
-	ctx := context.Background()
 	var cfg python.Config
 	if cfg.Runtime, err = python.Install(ctx, nil); err != nil {
 		return nil, err

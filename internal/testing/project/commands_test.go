@@ -29,7 +29,7 @@ The shell's builtins are listed by ` + "`help`" + `. This page is generated: run
 // optIn lists the commands that a host has to register.
 func optIn() []commands.Command {
 	network, _ := curl.Commands(curl.Config{}) // with no rules there is no error
-	return append(network, js.Command(js.Config{}), sqlite.Command())
+	return slices.Concat(network, js.Commands(js.Config{}), []commands.Command{sqlite.Command()})
 }
 
 // manual is a command and its --help.

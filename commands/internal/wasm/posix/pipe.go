@@ -115,6 +115,7 @@ func (p *Process) Await(timeout time.Duration, done func() bool) bool {
 	}
 	timer := time.NewTimer(timeout)
 	defer timer.Stop()
+	defer func(since time.Time) { p.waited += time.Since(since) }(time.Now())
 	for {
 		select {
 		case <-timer.C:

@@ -37,6 +37,7 @@ type Process struct {
 	ctx         context.Context
 	fs          vfs.FS
 	started     time.Time
+	waited      time.Duration
 	stderr      io.Writer
 	descriptors []*File
 	listed      int           // how many entries of directories are charged

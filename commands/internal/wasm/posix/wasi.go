@@ -74,14 +74,16 @@ func random(p *Process, a *wasm.Args) error {
 	return nil
 }
 
-// Clock reads a clock in nanoseconds. The first is the sandbox's, and the other three,
-// which are monotonic and the time used, all count from the guest's start.
+// Clock reads a clock in nanoseconds: the sandbox's, the monotonic one, or either of two for the
+// time used, which is taken to be all that was not spent in [Process.Await].
 func (p *Process) Clock(id int) (int64, error) {
 	switch id {
 	case 0:
 		return p.System.Now().UnixNano(), nil
-	case 1, 2, 3:
+	case 1:
 		return int64(p.Elapsed()), nil
+	case 2, 3:
+		return int64(p.Elapsed() - p.waited), nil
 	}
 	return 0, EINVAL
 }

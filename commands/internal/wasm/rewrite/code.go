@@ -33,6 +33,10 @@ func (w *rewriter) rewriteCode() {
 	if w.imported+bodies.count != len(w.functions) {
 		refuse("a function has no code")
 	}
+	for _, h := range w.Helpers {
+		signatures.add(code{}.index(w.typeOf(h.Params, h.Results)))
+		bodies.add(code{}.sized(h.Body))
+	}
 	if w.looseCall != 0 {
 		signatures.add(code{}.index(w.typeOf("iiii", "i")))
 		bodies.add(code{}.sized(w.looseCallBody()))

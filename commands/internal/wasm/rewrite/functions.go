@@ -59,8 +59,9 @@ func (w *rewriter) rewriteImports() {
 	w.each(functionSection, func(r *reader) {
 		w.functions = append(w.functions, function{r.index(), len(w.functions) + additions})
 	})
+	w.firstHelper = len(w.functions) + additions
 	if loose >= 0 {
-		w.looseCall = len(w.functions) + additions
+		w.looseCall = w.firstHelper + len(w.Helpers)
 		w.functions[loose].index = w.looseCall
 	}
 	w.addImports()

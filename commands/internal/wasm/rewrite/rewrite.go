@@ -35,6 +35,8 @@ type Options struct {
 	Replace []string
 	// Callbacks are imports from [Host] that are given function pointers.
 	Callbacks []Callback
+	// Helpers are functions that are added to the module, and given pointers.
+	Helpers []Helper
 	// LooseCall names an import (pointer, a, b, c) that calls a function pointer with
 	// as many of the arguments as it takes. The rewrite supplies it.
 	LooseCall string
@@ -53,13 +55,19 @@ type Callback struct {
 	Params, Results string
 }
 
+// Helper is a function that is called too often to be a [Callback]. It must not loop or call.
+type Helper struct {
+	Callback
+	Body []byte // in the binary format, from its locals to its end
+}
+
 // Module is a rewritten module.
 type Module struct {
 	Binary []byte
 	// Data is what the memory must hold at first. It is taken out of the module, so
 	// that a guest which starts from a saved memory does not pay for it.
 	Data []Segment
-	// Addresses has the exported constants and the pointers to the callbacks.
+	// Addresses has the exported constants and the pointers to the callbacks and helpers.
 	Addresses map[string]uint32
 	Variables int // how many [Variable] exports there are
 	Pages     int // the first size of the memory
@@ -87,7 +95,7 @@ type rewriter struct {
 	pointers  map[int]int // the old index of the function at each place in the first table
 
 	// These are new indices.
-	tick, looseCall                  int
+	tick, firstHelper, looseCall     int
 	fuel, depth, depthLimit, scratch int
 }
 

@@ -108,7 +108,8 @@ func (w *rewriter) rewriteTables() (free int) {
 			most = least + tableSlack
 		}
 		if tables.count == 0 {
-			free, least, most = least, least+len(w.Callbacks), most+len(w.Callbacks)
+			added := len(w.Callbacks) + len(w.Helpers)
+			free, least, most = least, least+added, most+added
 		}
 		w.TableSize += most
 		if w.TableSize > maxTableEntries {
@@ -124,9 +125,16 @@ func (w *rewriter) rewriteElements() {
 	var elements list
 	w.each(elementSection, func(r *reader) { elements.add(w.element(r)) })
 	free := w.rewriteTables()
+	add := func(name string, function int) {
+		w.Addresses[name] = uint32(free)
+		elements.add(code{0}.constant(int32(free)).op(opEnd, 1).index(function))
+		free++
+	}
 	for i, c := range w.Callbacks {
-		w.Addresses[c.Name] = uint32(free + i)
-		elements.add(code{0}.constant(int32(free+i)).op(opEnd, 1).index(w.tick + 1 + i))
+		add(c.Name, w.tick+1+i)
+	}
+	for i, h := range w.Helpers {
+		add(h.Name, w.firstHelper+i)
 	}
 	w.sections[elementSection] = elements.encode()
 }

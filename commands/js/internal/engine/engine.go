@@ -1,11 +1,7 @@
-// Package engine runs JavaScript on QuickJS, under a run's budget.
+// Package engine runs JavaScript on QuickJS, as a WebAssembly guest under a run's budget.
 //
-// It binds modernc.org/libquickjs itself, because the wrapper in modernc.org/quickjs
-// cannot charge the heap to a budget, stop a built-in such as indexOf in mid-loop,
-// or tell of a rejected promise that nobody handled.
-//
-// Each run has a heap of its own, which is unmapped whole at the end. So a stop is
-// a plain panic through the engine, and nothing has to be unwound in order.
+// Each run has a memory of its own, which is dropped whole at the end. So a stop is a
+// plain panic through the engine, and nothing has to be unwound in order.
 package engine
 
 // Func is a Go function that JavaScript calls. It returns nil, a bool, a float64, a

@@ -1,43 +1,44 @@
-//go:build (linux || darwin || freebsd || windows) && (amd64 || arm64)
-
 package engine
 
 import (
+	"bytes"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
-	"unsafe"
-
-	lib "modernc.org/libquickjs"
+	"unicode/utf8"
 )
 
-// value is a JavaScript value. The engine counts references to it, and one that is
-// never freed lasts until the run ends.
-type value = lib.TJSValue
+// value is a JavaScript value: a tag, and then a number or an address. The engine counts
+// references to it, and one that is never freed lasts until the run ends.
+type value uint64
 
-const valueSize = int(unsafe.Sizeof(value{}))
+const (
+	tagString    = -7
+	tagRope      = -6
+	tagObject    = -1
+	tagInt       = 0
+	tagBool      = 1
+	tagUndefined = 3
+	tagException = 6
+	// A tag outside these is the top half of a float.
+	firstTag, lastTag = -9, 7
 
-var (
-	undefined = value{Ftag: lib.EJS_TAG_UNDEFINED}
-	exception = value{Ftag: lib.EJS_TAG_EXCEPTION}
+	undefined value = tagUndefined << 32
+	exception value = tagException << 32
 )
 
-func isException(v value) bool { return v.Ftag == lib.EJS_TAG_EXCEPTION }
-
-func pointer(v value) uintptr { return uintptr(v.Fu.Fuint641) }
+func (v value) tag() int32        { return int32(v >> 32) }
+func (v value) pointer() uint32   { return uint32(v) }
+func (v value) isException() bool { return v.tag() == tagException }
 
 func boolean(b bool) value {
-	v := value{Ftag: lib.EJS_TAG_BOOL}
 	if b {
-		v.Fu.Fuint641 = 1
+		return tagBool<<32 | 1
 	}
-	return v
+	return tagBool << 32
 }
 
-func bytesAt(address uintptr, n int) []byte { return unsafe.Slice(at[byte](address), n) }
-
-func (m *vm) free(v value) { lib.XFreeValue(m.tls, m.ctx, v) }
+func (m *vm) free(v value) { m.js("JS_FreeValue", uint64(v)) }
 
 func (m *vm) newValue(from any) value {
 	switch from := from.(type) {
@@ -46,81 +47,89 @@ func (m *vm) newValue(from any) value {
 	case bool:
 		return boolean(from)
 	case float64:
-		v := value{Ftag: lib.EJS_TAG_FLOAT64}
-		v.Fu.Fuint641 = math.Float64bits(from)
-		return v
+		return m.js("JS_NewNumber", math.Float64bits(from))
 	case string:
-		text := m.heap.cString(from)
-		v := lib.XJS_NewStringLen(m.tls, m.ctx, text, lib.Tsize_t(len(from)))
-		m.heap.free(text)
+		text := m.NewCString(from)
+		v := m.js("JS_NewStringLen", uint64(text), uint64(len(from)))
+		m.Call32("free", text)
 		return v
 	case []byte:
-		data := m.heap.cString(unsafe.String(unsafe.SliceData(from), len(from)))
-		v := lib.XJS_NewArrayBufferCopy(m.tls, m.ctx, data, lib.Tsize_t(len(from)))
-		m.heap.free(data)
+		v := m.js("JS_NewArrayBufferCopy", 0, uint64(len(from))) // with no source, it is zeros
+		if !v.isException() {
+			copy(m.bufferOf(v), from)
+		}
 		return v
 	}
 	panic(fmt.Sprintf("engine: a %T cannot go to JavaScript", from))
 }
 
+// bufferOf returns a view of an ArrayBuffer, or nil for another object.
+func (m *vm) bufferOf(v value) []byte {
+	data := m.js("JS_GetArrayBuffer", uint64(m.scratch), uint64(v)).pointer()
+	if data == 0 {
+		m.free(m.js("JS_GetException"))
+		return nil
+	}
+	return m.Bytes(data, m.Uint32(m.scratch))
+}
+
 // export copies a value out of the engine, and charges the size that it returns.
 func (m *vm) export(v value) (exported any, size int) {
-	switch v.Ftag {
-	case lib.EJS_TAG_BOOL:
-		return int32(v.Fu.Fuint641) != 0, 0
-	case lib.EJS_TAG_INT:
-		return float64(int32(v.Fu.Fuint641)), 0
-	case lib.EJS_TAG_FLOAT64:
-		return math.Float64frombits(v.Fu.Fuint641), 0
-	case lib.EJS_TAG_STRING, lib.EJS_TAG_STRING_ROPE:
+	switch tag := v.tag(); {
+	case tag == tagBool:
+		return uint32(v) != 0, 0
+	case tag == tagInt:
+		return float64(int32(v)), 0
+	case tag < firstTag || tag > lastTag:
+		m.js("JS_ToFloat64", uint64(m.scratch), uint64(v))
+		return math.Float64frombits(m.Uint64(m.scratch)), 0
+	case tag == tagString || tag == tagRope:
 		text := m.text(v)
 		m.meter.Alloc(len(text))
 		return text, len(text)
-	case lib.EJS_TAG_OBJECT:
-		length := m.tls.Alloc(8)
-		defer m.tls.Free(8)
-		if data := lib.XJS_GetArrayBuffer(m.tls, m.ctx, length, v); data != 0 {
-			size = *at[int](length)
-			m.meter.Alloc(size)
-			return slices.Clone(bytesAt(data, size)), size
+	case tag == tagObject:
+		if data := m.bufferOf(v); data != nil {
+			m.meter.Alloc(len(data))
+			return bytes.Clone(data), len(data)
 		}
-		m.free(lib.XJS_GetException(m.tls, m.ctx))
 	}
 	return nil, 0
 }
 
 // text is String(v), with U+FFFD for half a surrogate pair.
 func (m *vm) text(v value) string {
-	length := m.tls.Alloc(8)
-	defer m.tls.Free(8)
-	data := lib.XJS_ToCStringLen2(m.tls, m.ctx, length, v, 0)
+	data := m.js("JS_ToCStringLen2", uint64(m.scratch), uint64(v), 0).pointer()
 	if data == 0 {
-		m.free(lib.XJS_GetException(m.tls, m.ctx))
+		m.free(m.js("JS_GetException"))
 		return ""
 	}
-	m.meter.Room(*at[int](length))
-	text := string(bytesAt(data, *at[int](length)))
-	lib.XJS_FreeCString(m.tls, m.ctx, data)
-	return strings.ToValidUTF8(text, "\uFFFD")
+	view := m.Bytes(data, m.Uint32(m.scratch))
+	m.meter.Room(len(view))
+	text := string(view)
+	m.js("JS_FreeCString", uint64(data))
+	return strings.ToValidUTF8(text, string(utf8.RuneError))
 }
 
 func (m *vm) get(object value, name string) value {
-	key := m.heap.cString(name)
-	v := lib.XJS_GetPropertyStr(m.tls, m.ctx, object, key)
-	m.heap.free(key)
+	key := m.NewCString(name)
+	v := m.js("JS_GetPropertyStr", uint64(object), uint64(key))
+	m.Call32("free", key)
 	return v
 }
 
 // set takes over the reference to v.
 func (m *vm) set(object value, name string, v value) {
-	key := m.heap.cString(name)
-	lib.XJS_SetPropertyStr(m.tls, m.ctx, object, key, v)
-	m.heap.free(key)
+	key := m.NewCString(name)
+	m.js("JS_SetPropertyStr", uint64(object), uint64(key), uint64(v))
+	m.Call32("free", key)
 }
 
 func (m *vm) call(f value, args ...value) value {
-	argv := m.tls.Alloc(len(args) * valueSize)
-	defer m.tls.Free(len(args) * valueSize)
-	copy(unsafe.Slice(at[value](argv), len(args)), args)
-	return lib.XJS_Call(m.tls, m.ctx, f, undefined, int32(len(args)), argv)
+	argv := m.Malloc(8 * len(args))
+	for i, arg := range args {
+		m.PutUint64(argv+8*uint32(i), uint64(arg))
+	}
+	result := m.js("JS_Call", uint64(f), uint64(undefined), uint64(len(args)), uint64(argv))
+	m.Call32("free", argv)
+	return result
 }

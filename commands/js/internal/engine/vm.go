@@ -1,29 +1,24 @@
-//go:build (linux || darwin || freebsd || windows) && (amd64 || arm64)
-
 package engine
 
 import (
-	"context"
 	"errors"
-	"runtime/debug"
-	"unsafe"
+	"time"
 
-	"modernc.org/libc"
-	lib "modernc.org/libquickjs"
-
+	"github.com/vbash-dev/vbash/commands/internal/wasm"
 	"github.com/vbash-dev/vbash/internal/budget"
 )
 
 // vm is one run of the engine. It belongs to one goroutine.
 type vm struct {
+	*wasm.Guest
+	program *wasm.Program[*vm]
 	meter   *budget.Meter
-	heap    heap
-	tls     *libc.TLS
-	rt, ctx uintptr
-	host    value
+	now     func() time.Time
 
-	callbacks []any                      // keeps what the engine points to from being collected
-	stack     struct{ depth, bytes int } // as last measured
+	runtime, context uint64
+	scratch          uint32 // room for what a C function returns through a pointer
+	host             value
+	natives          []func(args []value) value
 }
 
 // Run evaluates boot, a function expression, and calls it with an object that holds
@@ -32,6 +27,8 @@ type vm struct {
 //	evaluate(source, name)   run a script, and return its value
 //	compile(source, name)    parse a module, and return a function that runs it
 //	runJobs()                run promise reactions until none is left
+//	promiseState(promise)    0 if it is pending, 1 if fulfilled and 2 if rejected
+//	promiseResult(promise)   its value or reason
 //
 // boot sets the hooks that the engine calls on the same object:
 //
@@ -40,124 +37,109 @@ type vm struct {
 //	describe(name, meta)     fill in its import.meta
 //	rejected(promise, reason, handled)
 //
-// The error is an exception that boot let through. A panic in one of funcs, and the
-// meter's, goes on to the caller.
-func Run(meter *budget.Meter, boot string, funcs map[string]Func) error {
-	m := &vm{meter: meter, heap: heap{meter: meter, live: map[uintptr]int{}}, tls: libc.NewTLS()}
-	defer m.tls.Close()
-	defer m.heap.close()
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer context.AfterFunc(meter.Context(), m.heap.revoke)()
-	defer func() {
-		if r := recover(); r != nil {
-			if _, fault := r.(interface{ Addr() uintptr }); fault {
-				meter.Check() // a stop, by way of revoke
-			}
-			panic(r)
+// The error is an exception that boot let through, or a trap. A panic in one of funcs,
+// and the meter's, goes on to the caller.
+func Run(meter *budget.Meter, now func() time.Time, boot string, funcs map[string]Func) error {
+	program, err := load(meter)
+	if err != nil {
+		return err
+	}
+	m := &vm{program: program, meter: meter, now: now}
+	var thrown error
+	_, err = wasm.Run(func() int {
+		m.Guest = program.Start(meter, m, nil)
+		defer m.Close()
+		m.start()
+		m.defineAll(funcs)
+		result := m.eval(boot, "node:boot", evalScript)
+		if !result.isException() {
+			result = m.call(result, m.host)
 		}
-	}()
-	m.start()
-	for name, f := range funcs {
-		m.define(name, m.bind(f))
-	}
-	m.define("evaluate", func(args []value) value { return m.eval(m.text(args[0]), m.text(args[1]), lib.MJS_EVAL_TYPE_GLOBAL) })
-	m.define("compile", m.compile)
-	m.define("runJobs", m.runJobs)
-	result := m.eval(boot, "node:boot", lib.MJS_EVAL_TYPE_GLOBAL)
-	if !isException(result) {
-		result = m.call(result, m.host)
-	}
-	if isException(result) {
-		return errors.New(m.text(lib.XJS_GetException(m.tls, m.ctx)))
-	}
-	return nil
+		if result.isException() {
+			thrown = errors.New(m.text(m.js("JS_GetException")))
+		}
+		return 0
+	})
+	return errors.Join(err, thrown)
 }
 
-// callback returns f as the transpiled C code takes a function pointer.
-func callback[F any](m *vm, f F) uintptr {
-	m.callbacks = append(m.callbacks, f)
-	return *(*uintptr)(unsafe.Pointer(&f))
+// js calls a function of QuickJS whose first argument is the context.
+func (m *vm) js(name string, args ...uint64) value {
+	all := wasm.Args{m.context}
+	return value(m.Call(name, all[:1+copy(all[1:], args)]...))
 }
-
-// at returns the engine's memory at an address, which is outside Go's heap.
-func at[T any](address uintptr) *T { return *(**T)(unsafe.Pointer(&address)) }
 
 func (m *vm) start() {
-	allocator := m.heap.allocate(int(unsafe.Sizeof(lib.TJSMallocFunctions{})))
-	// The engine collects cycles when the size in its state has grown enough.
-	report := func(state, block uintptr) uintptr {
-		at[lib.TJSMallocState](state).Fmalloc_size = lib.Tsize_t(m.heap.size)
-		return block
-	}
-	*at[lib.TJSMallocFunctions](allocator) = lib.TJSMallocFunctions{
-		Fjs_malloc: callback(m, func(_ *libc.TLS, state uintptr, size lib.Tsize_t) uintptr {
-			return report(state, m.heap.allocate(int(size)))
-		}),
-		Fjs_free: callback(m, func(_ *libc.TLS, state, block uintptr) {
-			m.heap.free(block)
-			report(state, 0)
-		}),
-		Fjs_realloc: callback(m, func(_ *libc.TLS, state, block uintptr, size lib.Tsize_t) uintptr {
-			return report(state, m.heap.resize(block, int(size)))
-		}),
-		Fjs_malloc_usable_size: callback(m, func(_ *libc.TLS, block uintptr) lib.Tsize_t { return lib.Tsize_t(m.heap.live[block]) }),
-	}
-	m.rt = lib.XJS_NewRuntime2(m.tls, allocator, 0)
-	lib.XJS_SetMaxStackSize(m.tls, m.rt, lib.MaxStackSlots)
-	m.ctx = lib.XJS_NewContext(m.tls, m.rt)
-	m.host = lib.XJS_NewObject(m.tls, m.ctx)
-	lib.XJS_SetInterruptHandler(m.tls, m.rt, callback(m, m.poll), 0)
-	lib.XJS_SetModuleLoaderFunc(m.tls, m.rt, callback(m, m.resolveModule), callback(m, m.loadModule), 0)
-	lib.XJS_SetHostPromiseRejectionTracker(m.tls, m.rt, callback(m, func(_ *libc.TLS, _ uintptr, promise, reason value, handled int32, _ uintptr) {
-		m.free(m.hook("rejected", promise, reason, boolean(handled != 0)))
-	}), 0)
+	callback := func(name string) uint64 { return uint64(m.program.Address(name)) }
+	m.Call("_initialize")
+	m.scratch = m.Malloc(8)
+	// A runtime starts with its allocator, whose fifth function gives the size of a block.
+	allocator := m.Call32("JS_NewRuntime")
+	m.PutUint32(allocator+16, m.program.Address(blockSizeHelper))
+	m.runtime = uint64(m.Call32("JS_NewRuntime2", allocator, 0))
+	m.Call("JS_SetPromiseHook", m.runtime, callback(keepPromiseHelper), 0)
+	m.makeStack()
+	m.context = uint64(m.Call32("JS_NewContext", uint32(m.runtime)))
+	m.host = m.js("JS_NewObject")
+	m.Call("JS_SetModuleLoaderFunc", m.runtime, callback(resolveCallback), callback(loadCallback), 0)
+	m.Call("JS_SetHostPromiseRejectionTracker", m.runtime, callback(rejectedCallback), 0)
 }
 
-// pollEvery is how many calls and jumps make a step.
-const pollEvery = 64
-
-func (m *vm) poll(*libc.TLS, uintptr, uintptr) int32 {
-	at[lib.TJSContext](m.ctx).Finterrupt_counter = pollEvery
-	m.meter.Step()
-	if depth := m.tls.StackSlots(); depth > m.stack.depth+pollEvery || depth < m.stack.depth-pollEvery {
-		bytes := depth*goFrameSize + m.frameBytes()
-		m.meter.Free(m.stack.bytes)
-		m.meter.Alloc(bytes)
-		m.stack.depth, m.stack.bytes = depth, bytes
+// makeStack gives QuickJS a deeper stack than it is built with, and has it throw when that
+// or the native stack is used up. Its WASI build has the check but never sets the limit,
+// which is kept two fields after the size.
+func (m *vm) makeStack() {
+	const size, spare, marker = 2560 << 10, 512 << 10, 0x5eed5eed // spare is more than a large frame
+	stack := m.Malloc(size)
+	m.SetStackPointer((stack + size) &^ 15)
+	m.Call("JS_SetMaxStackSize", m.runtime, marker)
+	field := uint32(m.runtime)
+	for m.Uint32(field) != marker {
+		field += 4
 	}
-	return 0
-}
-
-// goFrameSize is about what a call in JavaScript takes of the goroutine's stack.
-const goFrameSize = 3 << 10
-
-// frameBytes adds up the variables of the calls in progress, which are not in the heap.
-func (m *vm) frameBytes() (total int) {
-	for p := at[lib.TJSRuntime](m.rt).Fcurrent_stack_frame; p != 0; p = at[lib.TJSStackFrame](p).Fprev_frame {
-		frame := at[lib.TJSStackFrame](p)
-		slots := int(frame.Farg_count)
-		if f := frame.Fcur_func; f.Ftag == lib.EJS_TAG_OBJECT && at[lib.TJSObject](pointer(f)).Fclass_id == lib.EJS_CLASS_BYTECODE_FUNCTION {
-			code := at[lib.TJSFunctionBytecode](*(*uintptr)(unsafe.Pointer(&at[lib.TJSObject](pointer(f)).Fu)))
-			slots += int(code.Fvar_count) + int(code.Fstack_size) + int(code.Fvar_ref_count)
+	m.OnDeepStack = func(deep bool) {
+		limit := stack + spare
+		if deep {
+			limit = stack + size
 		}
-		total += slots * valueSize
+		m.PutUint32(field+8, limit)
 	}
-	return total
+	m.OnDeepStack(false)
+}
+
+func (m *vm) defineAll(funcs map[string]Func) {
+	natives := map[string]func([]value) value{
+		"evaluate":      func(args []value) value { return m.eval(m.text(args[0]), m.text(args[1]), evalScript) },
+		"compile":       m.compile,
+		"runJobs":       m.runJobs,
+		"promiseState":  func(args []value) value { return value(uint32(m.js("JS_PromiseState", uint64(args[0])))) },
+		"promiseResult": func(args []value) value { return m.js("JS_PromiseResult", uint64(args[0])) },
+	}
+	for name, f := range funcs {
+		natives[name] = m.bind(f)
+	}
+	for name, f := range natives {
+		m.set(m.host, name, m.function(f))
+	}
 }
 
 // maxArgs is how many arguments a native function sees. Missing ones are undefined.
-const maxArgs = 6
+const maxArgs = 8
 
-func (m *vm) define(name string, f func(args []value) value) {
-	m.set(m.host, name, m.function(f))
+// function makes a function that tells callNative which of natives it is.
+func (m *vm) function(f func(args []value) value) value {
+	const withNumber, most = 1, 1<<15 - 1
+	m.meter.Nest(len(m.natives), most)
+	m.natives = append(m.natives, f)
+	return m.js("JS_NewCFunction2", uint64(m.program.Address(nativeCallback)), 0, maxArgs, withNumber, uint64(len(m.natives)-1))
 }
 
-func (m *vm) function(f func(args []value) value) value {
-	native := callback(m, func(_ *libc.TLS, _ uintptr, _ value, _ int32, argv uintptr) value {
-		m.meter.Check()
-		return f(at[[maxArgs]value](argv)[:])
-	})
-	return lib.XJS_NewCFunction2(m.tls, m.ctx, native, 0, maxArgs, lib.EJS_CFUNC_generic, 0)
+func (m *vm) callNative(a *wasm.Args) int64 {
+	args := make([]value, maxArgs)
+	for i := range args {
+		args[i] = value(m.Uint64(a.Uint(3) + 8*uint32(i)))
+	}
+	return int64(m.natives[a.Uint(4)](args))
 }
 
 func (m *vm) bind(f Func) func([]value) value {
@@ -168,33 +150,38 @@ func (m *vm) bind(f Func) func([]value) value {
 			args[i], size = m.export(v)
 			copied += size
 		}
-		defer m.meter.Free(copied)
 		result, err := f(args)
+		m.meter.Free(copied)
 		if err != nil {
-			thrown := lib.XJS_NewError(m.tls, m.ctx)
+			thrown := m.js("JS_NewError")
 			m.set(thrown, "message", m.newValue(err.Error()))
-			return lib.XJS_Throw(m.tls, m.ctx, thrown)
+			return m.js("JS_Throw", uint64(thrown))
 		}
 		return m.newValue(result)
 	}
 }
 
-func (m *vm) eval(source, name string, flags int32) value {
-	text, file := m.heap.cString(source), m.heap.cString(name)
-	result := lib.XJS_Eval(m.tls, m.ctx, text, lib.Tsize_t(len(source)), file, flags)
-	m.heap.free(text)
-	m.heap.free(file)
+// The flags of JS_Eval.
+const (
+	evalScript  = 0
+	evalModule  = 1
+	compileOnly = 1 << 5
+)
+
+func (m *vm) eval(source, name string, flags uint64) value {
+	text, file := m.NewCString(source), m.NewCString(name)
+	result := m.js("JS_Eval", uint64(text), uint64(len(source)), uint64(file), flags)
+	m.Call32("free", text)
+	m.Call32("free", file)
 	return result
 }
 
 func (m *vm) runJobs([]value) value {
-	context := m.heap.allocate(8)
-	for status := int32(1); ; status = lib.XJS_ExecutePendingJob(m.tls, m.rt, context) {
-		if m.meter.Check(); status <= 0 {
-			m.heap.free(context)
-			if status < 0 {
-				return exception
-			}
+	for {
+		switch status := int32(m.Call32("JS_ExecutePendingJob", uint32(m.runtime), m.scratch)); {
+		case status < 0:
+			return exception
+		case status == 0:
 			return undefined
 		}
 	}
@@ -207,52 +194,60 @@ func (m *vm) hook(name string, args ...value) value {
 	return result
 }
 
+func (m *vm) trackRejection(a *wasm.Args) int64 {
+	m.free(m.hook("rejected", value(a[1]), value(a[2]), boolean(a.Uint(3)&1 != 0)))
+	return 0
+}
+
 func (m *vm) compile(args []value) value {
 	module := m.compileModule(m.text(args[0]), m.text(args[1]))
-	if isException(module) {
+	if module.isException() {
 		return module
 	}
 	return m.function(func([]value) value {
-		if lib.XJS_ResolveModule(m.tls, m.ctx, module) < 0 {
+		if int32(m.js("JS_ResolveModule", uint64(module))) < 0 {
 			return exception
 		}
-		return lib.XJS_EvalFunction(m.tls, m.ctx, lib.XDupValue(m.tls, m.ctx, module))
+		return m.js("JS_EvalFunction", uint64(m.js("JS_DupValue", uint64(module))))
 	})
 }
 
 func (m *vm) compileModule(source, name string) value {
-	module := m.eval(source, name, lib.MJS_EVAL_TYPE_MODULE|lib.MJS_EVAL_FLAG_COMPILE_ONLY)
-	if isException(module) {
+	module := m.eval(source, name, evalModule|compileOnly)
+	if module.isException() {
 		return module
 	}
-	if described := m.hook("describe", m.newValue(name), lib.XJS_GetImportMeta(m.tls, m.ctx, pointer(module))); isException(described) {
+	described := m.hook("describe", m.newValue(name), m.js("JS_GetImportMeta", uint64(module.pointer())))
+	if described.isException() {
 		return described
 	}
 	return module
 }
 
-func (m *vm) resolveModule(_ *libc.TLS, _, base, name, _ uintptr) uintptr {
-	resolved := m.hook("resolve", m.newValue(libc.GoString(base)), m.newValue(libc.GoString(name)))
-	if isException(resolved) {
+func (m *vm) resolveModule(a *wasm.Args) int64 {
+	resolved := m.hook("resolve", m.newValue(m.CString(a.Uint(1))), m.newValue(m.CString(a.Uint(2))))
+	if resolved.isException() {
 		return 0
 	}
-	text := m.heap.cString(m.text(resolved))
-	owned := lib.Xjs_strdup(m.tls, m.ctx, text)
-	m.heap.free(text)
-	return owned
+	text := m.NewCString(m.text(resolved))
+	owned := m.js("js_strdup", uint64(text))
+	m.Call32("free", text)
+	return int64(owned.pointer())
 }
 
-func (m *vm) loadModule(_ *libc.TLS, _, cName, _ uintptr) uintptr {
-	// Each import of a chain goes deeper into the Go stack, with no check by the engine.
-	m.meter.Nest(m.tls.StackSlots(), lib.MaxStackSlots)
-	name := libc.GoString(cName)
+func (m *vm) loadModule(a *wasm.Args) int64 {
+	name := m.CString(a.Uint(1))
 	source := m.hook("load", m.newValue(name))
-	if isException(source) {
+	if source.isException() {
 		return 0
 	}
-	module := m.compileModule(m.text(source), name)
-	if m.free(source); isException(module) {
+	text := m.text(source)
+	m.free(source)
+	m.meter.Alloc(len(text)) // it is held while the module's own imports load
+	module := m.compileModule(text, name)
+	m.meter.Free(len(text))
+	if module.isException() {
 		return 0
 	}
-	return pointer(module)
+	return int64(module.pointer())
 }

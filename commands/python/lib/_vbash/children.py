@@ -37,10 +37,9 @@ def _execute_child(
     sys.audit("subprocess.Popen", args[0], args, cwd, env)
     if cwd is not None:
         os.scandir(cwd).close()  # so that the error names the folder
-    entries = None if env is None else [os.fsencode(name) + b"=" + os.fsencode(env[name]) for name in env]
     streams = [own if fd == -1 else fd for own, fd in enumerate([pipes[0], pipes[3], pipes[5]])]
     try:
-        self.pid = system.spawn(args, entries, cwd or "", streams)
+        self.pid = system.spawn(args, env, cwd or "", streams)
     except OSError as error:
         raise OSError(error.errno, error.strerror, args[0]) from None
     self._child_created = True

@@ -11,7 +11,7 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from typing import IO, NoReturn
 
     type Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
@@ -39,14 +39,15 @@ def ask(*fields: Path | int) -> int:
 
 def spawn(
     args: Sequence[Path],
-    env: Iterable[bytes] | None = None,
+    env: Mapping[Path, Path] | None = None,
     cwd: Path = "",
     streams: Sequence[int] = (0, 1, 2),
 ) -> int:
     """Start a program of the sandbox, and return its process id."""
-    if env is None:
-        env = [name + b"=" + value for name, value in os.environb.items()]
-    return ask("spawn", *streams, cwd, len(args), *args, *env)
+    variables = os.environb if env is None else {os.fsencode(name): os.fsencode(env[name]) for name in env}
+    if any(b"=" in name for name in variables):
+        raise ValueError("illegal environment variable name")
+    return ask("spawn", *streams, cwd, len(args), *args, *(name + b"=" + value for name, value in variables.items()))
 
 
 def waitpid(pid: int, options: int, /) -> tuple[int, int]:
@@ -62,8 +63,9 @@ def system(command: Path) -> int:
 
 def execve(path: Path, argv: Sequence[Path], env: Mapping[Path, Path] | None = None) -> NoReturn:
     """Run a program and end with its status, which is as near to replacing this one as can be."""
-    entries = None if env is None else [os.fsencode(name) + b"=" + os.fsencode(env[name]) for name in env]
-    status = waitpid(spawn([os.path.abspath(path), *argv[1:]], entries), 0)[1]
+    if not argv or not argv[0]:
+        raise ValueError("execv() arg 2 must not be empty")
+    status = waitpid(spawn([os.path.abspath(path), *argv[1:]], env), 0)[1]
     os._exit(status >> 8)
 
 

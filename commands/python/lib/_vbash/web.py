@@ -15,10 +15,11 @@ _TIMED_OUT = 28  # curl's status
 
 
 class _Exchange:
-    """Stands for a socket: it keeps a request until the response is asked for."""
+    """Stands for a socket: it keeps a request until that is complete."""
 
     def __init__(self, origin: str, timeout: object) -> None:
         self._origin, self._timeout, self._sent = origin, timeout, bytearray()
+        self._response = io.BytesIO()
 
     def sendall(self, data: bytes) -> None:
         self._sent += data
@@ -30,13 +31,18 @@ class _Exchange:
         self._sent.clear()
 
     def makefile(self, mode: str) -> io.BufferedReader[io.BytesIO]:
+        if self._sent:
+            self.complete()
+        return io.BufferedReader(self._response)
+
+    def complete(self) -> None:
         head, _, body = bytes(self._sent).partition(b"\r\n\r\n")
         self._sent.clear()
         line, *fields = head.decode("latin-1").split("\r\n")
         method, target, _ = line.split(" ")
         if any(field.lower() == "transfer-encoding: chunked" for field in fields):
             body = _unchunked(body)
-        return io.BufferedReader(io.BytesIO(_fetch(self._options(method, target, fields, body), body)))
+        self._response = io.BytesIO(_fetch(self._options(method, target, fields, body), body))
 
     def _options(self, method: str, target: str, fields: list[str], body: bytes) -> list[str]:
         options = ["--url", self._origin + target if target.startswith("/") else target]
@@ -91,4 +97,13 @@ def _connect(connection: Any) -> None:
 
 
 def amend(module: dict[str, Any]) -> None:
+    send = module["HTTPConnection"].request
+
+    def request(connection: Any, *args: Any, **keywords: Any) -> None:
+        send(connection, *args, **keywords)
+        if isinstance(connection.sock, _Exchange):
+            connection.sock.complete()  # urllib expects a failure to connect here, and makes it a URLError
+
+    module["HTTPConnection"].request = request
+    module["HTTPResponse"].fp = None  # it is closed even if it could not be made
     module["HTTPConnection"].connect = module["HTTPSConnection"].connect = _connect
