@@ -143,7 +143,7 @@ func (f *filler) continues(line fmtLine, lines int) bool {
 }
 
 func (f *filler) start(line fmtLine) {
-	f.lead, f.firstIndent, f.lastLength = line.lead, line.indent, 0
+	f.lead, f.firstIndent = line.lead, line.indent
 	switch {
 	case f.split || f.crown || !f.tagged:
 		f.otherIndent = line.indent

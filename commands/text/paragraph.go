@@ -1,27 +1,24 @@
 package text
 
 import (
-	"math"
+	"iter"
+	"slices"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
 )
 
-// word is a word of a paragraph, and the best way to set all from it on.
+// word is a word of a paragraph.
 type word struct {
 	length, gap int
 	opens       bool // starts with a bracket or a quote
 	punct       bool // ends in punctuation
 	period      bool // ends as a sentence might
 	final       bool // does end a sentence
-
-	cost       int64
-	next       int // the word that starts the next line
-	lineLength int
 }
 
-// paragraph breaks words into the lines that cost least in all, in the manner
-// of Knuth and Plass. The weights are those that give GNU fmt's breaks.
+// paragraph breaks words into lines. Every line that fits has a penalty, and the
+// lines printed are the way from the first word to the last that has the least in all.
 type paragraph struct {
 	c           *tool.Call
 	width, goal int
@@ -29,50 +26,46 @@ type paragraph struct {
 	tabs        bool // the input had tabs, so the output does
 
 	lead, firstIndent, otherIndent int
-	lastLength                     int // of the line printed last, if a part is out already
 	words                          []word
 	text                           []byte
 }
 
-// A longer paragraph is set in parts, which bounds the time and the memory.
+// The penalties, at the values that give the breaks that GNU fmt prints.
 const (
-	paragraphWords = 998
-	paragraphBytes = 5000
+	perLine           = 4900
+	offGoal           = 100    // for the square of a line's distance from the goal
+	ragged            = 50     // and of that from the next line's length
+	afterSentence     = -2500  // for a break there
+	afterAbbreviation = 360000 // a period that ends no sentence
+	atPunctuation     = -1600  // after a comma or the like, or before a bracket
+	loneFirstWord     = 40000  // of a sentence, left at the end of a line; less for a longer word
+	loneLastWord      = 22500  // of a sentence, carried to the next
+)
+
+// Only so much of a paragraph is held. The sizes are where GNU fmt's breaks show a seam.
+const (
+	heldWords = 998
+	heldBytes = 5000
 )
 
 func (p *paragraph) add(w word, text []byte) {
-	for len(p.words) > 0 && (len(p.words) == paragraphWords || len(p.text)+len(text) > paragraphBytes) {
-		p.printPart()
+	if len(p.words) == heldWords || len(p.words) > 0 && len(p.text)+len(text) > heldBytes {
+		p.print(true)
 	}
 	p.words, p.text = append(p.words, w), budget.Append(p.c.Meter, p.text, text)
 }
 
-// printPart prints up to a cheap break, a late one by preference.
-func (p *paragraph) printPart() {
-	p.plan()
-	split, best := len(p.words), int64(math.MaxInt64/2)
-	for i := p.words[0].next; i < len(p.words); i = p.words[i].next {
-		if cost := p.words[i].cost - p.costFrom(p.words[i].next); cost < best {
-			split, best = i, cost
-		}
-		best += 9
-	}
-	p.print(split)
-}
-
 func (p *paragraph) finish() {
 	if n := len(p.words); n > 0 {
-		p.words[n-1].period, p.words[n-1].final = true, true
-		p.plan()
-		p.print(n)
+		p.words[n-1].final = true
+		p.print(false)
 	}
 }
 
-func (p *paragraph) costFrom(i int) int64 {
-	if i == len(p.words) {
-		return 0
-	}
-	return p.words[i].cost
+// setLine is a line, and with it the best way to set all that follows.
+type setLine struct {
+	end, length int // the word after its last, and its columns
+	penalty     int64
 }
 
 func (p *paragraph) indent(first int) int {
@@ -82,86 +75,82 @@ func (p *paragraph) indent(first int) int {
 	return p.otherIndent
 }
 
-func (p *paragraph) plan() {
-	for first := len(p.words) - 1; first >= 0; first-- {
+// fitting yields the lines that can start with a word, the shortest first. One word always fits.
+func (p *paragraph) fitting(first int) iter.Seq[setLine] {
+	return func(yield func(setLine) bool) {
+		l := setLine{end: first + 1, length: p.indent(first) + p.words[first].length}
+		for yield(l) && l.end < len(p.words) {
+			l.length += p.words[l.end-1].gap + p.words[l.end].length
+			l.end++
+			if l.length >= p.width {
+				return
+			}
+		}
+	}
+}
+
+// bestLines returns, for each word, the best line that starts with it.
+func (p *paragraph) bestLines() []setLine {
+	square := func(n int) int64 { return int64(n) * int64(n) }
+	best, last := make([]setLine, len(p.words)), len(p.words)
+	for first := range slices.Backward(best) {
 		p.c.Meter.Check()
-		w := &p.words[first]
-		w.cost = math.MaxInt64
-		for next, length := first+1, p.indent(first)+w.length; ; next++ {
-			cost := p.lengthCost(next, length) + p.costFrom(next)
-			if first == 0 && p.lastLength > 0 {
-				cost += squared(length-p.lastLength) * 50
+		for l := range p.fitting(first) {
+			if l.end < last { // the last line may be of any length
+				next := best[l.end]
+				l.penalty = next.penalty + p.breakBefore(l.end) + offGoal*square(p.goal-l.length)
+				if next.end < last {
+					l.penalty += ragged * square(l.length-next.length)
+				}
 			}
-			if cost < w.cost {
-				w.cost, w.next, w.lineLength = cost, next, length
-			}
-			if next == len(p.words) {
-				break
-			}
-			if length += p.words[next-1].gap + p.words[next].length; length >= p.width {
-				break
+			if best[first].end == 0 || l.penalty < best[first].penalty {
+				best[first] = l
 			}
 		}
-		w.cost += p.breakCost(first)
 	}
+	return best
 }
 
-func squared(n int) int64 { return int64(n) * int64(n) }
-
-// lengthCost is the cost of a line that misses the goal, or the next line's length.
-func (p *paragraph) lengthCost(next, length int) int64 {
-	if next == len(p.words) {
-		return 0
+// breakBefore returns the penalty for starting a further line with word i.
+func (p *paragraph) breakBefore(i int) int64 {
+	left, right, penalty := p.words[i-1], p.words[i], perLine
+	switch {
+	case left.final:
+		penalty += afterSentence
+	case left.period:
+		penalty += afterAbbreviation
+	case left.punct:
+		penalty += atPunctuation
+	case i > 1 && p.words[i-2].final:
+		penalty += loneFirstWord / (left.length + 2)
 	}
-	cost := squared(p.goal-length) * 100
-	if w := &p.words[next]; w.next < len(p.words) {
-		cost += squared(length-w.lineLength) * 50
+	if right.opens {
+		penalty += atPunctuation
+	} else if right.final {
+		penalty += loneLastWord / (right.length + 2)
 	}
-	return cost
+	return int64(penalty)
 }
 
-// breakCost is the cost of starting a line with word i.
-func (p *paragraph) breakCost(i int) int64 {
-	cost := squared(70)
-	if i > 0 {
-		switch before := &p.words[i-1]; {
-		case before.final:
-			cost -= squared(50)
-		case before.period:
-			cost += squared(600)
-		case before.punct:
-			cost -= squared(40)
-		case i > 1 && p.words[i-2].final:
-			cost += squared(200) / int64(before.length+2)
+// print prints and forgets the lines. If the paragraph goes on, the last of several stays, to be filled.
+func (p *paragraph) print(goesOn bool) {
+	out, text, best := p.c.Out, p.text, p.bestLines()
+	first := 0
+	for ; first < len(best); first = best[first].end {
+		if goesOn && first > 0 && best[first].end == len(best) {
+			break
 		}
-	}
-	if w := &p.words[i]; w.opens {
-		cost -= squared(40)
-	} else if w.final {
-		cost += squared(150) / int64(w.length+2)
-	}
-	return cost
-}
-
-// print prints and forgets the lines before word end.
-func (p *paragraph) print(end int) {
-	out, text := p.c.Out, p.text
-	for first := 0; first < end; first = p.words[first].next {
 		p.pad(0, p.lead)
 		out.String(p.prefix)
-		column := p.pad(p.lead+len(p.prefix), p.indent(first))
-		for i := first; i < p.words[first].next; i++ {
-			if i > first {
-				column = p.pad(column, column+p.words[i-1].gap)
-			}
-			n := p.words[i].length
-			out.Bytes(text[:n])
-			text, column = text[n:], column+n
+		column, gap := p.pad(p.lead+len(p.prefix), p.indent(first)), 0
+		for _, w := range p.words[first:best[first].end] {
+			column = p.pad(column, column+gap) + w.length
+			out.Bytes(text[:w.length])
+			text, gap = text[w.length:], w.gap
 		}
 		out.Byte('\n')
-		p.lastLength = column
 	}
-	p.words, p.text = p.words[:copy(p.words, p.words[end:])], p.text[:copy(p.text, text)]
+	p.words, p.text = p.words[:copy(p.words, p.words[first:])], p.text[:copy(p.text, text)]
 }
 
 // pad moves from one column to another, and returns where it is.
