@@ -94,7 +94,7 @@ func (r *jqRun) emit(v ordjson.Value) error {
 	if r.current != nil && !r.edits {
 		n.Parent = r.current.Root // it is a part of the document, or something new
 	}
-	return r.out.print(n)
+	return r.out.result(n)
 }
 
 // Next serves jq's input and inputs.

@@ -49,7 +49,8 @@ func (p *printer) format(n *yamldoc.Node) format {
 	return own
 }
 
-func (p *printer) print(n *yamldoc.Node) error {
+// result writes one result.
+func (p *printer) result(n *yamldoc.Node) error {
 	mark := p.work.Held()
 	defer p.work.FreeTo(mark)
 	p.truthy = p.truthy || n.Truthy()

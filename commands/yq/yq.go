@@ -113,7 +113,7 @@ func (s *session) evaluate(program *expr.Program, roots []*yamldoc.Node, out *pr
 		return refusal{err}
 	}
 	for _, result := range results {
-		if err := out.print(result); err != nil {
+		if err := out.result(result); err != nil {
 			return err
 		}
 	}

@@ -69,8 +69,8 @@ func (c *Converter) Value(n *Node) ordjson.Value {
 
 // keyText returns the string that a key becomes, since JSON has no other keys.
 func (c *Converter) keyText(key *Node) string {
-	if key.Resolved().Kind < Sequence {
-		return key.Resolved().Value
+	if scalar := key.Resolved(); scalar.Kind < Sequence && (scalar.Kind != Null || scalar.Value != "") {
+		return scalar.Value
 	}
 	return string((&ordjson.Printer{Meter: c.Meter}).Append(nil, c.Value(key)))
 }
