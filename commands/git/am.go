@@ -62,7 +62,8 @@ func (g *git) am() int {
 		m := g.parseMail(text)
 		g.say("Applying: %s", firstLine(m.message))
 		if len(g.index().Conflicts()) > 0 || g.indexTree() == g.headTree() {
-			g.Out.Line(choose(len(g.index().Conflicts()) > 0, "You still have unmerged paths in your index.", "No changes - did you forget to use 'git add'?"))
+			g.Out.Line(choose(len(g.index().Conflicts()) > 0, "You still have unmerged paths in your index.",
+				"No changes - did you forget to use 'git add'?"))
 			return 128
 		}
 		g.commitMail(m)
@@ -87,7 +88,8 @@ func (g *git) startAm() int {
 		}
 		start, at := 0, 0
 		for line := range strings.Lines(text) {
-			if at > 0 && strings.HasPrefix(line, "From ") && strings.Count(line, ":") == 2 && strings.Count(line, " ") >= 6 && len(strings.Fields(line)[1]) == 40 {
+			if at > 0 && strings.HasPrefix(line, "From ") && strings.Count(line, ":") == 2 && strings.Count(line, " ") >= 6 &&
+				len(strings.Fields(line)[1]) == 40 {
 				mails, start = append(mails, text[start:at]), at
 			}
 			at += len(line)
@@ -144,7 +146,7 @@ func (g *git) applyMail(m mail) bool {
 	}
 	base, theirs := g.treesOfPatch(m.patch, args)
 	if theirs.IsZero() {
-		return g.errorf("could not build fake ancestor") == 0
+		return g.refuse("could not build fake ancestor")
 	}
 	g.say("Falling back to patching base and 3-way merge...")
 	merged := g.mergeTrees(base, g.headTree(), theirs, labels{ours: "HEAD", base: "constructed fake ancestor", theirs: firstLine(m.message)})
@@ -152,7 +154,7 @@ func (g *git) applyMail(m mail) bool {
 	if applied && !g.has("quiet") {
 		merged.printMessages()
 	}
-	return applied && len(merged.conflicts) == 0 || g.errorf("Failed to merge in the changes.") == 0
+	return applied && len(merged.conflicts) == 0 || g.refuse("Failed to merge in the changes.")
 }
 
 // treesOfPatch returns a tree of the versions that a patch was made for, and one of what it makes of them.
@@ -189,7 +191,8 @@ func (g *git) treesOfPatch(patch string, applyArgs []string) (base, result objec
 }
 
 func (g *git) commitMail(m mail) {
-	c := commit{Tree: g.indexTree(), Parents: choose(g.head().IsZero(), nil, []objectID{g.head()}), Author: m.author, Committer: g.committer(), Message: g.signedOff(m.message)}
+	c := commit{Tree: g.indexTree(), Parents: choose(g.head().IsZero(), nil, []objectID{g.head()}), Author: m.author, Committer: g.committer(),
+		Message: g.signedOff(m.message)}
 	if g.has("committer-date-is-author-date") {
 		c.Committer.When = c.Author.When
 	}

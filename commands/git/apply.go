@@ -75,7 +75,7 @@ func (g *git) apply() int {
 	for _, p := range patches {
 		a.progress("Checking patch %s...", p.name())
 		if err := a.try(p); err != nil {
-			ok = g.errorf("%s", err) == 0
+			ok = g.refuse("%s", err)
 		}
 	}
 	if !ok && !g.has("reject") || g.has("check") {
@@ -93,7 +93,7 @@ func (a *applier) progress(format string, args ...any) {
 func (a *applier) readPatches(name string) []*filePatch {
 	data, err := a.ReadFile(name)
 	if err != nil {
-		a.Exit(128 * a.errorf("can't open patch '%s': %s", name, vfs.Reason(err)))
+		a.Exit(a.fail(128, "can't open patch '%s': %s", name, vfs.Reason(err)))
 	}
 	r := patchReader{meter: a.Meter, rest: data, strip: a.number("p", 1), recount: a.has("recount")}
 	patches, err := r.readAll()
@@ -101,7 +101,7 @@ func (a *applier) readPatches(name string) []*filePatch {
 		err = errors.New(`No valid patches in input (allow with "--allow-empty")`)
 	}
 	if err != nil {
-		a.Exit(128 * a.errorf("%s", err))
+		a.Exit(a.fail(128, "%s", err))
 	}
 	if a.has("reverse") {
 		slices.Reverse(patches)
@@ -145,7 +145,7 @@ func (a *applier) checkSpaces(p *filePatch, source string) {
 			}
 			a.warn("%s:%d: %s.\n%s", source, line.number, problem, endedLines([]byte(line.text)))
 			if strings.HasPrefix(action, "error") {
-				a.Exit(128 * a.errorf("1 line adds whitespace errors."))
+				a.Exit(a.fail(128, "1 line adds whitespace errors."))
 			}
 			if action == "fix" || action == "strip" {
 				h.lines[i].text = strings.TrimRight(line.text, " \t\n") + choose(strings.HasSuffix(line.text, "\n"), "\n", "")
@@ -201,7 +201,7 @@ func (a *applier) allLeave(dir string) bool {
 func (a *applier) try(p *filePatch) (err error) {
 	for _, name := range []string{p.oldName, p.newName} {
 		if name != "" && !store.ValidPath(name) {
-			a.Exit(128 * a.errorf("invalid path '%s'", name))
+			a.Exit(a.fail(128, "invalid path '%s'", name))
 		}
 	}
 	var old patched
@@ -252,7 +252,8 @@ func (a *applier) mergeWith(p *filePatch, old patched) (result patched, ok bool)
 		return result, false
 	}
 	conflicts := 0
-	result.data, conflicts = merge3.Merge(a.Meter, base, old.data, theirs.data, merge3.Options{OurLabel: "ours", BaseLabel: "base", TheirLabel: "theirs", Style: a.conflictStyle()})
+	result.data, conflicts = merge3.Merge(a.Meter, base, old.data, theirs.data,
+		merge3.Options{OurLabel: "ours", BaseLabel: "base", TheirLabel: "theirs", Style: a.conflictStyle()})
 	for i, data := range choose(conflicts > 0, [][]byte{base, old.data, theirs.data}, nil) {
 		result.stages = append(result.stages, store.Entry{File: file{Path: p.newName, Mode: old.mode, ID: a.repo.Write(store.BlobKind, data)}, Stage: i + 1})
 	}
@@ -302,7 +303,8 @@ func (a *applier) write() (clean bool) {
 func (a *applier) describe(patches []*filePatch) {
 	tallies := mapSlice(patches, func(p *filePatch) tally {
 		before := file{Path: cmp.Or(p.oldName, p.newName), Mode: choose(p.oldName == "", 0, cmp.Or(p.oldMode, store.Regular))}
-		t := tally{change: newChange(before, file{Path: p.name(), Mode: choose(p.newName == "", 0, cmp.Or(p.newMode, before.Mode, store.Regular))}), binary: p.binary}
+		t := tally{change: newChange(before, file{Path: p.name(), Mode: choose(p.newName == "", 0, cmp.Or(p.newMode, before.Mode, store.Regular))}),
+			binary: p.binary}
 		if before.Path != p.name() {
 			t.status, t.similarity = choose[byte](p.isCopy, 'C', 'R'), p.similarity*fullScore/100
 		}

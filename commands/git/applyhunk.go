@@ -52,10 +52,10 @@ func (a *applier) transformBinary(p *filePatch, data []byte) ([]byte, bool) {
 		if a.repo != nil && (p.newName == "" || !a.lookupName(p.newID).IsZero()) && (p.oldName == "" || a.lookupName(p.oldID) == hashBlob(data)) {
 			return a.content(file{Mode: choose(p.newName == "", 0, store.Regular), ID: a.lookupName(p.newID)}), true
 		}
-		return nil, a.errorf("cannot apply binary patch to '%s' without full index line", p.name()) == 0
+		return nil, a.refuse("cannot apply binary patch to '%s' without full index line", p.name())
 	}
 	if p.oldName != "" && hashBlob(data).String() != p.oldID {
-		return nil, a.errorf("the patch applies to '%s' (%s), which does not match the current contents.", p.name(), hashBlob(data)) == 0
+		return nil, a.refuse("the patch applies to '%s' (%s), which does not match the current contents.", p.name(), hashBlob(data))
 	}
 	data, err := p.forward.Apply(a.Meter, data)
 	return data, err == nil && (p.newName == "" || hashBlob(data).String() == p.newID)

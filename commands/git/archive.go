@@ -81,7 +81,8 @@ func (m member) isDir() bool { return m.Mode.Kind() != store.BlobKind }
 func (g *git) writeTar(out io.Writer, members []member, when time.Time, comment string) error {
 	w := tar.NewWriter(out)
 	if comment != "" {
-		if err := w.WriteHeader(&tar.Header{Typeflag: tar.TypeXGlobalHeader, Name: "pax_global_header", PAXRecords: map[string]string{"comment": comment}}); err != nil {
+		if err := w.WriteHeader(&tar.Header{Typeflag: tar.TypeXGlobalHeader, Name: "pax_global_header",
+			PAXRecords: map[string]string{"comment": comment}}); err != nil {
 			return err
 		}
 	}
@@ -111,7 +112,8 @@ func (g *git) writeZip(out io.Writer, members []member, when time.Time, comment 
 	for _, m := range members {
 		mark := g.Meter.Held()
 		h := &zip.FileHeader{Name: m.name, Method: zip.Deflate, Modified: when}
-		h.SetMode(cmp.Or(map[store.Mode]fs.FileMode{store.Regular: 0o644, store.Executable: 0o755, store.Symlink: fs.ModeSymlink | 0o777}[m.Mode], fs.ModeDir|0o755))
+		h.SetMode(cmp.Or(map[store.Mode]fs.FileMode{store.Regular: 0o644, store.Executable: 0o755, store.Symlink: fs.ModeSymlink | 0o777}[m.Mode],
+			fs.ModeDir|0o755))
 		body, err := w.CreateHeader(h)
 		if err == nil && !m.isDir() {
 			_, err = body.Write(g.content(m.file))

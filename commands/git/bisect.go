@@ -97,7 +97,8 @@ func (g *git) nextBisect() (status int, finished bool) {
 	}
 	suspects := g.series(good, bad)
 	if len(suspects) == 0 {
-		g.warn("Some 'good' revs are not ancestors of the 'bad' rev.\ngit bisect cannot work properly in this case.\nMaybe you mistook 'good' and 'bad' revs?\n")
+		g.warn("Some 'good' revs are not ancestors of the 'bad' rev.\ngit bisect cannot work properly in this case.\n" +
+			"Maybe you mistook 'good' and 'bad' revs?\n")
 		return 1, true
 	}
 	if len(suspects) == 1 {

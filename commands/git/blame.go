@@ -85,7 +85,7 @@ func (g *git) blame() int {
 	if g.has("porcelain", "line-porcelain") {
 		b.printForScripts(text)
 	} else {
-		b.print(text, first.file.Path)
+		b.printLines(text, first.file.Path)
 	}
 	return 0
 }
@@ -189,14 +189,15 @@ func (b *blamer) inherited(s *suspect, older file) (old, fresh []tracedLine) {
 	return old, fresh
 }
 
-func (b *blamer) print(text linediff.Text, name string) {
+func (b *blamer) printLines(text linediff.Text, name string) {
 	who := func(o origin) string {
 		return choose(b.has("show-email"), "<"+b.mapped(o.commit.Author).Email+">", b.mapped(o.commit.Author).Name)
 	}
 	var idWidth, nameWidth, whoWidth, atWidth, finalWidth int
 	showName := b.has("show-name")
 	for _, o := range b.origins {
-		idWidth, nameWidth, whoWidth = max(idWidth, len(b.short(o.commit.ID))+1), max(nameWidth, len(o.file.Path)), max(whoWidth, chars.Width(who(o)))
+		idWidth, nameWidth, whoWidth = max(idWidth, len(b.short(o.commit.ID))+choose(o.boundary, 1, 0)), max(nameWidth,
+			len(o.file.Path)), max(whoWidth, chars.Width(who(o)))
 		atWidth, finalWidth = max(atWidth, len(strconv.Itoa(o.at+1))), len(strconv.Itoa(o.final+1))
 		showName = showName || o.file.Path != name
 	}
@@ -237,7 +238,8 @@ func (b *blamer) printForScripts(text linediff.Text) {
 
 func (b *blamer) describeForScripts(s *suspect) {
 	for i, p := range []person{b.mapped(s.commit.Author), b.mapped(s.commit.Committer)} {
-		b.Out.Printf("%s %s\n%[1]s-mail <%[3]s>\n%[1]s-time %[4]d\n%[1]s-tz %[5]s\n", choose(i == 0, "author", "committer"), p.Name, p.Email, p.When.Unix(), p.When.Format("-0700"))
+		b.Out.Printf("%s %s\n%[1]s-mail <%[3]s>\n%[1]s-time %[4]d\n%[1]s-tz %[5]s\n", choose(i == 0, "author", "committer"), p.Name, p.Email,
+			p.When.Unix(), p.When.Format("-0700"))
 	}
 	b.Out.Printf("summary %s\n%s", firstLine(s.commit.Message), choose(s.boundary, "boundary\n", ""))
 	if s.previous != nil {

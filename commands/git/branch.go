@@ -114,7 +114,8 @@ func (g *git) deleteBranches() (status int) {
 			status = g.errorf("%s '%s' not found", kind, name)
 		case !g.has("D", "force", "remotes") && !g.contains(cmp.Or(g.repo.Ref(g.upstreamOf(name)), g.head()), id):
 			status = g.errorf("the branch '%s' is not fully merged", name)
-			g.hint("If you are sure you want to delete it, run 'git branch -D %s'\nDisable this message with \"git config set advice.forceDeleteBranch false\"", name)
+			g.hint("If you are sure you want to delete it, run 'git branch -D %s'\n"+
+				"Disable this message with \"git config set advice.forceDeleteBranch false\"", name)
 		default:
 			g.repo.DeleteRef(prefix + name)
 			g.repo.EditConfig(func(f *store.ConfigFile) { f.RenameSection("branch."+name, "") })

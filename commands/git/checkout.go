@@ -24,11 +24,6 @@ const checkoutOptions = switchingOptions + `
 -2, --ours  take our side of a conflict
 -3, --theirs  take their side`
 
-const switchOptions = switchingOptions + `
--c, --create=NAME  create a branch
--C, --force-create=NAME  create or reset a branch
--f, --force, --discard-changes  throw local changes away`
-
 // destination is where a checkout takes HEAD.
 type destination struct {
 	typed  string
@@ -58,30 +53,6 @@ func (g *git) checkout() int {
 		g.die("invalid reference: %s", first)
 	}
 	return g.checkOutPaths("", operands)
-}
-
-func (g *git) switchBranch() int {
-	name := g.orPrevious(g.arg(0, ""))
-	switch creates := g.has("create", "force-create", "orphan", "detach", "track"); {
-	case len(g.args()) > 1:
-		g.die("only one reference expected")
-	case name == "" && !creates:
-		g.die("missing branch or commit argument")
-	case name != "" && g.lookup(name).IsZero() && g.guessRemote(name) == "":
-		g.die("invalid reference: %s", name)
-	case !creates && !g.repo.HasRef(headsPrefix+name) && g.guessRemote(name) == "":
-		kinds := map[string]string{"refs/tags": "tag", "refs/remo": "remote branch"}
-		ref := g.fullRef(name)
-		g.warn("fatal: a branch is expected, got %s '%s'\n", cmp.Or(kinds[ref[:min(len(ref), 9)]], "commit"), name)
-		g.hint("If you want to detach HEAD at the commit, try again with the --detach option.")
-		return 128
-	}
-	for state, doing := range map[string]string{"MERGE_HEAD": "merging", rebaseDir: "rebasing", "CHERRY_PICK_HEAD": "cherry-picking", "REVERT_HEAD": "reverting"} {
-		if g.repo.HasState(state) {
-			g.die("cannot switch branch while %s", doing)
-		}
-	}
-	return g.switchTo(name)
 }
 
 // guessRemote returns the one remote branch of a name that nothing here has, or "".
@@ -139,7 +110,7 @@ func (g *git) switchTo(name string) int {
 		}
 		if !g.has("force", "quiet") && !to.id.IsZero() {
 			d := g.plainDiffer(asNameStatus)
-			d.print(g.changes(g.treeOf(to.id), g.workTree(nil), nil))
+			d.printChanges(g.changes(g.treeOf(to.id), g.workTree(nil), nil))
 		}
 	}
 	if to.typed != "HEAD" || to.create || g.has("detach") {
@@ -168,15 +139,18 @@ func (g *git) carryOver(to destination) bool {
 	return g.switchMerging(to)
 }
 
-// switchMerging switches by way of a stash, so that local changes are merged into the destination.
+// switchMerging merges local changes into the destination. They wait in a stash meanwhile.
 func (g *git) switchMerging(to destination) bool {
 	edited := g.changes(g.headTree(), g.workTree(nil), nil)
-	if len(g.changes(g.headTree(), g.treeOf(to.id), exactly(mapSlice(edited, change.path)...))) == 0 {
-		return g.moveTree(g.headTree(), g.treeOf(to.id), "checkout")
+	if len(g.changes(g.headTree(), g.treeOf(to.id), exactly(mapSlice(edited, change.path)...))) > 0 {
+		g.autostash(mergeAutostash)
 	}
-	stash := g.autostash()
 	moved := g.moveTree(g.headTree(), g.treeOf(to.id), "checkout")
-	g.applyAutostash(stash)
+	stashed := g.repo.HasState(mergeAutostash)
+	g.applyAutostashAs(mergeAutostash, labels{ours: to.typed, theirs: "local", base: cmp.Or(g.branchName(), g.short(g.head()))})
+	if stashed {
+		g.say("The following paths have local changes:")
+	}
 	return moved
 }
 

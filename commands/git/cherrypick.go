@@ -157,7 +157,8 @@ func (g *git) pickMessage(c *commit, parent objectID) string {
 	if original, ok := strings.CutPrefix(firstLine(c.Message), `Revert "`); ok && !strings.HasPrefix(original, `Revert "`) {
 		title = `Reapply "` + original
 	}
-	return g.signedOff(title + "\n\nThis reverts commit " + c.ID.String() + choose(len(c.Parents) > 1, ", reversing\nchanges made to "+parent.String(), "") + ".\n")
+	return g.signedOff(title + "\n\nThis reverts commit " + c.ID.String() + choose(len(c.Parents) > 1,
+		", reversing\nchanges made to "+parent.String(), "") + ".\n")
 }
 
 func (g *git) pickOne(c *commit) int {
@@ -182,20 +183,23 @@ func (g *git) pickOne(c *commit) int {
 	case len(m.conflicts) > 0:
 		g.errorf("could not %s %s... %s", choose(reverts, "revert", "apply"), g.short(c.ID), firstLine(c.Message))
 		g.hint("After resolving the conflicts, mark them with\n\"git add/rm <pathspec>\", then run\n\"git %s --continue\".\n"+
-			"You can instead skip this commit with \"git %[1]s --skip\".\nTo abort and get back to the state before \"git %[1]s\",\nrun \"git %[1]s --abort\".\n"+
+			"You can instead skip this commit with \"git %[1]s --skip\".\nTo abort and get back to the state before \"git %[1]s\",\n"+
+			"run \"git %[1]s --abort\".\n"+
 			"Disable this message with \"git config set advice.mergeConflict false\"", verb)
 		return 1
 	case g.has("no-commit"):
 		return 0
 	case m.tree == g.headTree() && !keepEmpty:
-		g.warn("%s", choose(reverts, "", "The previous cherry-pick is now empty, possibly due to conflict resolution.\nIf you wish to commit it anyway, use:\n\n"+
+		g.warn("%s", choose(reverts, "", "The previous cherry-pick is now empty, possibly due to conflict resolution.\n"+
+			"If you wish to commit it anyway, use:\n\n"+
 			"    git commit --allow-empty\n\nOtherwise, please use 'git cherry-pick --skip'\n"))
 		return g.call("commit", "--no-verify", "--no-edit")
 	}
 	if g.has("edit") {
 		message = tidy(g.reviewMessage(message, "merge", true), true)
 	}
-	picked := commit{Tree: m.tree, Parents: choose(g.head().IsZero(), nil, []objectID{g.head()}), Author: c.Author, Committer: g.committer(), Message: message}
+	picked := commit{Tree: m.tree, Parents: choose(g.head().IsZero(), nil, []objectID{g.head()}), Author: c.Author, Committer: g.committer(),
+		Message: message}
 	if reverts {
 		picked.Author = g.author()
 	}

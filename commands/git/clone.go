@@ -89,7 +89,8 @@ func (g *git) cloneBoundary(source *git, url string, tip objectID) string {
 	for depth := g.number("depth", 0); depth > 1 && len(level) > 0; depth-- {
 		var next []objectID
 		for _, id := range level {
-			next = append(next, slices.DeleteFunc(slices.Clone(source.repo.Commit(id).Parents), func(id objectID) bool { return slices.Contains(next, id) })...)
+			next = append(next, slices.DeleteFunc(slices.Clone(source.repo.Commit(id).Parents),
+				func(id objectID) bool { return slices.Contains(next, id) })...)
 		}
 		level = next
 	}
@@ -105,7 +106,8 @@ func (g *git) adopt(source *git, url string, start store.Ref) {
 	start.ID = g.peelTo(start.ID, commitKind)
 	for _, ref := range source.repo.Refs("refs/") {
 		name := g.trackingRef(origin, ref.Name)
-		if refKind(ref.Name) == "tag" && !g.has("no-tags") && (!single || g.contains(start.ID, g.peelTo(ref.ID, commitKind))) || refKind(ref.Name) == "branch" && g.has("bare") {
+		if refKind(ref.Name) == "tag" && !g.has("no-tags") && (!single || g.contains(start.ID, g.peelTo(ref.ID, commitKind))) ||
+			refKind(ref.Name) == "branch" && g.has("bare") {
 			name = ref.Name
 		}
 		if name != "" {
@@ -113,7 +115,8 @@ func (g *git) adopt(source *git, url string, start store.Ref) {
 		}
 	}
 	if start.ID.IsZero() {
-		g.warn("warning: %s\n", choose(len(source.repo.Refs("refs/")) == 0, "You appear to have cloned an empty repository.", "remote HEAD refers to nonexistent ref, unable to checkout"))
+		g.warn("warning: %s\n", choose(len(source.repo.Refs("refs/")) == 0, "You appear to have cloned an empty repository.",
+			"remote HEAD refers to nonexistent ref, unable to checkout"))
 	}
 	g.note("done.")
 	if g.top == "" {

@@ -46,7 +46,7 @@ func (g *git) commit() int {
 	full := g.stageForCommit()
 	if g.has("dry-run", "short", "porcelain") {
 		r := g.newReport(base, nil)
-		r.print()
+		r.printStatus()
 		return choose(r.committable(), 0, 1)
 	}
 	g.refuseConflicts("Committing")
@@ -58,25 +58,28 @@ func (g *git) commit() int {
 	if c.Tree == g.treeOf(base) && len(c.Parents) < 2 && !g.has("allow-empty") && !(g.has("amend") && c.Tree == g.headTree()) {
 		g.newReport(base, nil).printLong()
 		if g.has("amend") {
-			g.warn("You asked to amend the most recent commit, but doing so would make\nit empty. You can repeat your command with --allow-empty, or you can\nremove the commit entirely with \"git reset HEAD^\".\n")
+			g.warn("You asked to amend the most recent commit, but doing so would make\n" +
+				"it empty. You can repeat your command with --allow-empty, or you can\nremove the commit entirely with \"git reset HEAD^\".\n")
 		}
 		return 1
 	}
 	c.Message = g.commitMessage()
 	picked := g.repo.HasState("CHERRY_PICK_HEAD")
-	why := cmp.Or(choose(g.has("amend"), "amend", ""), choose(g.head().IsZero(), "initial", ""), choose(len(c.Parents) > 1, "merge", ""), choose(picked, "cherry-pick", ""))
-	g.repo.CheckUnlocked(g.index())
-	id := g.record(c, cmp.Or(g.action, "commit"+choose(why == "", "", " ("+why+")")))
+	why := cmp.Or(choose(g.has("amend"), "amend", ""), choose(g.head().IsZero(), "initial", ""), choose(len(c.Parents) > 1, "merge", ""),
+		choose(picked, "cherry-pick", ""))
+	id := g.storeCommit(c)
 	if full != nil {
 		g.index().Entries = full
 	}
-	g.saveIndex()
+	g.saveIndex() // It fails if another commit has been made meanwhile.
+	g.repo.SetRef("HEAD", id, "commit"+choose(why == "", "", " ("+why+")")+": "+firstLine(c.Message))
 	g.repo.ClearState(mergeState...)
 	g.endSequenceIfDone()
 	g.hook("post-commit")
 	if !g.has("quiet") {
 		g.printSummary(id, why == "initial", g.has("date") || (picked || g.has("reuse-message", "reedit-message", "amend")) && !g.has("reset-author"))
 	}
+	g.applyAutostash(mergeAutostash)
 	return 0
 }
 
@@ -213,66 +216,6 @@ func (g *git) findAuthor(text string) person {
 	}
 	g.die("--author '%s' is not 'Name <email>' and matches no existing author", text)
 	return person{}
-}
-
-// draftMessage returns the message before any editor or hook, and whether it needs an editor.
-func (g *git) draftMessage() (message string, edit bool) {
-	message, given := g.givenMessage()
-	switch option := g.last("fixup", "squash"); {
-	case option != "":
-		rev, amends := strings.CutPrefix(g.value(option), "amend:")
-		target := g.repo.Commit(g.need(commitKind, rev, "could not lookup commit '%s'"))
-		message = choose(amends, "amend", option) + "! " + subject(target.Message) + "\n\n" + choose(amends, target.Message, message)
-		return message, amends || option == "squash" && !given
-	case given:
-		return message, false
-	case g.model() != nil:
-		return g.model().Message, !g.has("reuse-message")
-	}
-	return g.repo.State("SQUASH_MSG") + g.repo.State("MERGE_MSG"), true
-}
-
-func (g *git) commitMessage() string {
-	message, edit := g.draftMessage()
-	edit = g.enabled("edit", "", edit)
-	mode := cmp.Or(g.value("cleanup"), g.config().Get("commit.cleanup"), "default")
-	if mode != "verbatim" {
-		message = tidy(message, false)
-	}
-	message = g.signedOff(message)
-	for _, trailer := range g.values("trailer") {
-		at := strings.IndexAny(trailer+":", ":=")
-		message = withTrailer(message, strings.TrimSpace(trailer[:at])+": "+strings.TrimSpace(trailer[min(at+1, len(trailer)):]))
-	}
-	source := cmp.Or(choose(g.has("message", "file"), "message", ""), choose(g.has("amend"), "commit", ""), choose(g.repo.HasState("MERGE_MSG"), "merge", ""))
-	message = g.reviewMessage(message, source, edit)
-	if mode != "verbatim" {
-		message = tidy(message, mode == "strip" || edit && mode != "whitespace")
-	}
-	if strings.TrimSpace(message) == "" && !g.has("allow-empty-message") {
-		g.warn("Aborting commit due to empty commit message.\n")
-		g.Exit(1)
-	}
-	return message
-}
-
-// reviewMessage passes a message by the hooks and perhaps the editor. It ends the command if one of them refuses.
-func (g *git) reviewMessage(message, source string, edit bool) string {
-	const state = "COMMIT_EDITMSG"
-	staged := g.staged
-	defer func() { g.staged = staged }() // What -a has staged is only in memory so far.
-	g.repo.SetState(state, message)
-	name := strings.TrimPrefix(g.repo.Dir+"/"+state, g.top+"/")
-	ok := g.hook("prepare-commit-msg", append([]string{name}, strings.Fields(source)...)...)
-	if ok && edit {
-		const help = "Please enter the commit message for your changes. Lines starting\nwith '#' will be ignored, and an empty message aborts the commit.\n"
-		_, ok = g.edit(g.editor(), state, g.repo.State(state)+"\n"+commented(help))
-		g.warn("%s", choose(ok, "", "Please supply the message using either -m or -F option.\n"))
-	}
-	if !ok || !g.has("no-verify") && !g.hook("commit-msg", name) {
-		g.Exit(1)
-	}
-	return g.repo.State(state)
 }
 
 func (g *git) printSummary(id objectID, isRoot, withDate bool) {

@@ -108,7 +108,7 @@ func (g *git) valueFilter(operand int) func(string) bool {
 func (g *git) checkKey(typed string, statusWithoutSection int) string {
 	key, ok := store.NormalKey(typed)
 	if !strings.Contains(typed, ".") {
-		g.Exit(statusWithoutSection * g.errorf("key does not contain a section: %s", typed))
+		g.Exit(g.fail(statusWithoutSection, "key does not contain a section: %s", typed))
 	}
 	if !ok {
 		g.Exit(g.errorf("invalid key: %s", typed))

@@ -2,7 +2,6 @@ package git
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -84,7 +83,7 @@ func (g *git) blobSide(r revision) file {
 // finish prints changes, and returns the status that the options ask for.
 func (d *differ) finish(changes []change) int {
 	if !d.has("quiet") {
-		d.print(changes)
+		d.printChanges(changes)
 	}
 	differs := len(changes) > 0 && (d.lines.Key == nil && d.ignoreLine == nil && !d.has("ignore-blank-lines") || len(d.tally(changes)) > 0)
 	return choose(differs && d.has("quiet", "exit-code"), 1, 0) + choose(d.problems, 2, 0)
@@ -132,112 +131,4 @@ func (d *differ) diffWork(spec pathspec) int {
 	}
 	sortChanges(changes)
 	return d.finish(d.refine(changes))
-}
-
-// diffPaths compares two files or directories that need not be in a repository.
-func (d *differ) diffPaths() int {
-	if len(d.args()) != 2 && !d.has("no-index") {
-		d.warn("warning: Not a git repository. Use --no-index to compare two paths outside a working tree\n")
-	}
-	args := d.needArgs(2, 2)
-	var isDir [2]bool
-	for i, name := range args {
-		info, err := d.Stat(name)
-		if err != nil && name != "-" {
-			return d.errorf("Could not access '%s'", name)
-		}
-		isDir[i] = info.IsDir()
-	}
-	for i := range args {
-		if isDir[i] && !isDir[1-i] {
-			args[i] = path.Join(args[i], path.Base(args[1-i]))
-		}
-	}
-	d.loaded = map[objectID][]byte{}
-	changes := d.refine(d.comparePaths(args[0], args[1], 0))
-	return max(d.finish(changes), min(len(d.tally(changes)), 1))
-}
-
-func (d *differ) comparePaths(a, b string, depth int) (changes []change) {
-	d.Meter.Nest(depth, store.MaxDepth)
-	var sides [2]file
-	var inside []string
-	for i, name := range []string{a, b} {
-		info, err := d.Stat(name)
-		switch {
-		case err != nil || name == "/dev/null":
-			sides[i].Path = choose(i == 0, b, a)
-		case info.IsDir():
-			entries, _ := d.ReadDir(name) // One that cannot be read counts as empty.
-			for _, entry := range entries {
-				inside = append(inside, entry.Name)
-			}
-		default:
-			data := d.input(name)
-			sides[i] = file{Path: name, Mode: choose(info.Mode&0o100 != 0, store.Executable, store.Regular), ID: store.Hash(store.BlobKind, data)}
-			d.loaded[sides[i].ID] = data
-		}
-	}
-	if !sides[0].Same(sides[1]) {
-		sides[0].Path, sides[1].Path = cmp.Or(sides[0].Path, b), cmp.Or(sides[1].Path, a)
-		changes = append(changes, newChange(sides[0], sides[1]))
-	}
-	slices.Sort(inside)
-	for _, name := range slices.Compact(inside) {
-		changes = append(changes, d.comparePaths(strings.TrimSuffix(a, "/")+"/"+name, strings.TrimSuffix(b, "/")+"/"+name, depth+1)...)
-	}
-	return changes
-}
-
-const diffPlumbingOptions = diffOptions + `
---cached  compare with the index, not the working tree
---quiet  print nothing, and end with status 1 if there are changes
--r  go into directories
---root  show a first commit as one that adds everything
---no-commit-id  do not print the commit's id`
-
-// plumbingDiffer returns a differ with the defaults of the commands for scripts.
-func (g *git) plumbingDiffer() *differ {
-	d := g.newDiffer(asRaw)
-	d.least = choose(g.has("find-renames", "find-copies"), d.least, 0)
-	return d
-}
-
-func (g *git) diffFiles() int { return g.plumbingDiffer().diffWork(g.pathspec(g.args())) }
-
-func (g *git) diffIndex() int {
-	args, paths := g.splitRevisions(g.Operands)
-	if len(args) != 1 {
-		g.usage("")
-	}
-	return g.plumbingDiffer().diffWithIndex(g.need(store.TreeKind, args[0], badRevision), g.pathspec(paths))
-}
-
-func (g *git) diffTree() int {
-	args, paths := g.splitRevisions(g.Operands)
-	d, spec, sides := g.plumbingDiffer(), g.pathspec(paths), g.diffSides(args)
-	title := ""
-	if len(sides) == 1 {
-		c := g.repo.Commit(g.need(commitKind, args[0], badRevision))
-		if len(c.Parents) > 1 || len(c.Parents) == 0 && !g.has("root") {
-			return 0
-		}
-		title, sides = c.ID.String()+"\n", []revision{{id: g.treeOf(firstParent(c))}, {id: c.Tree}}
-	}
-	if len(sides) != 2 {
-		g.usage("")
-	}
-	before, after := g.treeSide(sides[0]), g.treeSide(sides[1])
-	changes := d.between(before, after, spec)
-	if !g.has("r") && d.format&^(asRaw|asNames|asNameStatus) == 0 {
-		for i, c := range changes {
-			top, _, _ := strings.Cut(c.path(), "/")
-			changes[i] = newChange(g.repo.Lookup(before, top), g.repo.Lookup(after, top))
-		}
-		changes = slices.Compact(changes)
-	}
-	if len(changes) > 0 && !g.has("no-commit-id", "quiet") {
-		g.Out.String(title)
-	}
-	return d.finish(changes)
 }

@@ -160,7 +160,7 @@ func (d *differ) printMerge(c *commit, spec pathspec, dense bool) {
 	first := d.between(d.treeOf(c.Parents[0]), c.Tree, spec)
 	counts := *d
 	counts.format &= asStat | asNumstat | asShortstat | asSummary
-	counts.print(first)
+	counts.printChanges(first)
 	perParent := [][]change{first}
 	for _, parent := range c.Parents[1:min(len(c.Parents), 63)] {
 		perParent = append(perParent, d.between(d.treeOf(parent), c.Tree, spec))

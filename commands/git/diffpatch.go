@@ -88,7 +88,8 @@ func functionAround(text linediff.Text, lines linediff.Range, startsFunction fun
 func widenToFunction(h linediff.Hunk, t textDiff) linediff.Hunk {
 	whole := functionAround(t.before, linediff.Range{Start: h.Changes[0].Old.Start, End: h.Changes[len(h.Changes)-1].Old.End}, t.startsFunction)
 	above, below := max(h.Old.Start-whole.Start, 0), max(whole.End-h.Old.End, 0)
-	if first := h.Changes[0]; first.Old.Start == t.before.Len() && slices.ContainsFunc(slices.Collect(bytes.Lines(t.after.Lines(first.New))), t.startsFunction) {
+	if first := h.Changes[0]; first.Old.Start == t.before.Len() &&
+		slices.ContainsFunc(slices.Collect(bytes.Lines(t.after.Lines(first.New))), t.startsFunction) {
 		above = 0 // A function that is added at the end needs none before it.
 	}
 	h.Old = linediff.Range{Start: h.Old.Start - above, End: h.Old.End + below}

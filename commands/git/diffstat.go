@@ -10,8 +10,8 @@ import (
 	"github.com/vbash-dev/vbash/internal/text/chars"
 )
 
-// print shows changes in every format that was asked for.
-func (d *differ) print(changes []change) {
+// printChanges shows changes in every format that was asked for.
+func (d *differ) printChanges(changes []change) {
 	if len(changes) == 0 {
 		return
 	}
@@ -247,5 +247,5 @@ func (d *differ) summary(changes []change) string {
 // printStat shows what a commit or a merge did.
 func (g *git) printStat(f format, before, after objectID) {
 	d := g.plainDiffer(f)
-	d.print(g.withRenames(g.changes(before, after, nil), usualScore, false))
+	d.printChanges(g.withRenames(g.changes(before, after, nil), usualScore, false))
 }

@@ -83,7 +83,7 @@ func (g *git) leave() {
 
 // visit returns a run like this one in another repository. The caller leaves it.
 func (g *git) visit(gitDir, top string) *git {
-	other := &git{Call: g.Call, disk: g.disk, commandLine: g.commandLine, overrides: g.overrides, global: g.global}
+	other := &git{Call: g.Call, disk: g.disk, kept: g.kept, commandLine: g.commandLine, overrides: g.overrides, global: g.global}
 	other.global.Flags = nil
 	other.enter(gitDir, top)
 	return other

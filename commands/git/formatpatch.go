@@ -75,7 +75,7 @@ func (g *git) printMail(c *commit, prefix string, spec pathspec) {
 	d.format, d.statWidth, d.binary = asPatch|choose(g.has("no-stat"), 0, asStat|asSummary), 72, !g.has("no-binary")
 	if changes := d.between(g.treeOf(firstParent(c)), c.Tree, spec); len(changes) > 0 {
 		g.Out.Line(choose(g.has("no-stat"), "", "---"))
-		d.print(changes)
+		d.printChanges(changes)
 	}
 	if signature := g.Value("signature", cmp.Or(g.config().Get("format.signature"), version)); signature != "" && !g.has("no-signature") {
 		g.Out.Printf("-- \n%s\n\n", signature)

@@ -17,6 +17,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/git/internal/store"
 	"github.com/vbash-dev/vbash/commands/internal/opts"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/text/suggest"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -61,10 +62,11 @@ type (
 type git struct {
 	*tool.Call
 	disk      store.Disk
-	repo      *store.Repo // nil outside a repository
-	top       string      // the working tree, or "" if there is none
-	prefix    string      // the way from top to the current directory: "" or "dir/"
-	global    opts.Parsed // the options before the subcommand
+	kept      *budget.Meter // pays for caches, which outlive a FreeTo
+	repo      *store.Repo   // nil outside a repository
+	top       string        // the working tree, or "" if there is none
+	prefix    string        // the way from top to the current directory: "" or "dir/"
+	global    opts.Parsed   // the options before the subcommand
 	overrides []store.Setting
 	outside   *store.Config // the configuration where there is no repository
 	action    string        // what a reflog calls this run, if not the subcommand's name
@@ -76,7 +78,8 @@ type git struct {
 }
 
 func run(c *tool.Call) int {
-	g := &git{Call: c, disk: store.NewDisk(c), global: c.Parsed}
+	g := &git{Call: c, disk: store.NewDisk(c), global: c.Parsed, kept: budget.NewMeter(c.Ctx)}
+	defer g.kept.Release()
 	if c.Has("version") {
 		return g.showVersion()
 	}
@@ -217,6 +220,18 @@ func (g *git) die(format string, args ...any) { g.disk.Die(format, args...) }
 func (g *git) errorf(format string, args ...any) int {
 	g.warn("error: %s\n", fmt.Sprintf(format, args...))
 	return 1
+}
+
+// fail is errorf with another status.
+func (g *git) fail(status int, format string, args ...any) int {
+	g.errorf(format, args...)
+	return status
+}
+
+// refuse is errorf for a function that reports success: it returns false.
+func (g *git) refuse(format string, args ...any) bool {
+	g.errorf(format, args...)
+	return false
 }
 
 // hint prints advice.

@@ -12,8 +12,8 @@ type graph struct {
 	rows  []string // what is still to be drawn for the current commit
 	width int
 	// What the last row drawn leaves for the next commit's row to continue.
-	forked int // if it was the row below a merge, the lane after the merge's; otherwise 0
-	pushed bool // and the lanes from that one on are leaning right
+	forked  int    // if it was the row below a merge, the lane after the merge's; otherwise 0
+	pushed  bool   // and the lanes from that one on are leaning right
 	leaning []bool // the lanes that have just come in from the right
 }
 

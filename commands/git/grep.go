@@ -10,6 +10,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/git/internal/store"
 	"github.com/vbash-dev/vbash/internal/text/linediff"
 	"github.com/vbash-dev/vbash/internal/text/regex"
+	"github.com/vbash-dev/vbash/vfs"
 )
 
 const grepOptions = colorOption + `
@@ -139,9 +140,19 @@ func (s *grepper) searchTracked(spec pathspec) {
 		if s.has("cached") {
 			s.searchFile("", name, func() []byte { return s.content(s.index().At(name, 0).File) })
 		} else if info, exists := s.lstat(name); exists && info.IsRegular() {
-			s.searchFile("", name, func() []byte { return s.input(s.abs(name)) })
+			s.searchFile("", name, func() []byte { return s.readListed(name) })
 		}
 	}
+}
+
+func (s *grepper) readListed(name string) []byte {
+	r, err := s.OpenListed(s.abs(name))
+	if err != nil {
+		s.errorf("failed to read '%s': %s", name, vfs.Reason(err))
+		return nil
+	}
+	defer r.Close()
+	return r.All()
 }
 
 func (s *grepper) satisfies(terms []term, line []byte) bool {
@@ -175,7 +186,8 @@ func (s *grepper) searchFile(rev, name string, read func() []byte) {
 	data, label := read(), rev+s.shown(name)
 	binary := isBinary(data) && !s.has("text")
 	// Most files have no match, which one search of the whole tells.
-	possible := s.has("invert-match") || slices.ContainsFunc(s.alternatives, func(terms []term) bool { return terms[0].negated || terms[0].re.Match(s.Meter, data) })
+	possible := s.has("invert-match") || slices.ContainsFunc(s.alternatives,
+		func(terms []term) bool { return terms[0].negated || terms[0].re.Match(s.Meter, data) })
 	text := linediff.Split(s.Meter, choose(possible && !(binary && s.has("I")), data, nil))
 	lines := s.matchingLines(text)
 	wanted := len(lines) > 0 != s.has("files-without-match")

@@ -151,7 +151,7 @@ func (g *git) mapped(p person) person {
 	if g.names == nil {
 		g.names = map[string]person{}
 		for line := range strings.Lines(g.disk.Text(cmp.Or(g.top, g.repo.Dir) + "/.mailmap")) {
-			g.repo.Keep(len(line) + 200)
+			g.kept.Alloc(len(line) + 200)
 			proper := store.ParsePerson(line)
 			_, rest, _ := strings.Cut(line, ">")
 			used := store.ParsePerson(rest)

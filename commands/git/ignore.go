@@ -29,7 +29,7 @@ func (r *rule) matches(name string, isDir bool) bool {
 
 func (g *git) newRule(text, dir string) *rule {
 	r := &rule{text: text, dir: dir}
-	g.repo.Keep(len(text) + 200)
+	g.kept.Alloc(len(text) + 200)
 	text, r.negated = strings.CutPrefix(text, "!")
 	text, r.onlyDirs = strings.CutSuffix(text, "/")
 	r.anyDepth = !strings.Contains(text, "/")
@@ -83,9 +83,9 @@ func (g *git) rulesIn(dir, name string) []*rule {
 	default:
 		rules = append(g.readRules(g.disk.UserFile("attributes"), "", true), g.readRules(g.repo.Common+"/info/attributes", "", true)...)
 	}
-	if g.top != "" {
+	if g.top != "" && g.mayExist(dir, name) {
 		if own := g.readRules(g.abs(dir+name), dir, name != ".gitignore"); len(own) > 0 {
-			g.repo.Keep(8 * len(rules))
+			g.kept.Alloc(8 * len(rules))
 			rules = slices.Concat(rules, own)
 		}
 	}
@@ -94,6 +94,15 @@ func (g *git) rulesIn(dir, name string) []*rule {
 	}
 	g.rules[dir+name] = rules
 	return rules
+}
+
+// mayExist is false if a directory has been listed, and had no such file.
+func (g *git) mayExist(dir, name string) bool {
+	if _, listed := g.listings[dir]; !listed {
+		return true
+	}
+	_, exists := g.lstat(dir + name)
+	return exists
 }
 
 // parentOf returns the directory of a path in the form "" or "dir/".
@@ -150,80 +159,4 @@ func (g *git) attribute(name, attribute string) string {
 		}
 	}
 	return ""
-}
-
-const checkIgnoreOptions = `
--q, --quiet  print nothing
--v, --verbose  show the rule that matches
--n, --non-matching  with -v, also show the paths that no rule matches
---stdin  read the paths from standard input
---no-index  check tracked files too
--z  end lines with NUL`
-
-func (g *git) checkIgnore() int {
-	names := g.argsOrInput()
-	if len(names) == 0 && !g.has("stdin") {
-		g.die("no path specified")
-	}
-	status := 1
-	for _, typed := range names {
-		name := g.inRepo(typed)
-		info, _ := g.lstat(name)
-		r, _ := g.ignoreRule(name, info.IsDir() || strings.HasSuffix(typed, "/"))
-		tracked := g.index().Tracks(name) || len(g.index().Below(name)) > 0
-		if tracked && !g.has("no-index") || !r.ignores() && !g.has("verbose") {
-			r = nil
-		}
-		if r != nil {
-			status = 0
-		}
-		switch {
-		case g.has("quiet") || r == nil && !g.has("non-matching"):
-			continue
-		case r == nil:
-			g.Out.String("::\t")
-		case g.has("verbose"):
-			g.Out.Printf(choose(g.has("z"), "%s\x00%d\x00%s\x00", "%s:%d:%s\t"), r.source, r.line, r.text)
-		}
-		g.Out.String(g.quote(typed) + g.lineEnd())
-	}
-	return status
-}
-
-const checkAttrOptions = `-a, --all  show every attribute that is set`
-
-func (g *git) checkAttr() int {
-	attributes, names := g.Operands, g.paths
-	if g.has("all") {
-		attributes, names = nil, g.args()
-	} else if !g.dashes {
-		attributes, names = g.needArgs(2, anyNumber)[:1], g.Operands[1:]
-	}
-	for _, typed := range names {
-		name, wanted := g.inRepo(typed), attributes
-		if g.has("all") {
-			wanted = g.attributesOf(name)
-		}
-		for _, attribute := range wanted {
-			g.Out.Printf("%s: %s: %s\n", g.quote(typed), attribute, cmp.Or(g.attribute(name, attribute), "unspecified"))
-		}
-	}
-	return 0
-}
-
-// attributesOf returns the attributes that are specified for a path.
-func (g *git) attributesOf(name string) (specified []string) {
-	known := []string{"binary", "diff", "merge", "text"}
-	for _, r := range g.rulesIn(parentOf(name), ".gitattributes") {
-		for _, word := range r.attributes {
-			key, _, _ := strings.Cut(strings.TrimLeft(word, "-!"), "=")
-			known = append(known, key)
-		}
-	}
-	for _, key := range known {
-		if !slices.Contains(specified, key) && g.attribute(name, key) != "" {
-			specified = append(specified, key)
-		}
-	}
-	return specified
 }

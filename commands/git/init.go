@@ -43,7 +43,8 @@ func (g *git) createRepository(gitDir, branch string, bare bool) {
 			g.disk.Replace(gitDir+"/"+name, []byte(text))
 		}
 	}
-	write("config", fmt.Sprintf("[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = %t\n%s", bare, choose(bare, "", "\tlogallrefupdates = true\n")))
+	write("config", fmt.Sprintf("[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = %t\n%s", bare,
+		choose(bare, "", "\tlogallrefupdates = true\n")))
 	write("description", "Unnamed repository\n")
 	write("info/exclude", "# Patterns to ignore in this repository alone, as in .gitignore.\n")
 	write("HEAD", "ref: "+headsPrefix+branch+"\n")

@@ -3,10 +3,7 @@ package git
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/vbash-dev/vbash/commands/git/internal/store"
 )
 
 const logOptions = walkOptions + prettyOptions + diffOptions + `
@@ -92,7 +89,7 @@ func (l *logPrinter) printWalk(w *walk) {
 		if l.has("follow") {
 			l.printWith(e, followed[c.ID])
 		} else {
-			l.print(e)
+			l.printCommit(e)
 		}
 	}
 }
@@ -135,8 +132,8 @@ func (l *logPrinter) drawAbove(e entry, parents []objectID) {
 	}
 }
 
-// print shows a commit, and its changes if the options ask for any.
-func (l *logPrinter) print(e entry) {
+// printCommit shows a commit, and its changes if the options ask for any.
+func (l *logPrinter) printCommit(e entry) {
 	defer l.Meter.FreeTo(l.Meter.Held())
 	switch isMerge := len(e.Parents) > 1; {
 	case l.differ.format == 0:
@@ -167,7 +164,7 @@ func (l *logPrinter) printWith(e entry, changes []change) {
 		if l.style.name != "oneline" && !l.style.isEmpty() {
 			l.Out.Line(choose(l.differ.format&(asStat|asPatch) == asStat|asPatch, "---", ""))
 		}
-		l.differ.print(changes)
+		l.differ.printChanges(changes)
 	})
 }
 
@@ -194,91 +191,4 @@ func (l *logPrinter) printMessage(e entry) {
 		}
 	}
 	l.Out.String(text + choose(l.style.terminated && !l.style.isEmpty(), l.lineEnd(), ""))
-}
-
-func (g *git) show() int {
-	l := g.newLogPrinter("", asPatch, "dense-combined")
-	args, paths := g.splitRevisions(g.Operands)
-	if len(args) == 0 || g.has("max-count", "NUM", "all") || slices.ContainsFunc(args, func(arg string) bool { return len(g.parseRevisions(arg)) > 1 }) {
-		w := g.newWalk(g.Operands)
-		if len(args) > 0 || g.has("max-count", "NUM", "all") {
-			l.printWalk(w)
-			return 0
-		}
-		args = []string{"HEAD"}
-	}
-	l.spec = g.pathspec(paths)
-	for _, arg := range args {
-		l.showObject(arg, g.needObject(arg))
-	}
-	return choose(l.differ.problems, 2, 0)
-}
-
-func (l *logPrinter) showObject(name string, id objectID) {
-	for depth := 0; l.repo.KindOf(id) == store.TagKind; depth++ {
-		l.Meter.Nest(depth, store.MaxDepth)
-		t := l.repo.Tag(id)
-		l.Out.Printf("%stag %s\n", choose(l.started, "\n", ""), t.Name)
-		tagger, date := t.Tagger.Address(), l.formatDate(t.Tagger.When, l.style.date)
-		layouts := map[string]string{"oneline": "", "medium": "Tagger: " + tagger + "\nDate:   " + date + "\n", "fuller": "Tagger:     " + tagger + "\nTaggerDate: " + date + "\n"}
-		header, special := layouts[l.style.name]
-		l.Out.String(choose(special, header, "Tagger: "+tagger+"\n") + "\n" + t.Message)
-		id, l.started = t.Target, true
-	}
-	switch l.repo.KindOf(id) {
-	case store.BlobKind:
-		l.Out.Bytes(l.repo.ReadAs(store.BlobKind, id))
-	case store.TreeKind:
-		l.Out.Printf("%stree %s\n\n", choose(l.started, "\n", ""), name)
-		for _, f := range l.repo.Tree(id) {
-			l.Out.Line(f.Path + choose(f.Mode == store.Directory, "/", ""))
-		}
-		l.started = true
-	default:
-		c := l.repo.Commit(id)
-		if len(l.spec) == 0 && !l.has("diff-filter") || len(l.changesOf(c, firstParent(c))) > 0 {
-			l.print(entry{commit: c, parents: c.Parents})
-		}
-	}
-}
-
-// printReflog shows the entries of a reflog.
-func (l *logPrinter) printReflog(name string) int {
-	name, selector, _ := strings.Cut(name, "@{")
-	name = cmp.Or(name, l.branchName())
-	if l.fullRef(name) == "" {
-		l.newWalk(choose(name == "HEAD", nil, []string{name})) // It says what is wrong.
-	}
-	first, _ := strconv.Atoi(strings.TrimSuffix(selector, "}"))
-	first += l.number("skip", 0)
-	w := &walk{git: l.git}
-	w.addFilters()
-	left := l.number(cmp.Or(l.last("max-count", "NUM"), "max-count"), -1)
-	for i, logged := range l.repo.Log(l.fullRef(name)) {
-		if i < first || left == 0 || logged.New.IsZero() || !w.shows(l.repo.Commit(logged.New)) {
-			continue
-		}
-		left--
-		position := choose(l.has("date", "relative-date"), l.formatDate(logged.Who.When, l.style.date), strconv.Itoa(i))
-		c := l.repo.Commit(logged.New)
-		l.print(entry{commit: c, parents: c.Parents, selector: name + "@{" + position + "}", logged: logged})
-	}
-	return 0
-}
-
-func (g *git) reflog() int {
-	switch verb := g.verb("show", "exists", "expire", "delete", "list", "drop"); verb {
-	case "exists":
-		return choose(len(g.repo.Log(g.needArgs(1, 1)[0])) > 0, 0, 1)
-	case "show", "":
-	default:
-		g.die("'git reflog %s' is not supported", verb)
-	}
-	l := g.newLogPrinter("oneline", 0, "off")
-	if g.has("all") {
-		for _, ref := range g.repo.Refs("refs/") {
-			l.printReflog(ref.Name)
-		}
-	}
-	return l.printReflog(g.arg(0, "HEAD"))
 }

@@ -29,7 +29,7 @@ func (l *logPrinter) followLines(w *walk) int {
 	for _, c := range slices.Backward(l.series(w.not, w.from[0])) {
 		if lines := followed[c.ID]; lines.Len() > 0 {
 			patches[c.ID] = l.passLines(c, lines, followed)
-			l.repo.Keep(len(patches[c.ID]))
+			l.kept.Alloc(len(patches[c.ID]))
 		}
 	}
 	for c := range w.commits(func(c *commit) bool { return patches[c.ID] != "" }) {

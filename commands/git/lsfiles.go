@@ -1,7 +1,8 @@
 package git
 
 import (
-	"fmt"
+	"bytes"
+	"cmp"
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/git/internal/store"
@@ -22,6 +23,7 @@ const lsFilesOptions = `
 --no-empty-directory  leave out those that are empty
 --exclude-standard  mind .gitignore
 -x, --exclude=PATTERN  also ignore these
+--eol  show the line endings in the index and in the working tree
 --deduplicate  list a path once
 --error-unmatch  fail if a path is not listed
 --full-name  show paths from the top
@@ -29,7 +31,8 @@ const lsFilesOptions = `
 
 func (g *git) lsFiles() int {
 	spec := g.pathspecHere(g.args())
-	s := search{spec: spec, collapse: g.has("directory"), keepEmpty: !g.has("no-empty-directory"), wantIgnored: g.has("ignored"), noIgnores: !g.has("exclude-standard")}
+	s := search{spec: spec, collapse: g.has("directory"), keepEmpty: !g.has("no-empty-directory"), wantIgnored: g.has("ignored"),
+		noIgnores: !g.has("exclude-standard")}
 	for _, pattern := range g.values("exclude") {
 		s.extra = append(s.extra, g.newRule(pattern, ""))
 	}
@@ -95,65 +98,35 @@ func (g *git) printEntry(e *store.Entry, tag rune) {
 	if g.has("stage", "unmerged") {
 		g.Out.Printf("%s %s %d\t", e.Mode, g.listedID(e.ID), e.Stage)
 	}
+	if g.has("eol") {
+		g.printLineEnds(e)
+	}
 	g.Out.String(g.shown(e.Path) + g.lineEnd())
 }
 
-const lsTreeOptions = `
--r  go into directories
--d  list only directories
--t  list directories even when going into them
--l, --long  show sizes
---name-only, --name-status  show only names
---object-only  show only ids
---abbrev[=N]  shorten ids to N digits
---full-name  show paths from the top
---full-tree  and list from the top
--z  end lines with NUL`
-
-func (g *git) lsTree() int {
-	args := g.needArgs(1, anyNumber)
-	if g.has("full-tree") {
-		g.prefix = ""
-	}
-	// A name that ends in a slash asks for what is in the directory.
-	wanted := mapSlice(choose(len(args) > 1, args[1:], []string{"."}), func(arg string) string {
-		name := g.inRepo(arg)
-		return name + choose(name != "" && (strings.HasSuffix(arg, "/") || strings.HasSuffix(arg, ".")), "/", "")
-	})
-	g.listTree(g.need(store.TreeKind, args[0], notAnObject), "", wanted)
-	return 0
-}
-
-func (g *git) listTree(tree objectID, dir string, wanted []string) {
-	g.Meter.Nest(strings.Count(dir, "/"), store.MaxDepth)
+func (g *git) printLineEnds(e *store.Entry) {
 	defer g.Meter.FreeTo(g.Meter.Held())
-	for _, f := range g.repo.Tree(tree) {
-		f.Path = dir + f.Path
-		selected, onTheWay := false, false
-		for _, name := range wanted {
-			selected = selected || within(f.Path, strings.TrimSuffix(name, "/"))
-			onTheWay = onTheWay || strings.HasPrefix(name, f.Path+"/")
-		}
-		isDir := f.Mode == store.Directory
-		enters := isDir && (onTheWay || selected && g.has("r"))
-		if choose(enters, g.has("t") || g.has("d") && g.has("r"), selected && (isDir || !g.has("d"))) {
-			g.printTreeEntry(f, g.shown(f.Path))
-		}
-		if enters {
-			g.listTree(f.ID, f.Path+"/", wanted)
-		}
+	staged, working := choose(e.Mode.IsRegular(), lineEnds(g.content(e.File)), ""), ""
+	if info, exists := g.lstat(e.Path); exists && info.IsRegular() {
+		working = lineEnds(g.input(g.abs(e.Path)))
 	}
+	text, eol := g.attribute(e.Path, "text"), g.attribute(e.Path, "eol")
+	attribute := map[string]string{"set": "text", "unset": "-text", "auto": "text=auto"}[text]
+	if eol != "" && text != "unset" {
+		attribute = cmp.Or(attribute, "text") + " eol=" + eol
+	}
+	g.Out.Printf("i/%-5s w/%-5s attr/%-17s\t", staged, working, attribute)
 }
 
-func (g *git) printTreeEntry(f file, name string) {
-	line := fmt.Sprintf("%s %s %s", f.Mode, f.Mode.Kind(), g.listedID(f.ID))
-	if g.has("long") {
-		defer g.Meter.FreeTo(g.Meter.Held())
-		size := "-"
-		if f.Mode.Kind() == store.BlobKind {
-			size = fmt.Sprint(len(g.content(f)))
-		}
-		line += fmt.Sprintf(" %7s", size)
+func lineEnds(data []byte) string {
+	all, crlf := bytes.Count(data, []byte("\n")), bytes.Count(data, []byte("\r\n"))
+	switch {
+	case isBinary(data):
+		return "-text"
+	case all == 0:
+		return "none"
+	case crlf == 0:
+		return "lf"
 	}
-	g.Out.String(choose(g.has("name-only"), name, choose(g.has("object-only"), g.listedID(f.ID), line+"\t"+name)) + g.lineEnd())
+	return choose(crlf == all, "crlf", "mixed")
 }

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/git/internal/store"
-	"github.com/vbash-dev/vbash/internal/text/merge3"
-	"github.com/vbash-dev/vbash/vfs"
 )
 
 const strategyOption = `
@@ -40,6 +38,7 @@ func (g *git) merge() int {
 	merging := g.repo.HasState("MERGE_HEAD")
 	switch verb := g.last("abort", "continue", "quit"); {
 	case verb == "quit":
+		g.keepAutostash(mergeAutostash)
 		g.repo.ClearState(mergeState...)
 		return 0
 	case verb != "" && !merging:
@@ -96,18 +95,23 @@ func (g *git) mergeInto(names []string) int {
 	if forward && policy != "no-ff" {
 		g.say("Updating %s..%s", g.short(head), g.short(g.lookupCommit(names[0])))
 	}
-	var stash objectID
 	if g.enabled("autostash", "merge.autostash", false) {
-		stash = g.autostash()
+		g.autostash(mergeAutostash)
+		defer g.endMergeAutostash()
 	}
-	var status int
 	if forward && policy != "no-ff" {
-		status = g.fastForward(g.lookupCommit(names[0]), action)
-	} else {
-		status = g.mergeCommits(names, action)
+		return g.fastForward(g.lookupCommit(names[0]), action)
 	}
-	g.applyAutostash(stash)
-	return status
+	return g.mergeCommits(names, action)
+}
+
+func (g *git) endMergeAutostash() {
+	switch {
+	case !g.repo.HasState("MERGE_HEAD"):
+		g.applyAutostash(mergeAutostash)
+	case g.repo.HasState(mergeAutostash):
+		g.Out.Line("When finished, apply stashed changes with `git stash pop`")
+	}
 }
 
 func (g *git) fastForward(to objectID, action string) int {
@@ -249,33 +253,4 @@ func (g *git) mergeMessage(names []string) string {
 func (g *git) intoBranch() string {
 	branch := cmp.Or(g.branchName(), "HEAD")
 	return choose(branch == "main" || branch == "master", "", " into "+branch)
-}
-
-const mergeFileOptions = `
--p, --stdout  print the outcome, and leave the file
--L LABEL  name the three files so in markers
---ours  resolve conflicts our way
---theirs  resolve them their way
---union  keep both sides
---diff3  show the base in a conflict
---zdiff3  the same, without the lines that both sides share
--q, --quiet  do not warn, as always`
-
-func (g *git) mergeFile() int {
-	names := g.needArgs(3, 3)
-	texts := mapSlice(names, g.input)
-	if at := slices.IndexFunc(texts, isBinary); at >= 0 {
-		return 255 * g.errorf("Cannot merge binary files: %s", names[at])
-	}
-	shown := slices.Clone(names)
-	copy(shown, g.values("L"))
-	favour := map[string]merge3.Favour{"ours": merge3.Ours, "theirs": merge3.Theirs, "union": merge3.Union}[g.last("ours", "theirs", "union")]
-	o := merge3.Options{OurLabel: shown[0], BaseLabel: shown[1], TheirLabel: shown[2], Style: g.conflictStyle(), Favour: favour, JoinAcrossPunctuation: true}
-	merged, conflicts := merge3.Merge(g.Meter, texts[1], texts[0], texts[2], o)
-	if g.has("stdout") {
-		g.Out.Bytes(merged)
-	} else {
-		g.disk.Must(names[0], vfs.WriteFile(g.Ctx, g.FS, g.Path(names[0]), merged, 0o666&^g.Umask))
-	}
-	return min(conflicts, 127)
 }

@@ -127,7 +127,7 @@ func (g *git) pathWildcard(pattern string) func(string) bool {
 	}
 	var parts []*glob.Pattern // nil for **
 	for part := range strings.SplitSeq(pattern, "/") {
-		g.repo.Keep((len(part) + 1) * glob.NodeCost)
+		g.kept.Alloc((len(part) + 1) * glob.NodeCost)
 		parts = append(parts, choose(part == "**", nil, glob.Compile(part, glob.Bytes)))
 	}
 	if len(parts) == 1 && parts[0] != nil {

@@ -139,17 +139,16 @@ func (s *style) describe(e entry) string {
 	if e.selector != "" {
 		text += "Reflog: " + e.selector + " (" + e.logged.Who.Address() + ")\nReflog message: " + e.logged.Why + "\n"
 	}
-	text += s.headers(e)
 	message := strings.Trim(e.Message, "\n")
 	if s.name == "short" {
 		message, _, _ = strings.Cut(message, "\n\n")
 	}
-	for i, line := range s.split(message, "\n") {
+	lines := mapSlice(s.split(message, "\n"), func(line string) string {
 		line = strings.TrimRight(line, " \t\r")
-		text += choose(i == 0, "\n", "") + "    " + choose(s.name == "short" || s.name == "raw", line, expandTabs(line)) + "\n"
-		s.Meter.Check()
-	}
-	return text
+		s.Meter.Alloc(2*len(line) + 16*strings.Count(line, "\t") + 32)
+		return "    " + choose(s.name == "short" || s.name == "raw", line, expandTabs(line)) + "\n"
+	})
+	return text + s.headers(e) + choose(len(lines) > 0, "\n", "") + strings.Join(lines, "")
 }
 
 func expandTabs(line string) string {

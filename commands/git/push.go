@@ -75,13 +75,16 @@ func (g *git) pushSpecs(remote string) (specs []refspec) {
 	merge := g.config().Get("branch." + branch + ".merge")
 	switch {
 	case branch == "":
-		g.die("You are not currently on a branch.\nTo push the history leading to the current (detached HEAD)\nstate now, use\n\n    git push %s HEAD:<name-of-remote-branch>\n", remote)
+		g.die("You are not currently on a branch.\nTo push the history leading to the current (detached HEAD)\nstate now, use\n\n"+
+			"    git push %s HEAD:<name-of-remote-branch>\n", remote)
 	case mode == "current" || remote != g.usualRemote() || merge == "" && g.config().Bool("push.autosetupremote", false):
 		merge = ""
 	case merge == "":
-		g.die("The current branch %s has no upstream branch.\nTo push the current branch and set the remote as upstream, use\n\n    git push --set-upstream %s %[1]s\n", branch, remote)
+		g.die("The current branch %s has no upstream branch.\nTo push the current branch and set the remote as upstream, use\n\n"+
+			"    git push --set-upstream %s %[1]s\n", branch, remote)
 	case merge != headsPrefix+branch && mode != "upstream":
-		g.die("The upstream branch of your current branch does not match\nthe name of your current branch.  To push to the upstream branch\non the remote, use\n\n    git push %s HEAD:%s\n", remote, shortRef(merge))
+		g.die("The upstream branch of your current branch does not match\nthe name of your current branch.  To push to the upstream branch\n"+
+			"on the remote, use\n\n    git push %s HEAD:%s\n", remote, shortRef(merge))
 	}
 	return []refspec{{from: headsPrefix + branch, to: merge}}
 }
@@ -93,12 +96,12 @@ func (g *git) planPush(specs []refspec, target *git) (plan []transfer, ok bool) 
 		t.to = cmp.Or(choose(spec.to == "", t.from, target.fullRef(spec.to)), spec.to)
 		switch {
 		case spec.from == "" && !target.repo.HasRef(t.to):
-			return nil, g.errorf("unable to delete '%s': remote ref does not exist", spec.to) == 0
+			return nil, g.refuse("unable to delete '%s': remote ref does not exist", spec.to)
 		case spec.from != "" && t.id.IsZero():
-			return nil, g.errorf("src refspec %s does not match any", spec.from) == 0
+			return nil, g.refuse("src refspec %s does not match any", spec.from)
 		case strings.HasPrefix(t.to, "refs/"):
 		case refKind(t.from) == "ref":
-			return nil, g.errorf(`The destination you provided is not a full refname (i.e., starting with "refs/").`) == 0
+			return nil, g.refuse(`The destination you provided is not a full refname (i.e., starting with "refs/").`)
 		default:
 			t.to = choose(refKind(t.from) == "tag", tagsPrefix, headsPrefix) + t.to
 		}
@@ -136,7 +139,8 @@ func (g *git) pushProblem(remote string, t transfer, old objectID) string {
 func (g *git) pushRef(remote string, target *git, t transfer) (line string, accepted bool) {
 	old := target.repo.Ref(t.to)
 	report := func(summary, remark string) string {
-		return fmt.Sprintf(" %-19s %s%s%s\n", summary, choose(t.from == "", "", shortRef(t.from)+" -> "), shortRef(t.to), choose(remark == "", "", " ("+remark+")"))
+		return fmt.Sprintf(" %-19s %s%s%s\n", summary, choose(t.from == "", "", shortRef(t.from)+" -> "), shortRef(t.to),
+			choose(remark == "", "", " ("+remark+")"))
 	}
 	if old != t.id {
 		if problem := g.pushProblem(remote, t, old); problem != "" {

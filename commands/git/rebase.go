@@ -43,7 +43,8 @@ func (g *git) rebase() int {
 	verb := g.last("continue", "skip", "abort", "quit", "edit-todo", "show-current-patch")
 	switch underWay := g.repo.HasState(rebaseDir); {
 	case verb == "" && underWay:
-		g.die("It seems that there is already a %s directory, and\nI wonder if you are in the middle of another rebase.  If that is the\ncase, please try\n\tgit rebase (--continue | --abort | --skip)", rebaseDir)
+		g.die("It seems that there is already a %s directory, and\nI wonder if you are in the middle of another rebase.  If that is the\n"+
+			"case, please try\n\tgit rebase (--continue | --abort | --skip)", rebaseDir)
 	case verb == "":
 		return g.startRebase()
 	case !underWay:
@@ -59,9 +60,7 @@ func (g *git) rebase() int {
 	case "abort":
 		return g.abortRebase()
 	case "quit":
-		if stash := g.lookup(g.rebaseState("autostash")); !stash.IsZero() {
-			g.repo.SetRef(stashRef, stash, "autostash")
-		}
+		g.keepAutostash(rebaseAutostash)
 		g.repo.ClearState(rebaseDir)
 		return 0
 	case "skip":
@@ -87,9 +86,8 @@ func (g *git) abortRebase() int {
 }
 
 func (g *git) endRebase() {
-	stash := g.lookup(g.rebaseState("autostash"))
+	g.applyAutostash(rebaseAutostash)
 	g.repo.ClearState(append([]string{rebaseDir, "REBASE_HEAD"}, mergeState...)...)
-	g.applyAutostash(stash)
 }
 
 // rebaseTarget returns the upstream, which is zero for --root, and where the commits go.
@@ -124,19 +122,19 @@ func (g *git) startRebase() int {
 	if !g.has("no-verify") && !g.hook("pre-rebase", g.args()...) {
 		g.die("The pre-rebase hook refused to rebase.")
 	}
-	stash := g.autostash()
+	g.autostash(rebaseAutostash)
 	plain := !g.has("interactive", "exec", "autosquash", "force-rebase", "signoff", "root", "committer-date-is-author-date")
 	if plain && g.isRebased(tip, upstream, onto) {
+		defer g.endRebase()
 		if named != "" && g.call("checkout", "-q", named) != 0 {
 			return 1
 		}
 		g.say("%s is up to date.", choose(branch == "", "HEAD", "Current branch "+branch))
-		g.applyAutostash(stash)
 		return 0
 	}
-	g.setRebaseState("autostash", choose(stash.IsZero(), "", stash.String()))
 	steps, ok := g.planRebase(tip, upstream)
-	if !ok || !g.moveTree(g.headTree(), g.treeOf(onto), "checkout") {
+	start, kept := g.unchangedSteps(steps, onto)
+	if !ok || !g.moveTree(g.headTree(), g.treeOf(start), "checkout") {
 		g.endRebase()
 		return 1
 	}
@@ -147,9 +145,10 @@ func (g *git) startRebase() int {
 	} {
 		g.setRebaseState(name, text)
 	}
-	g.repo.ClearState(choose(stash.IsZero(), []string{rebaseDir + "/autostash"}, nil)...)
 	g.repo.SetRef("ORIG_HEAD", tip, "")
-	return g.beginSteps(steps, onto, ontoName)
+	g.writeSteps(rebaseDone, steps[:kept])
+	g.writeSteps(rebaseTodo, steps[kept:])
+	return g.beginSteps(start, onto, ontoName)
 }
 
 // isRebased reports whether a branch is a straight line from where it would be put.
@@ -167,7 +166,7 @@ func (g *git) checkClean(doing string) bool {
 	} else {
 		return true
 	}
-	return g.errorf("Please commit or stash them.") == 0
+	return g.refuse("Please commit or stash them.")
 }
 
 func (g *git) planRebase(tip, upstream objectID) (steps []step, ok bool) {
@@ -198,10 +197,10 @@ func (g *git) planRebase(tip, upstream objectID) (steps []step, ok bool) {
 	}
 	steps, ok = g.editSteps(choose(len(steps) > 0, steps, []step{{verb: "noop"}}))
 	if ok && len(steps) == 0 {
-		ok = g.errorf("nothing to do") == 0
+		ok = g.refuse("nothing to do")
 	}
 	if first := slices.IndexFunc(steps, func(s step) bool { return !s.id.IsZero() && s.verb != "drop" }); ok && first >= 0 && steps[first].folds() {
-		ok = g.errorf("cannot '%s' without a previous commit", steps[first].verb) == 0
+		ok = g.refuse("cannot '%s' without a previous commit", steps[first].verb)
 	}
 	return steps, ok
 }
@@ -231,7 +230,8 @@ func (g *git) autosquash(steps []step) []step {
 }
 
 func (g *git) editSteps(steps []step) ([]step, bool) {
-	const help = "Commands: pick, reword, edit, squash, fixup, exec, break and drop.\nThe lines run from top to bottom. A commit whose line is removed is lost.\n"
+	const help = "Commands: pick, reword, edit, squash, fixup, exec, break and drop.\n" +
+		"The lines run from top to bottom. A commit whose line is removed is lost.\n"
 	editor := cmp.Or(g.Getenv("GIT_SEQUENCE_EDITOR"), g.config().Get("sequence.editor"), g.editor())
 	text, ok := g.edit(editor, rebaseTodo, stepsText(steps, g.short)+"\n"+commented(help))
 	if !ok {

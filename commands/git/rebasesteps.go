@@ -14,12 +14,16 @@ func (g *git) makesNewCommits() bool {
 	return g.has("force-rebase", "signoff", "committer-date-is-author-date")
 }
 
-// beginSteps puts HEAD on onto, or on the last of the first commits that are there already, and runs the other steps.
-func (g *git) beginSteps(steps []step, onto objectID, ontoName string) int {
-	start, kept := onto, 0
+// unchangedSteps counts the first picks that already lie on onto, and returns the commit that the others go on.
+func (g *git) unchangedSteps(steps []step, onto objectID) (start objectID, kept int) {
+	start = onto
 	for kept < len(steps) && steps[kept].verb == "pick" && firstParent(g.repo.Commit(steps[kept].id)) == start && !g.makesNewCommits() {
 		start, kept = steps[kept].id, kept+1
 	}
+	return start, kept
+}
+
+func (g *git) beginSteps(start, onto objectID, ontoName string) int {
 	if start.IsZero() { // With --root, the first commit is made on a stand-in that has no files.
 		start = g.repo.WriteCommit(commit{Tree: g.treeOf(start), Author: g.author(), Committer: g.committer()})
 		g.setRebaseState("squash-onto", start.String())
@@ -27,9 +31,6 @@ func (g *git) beginSteps(steps []step, onto objectID, ontoName string) int {
 	if onto.IsZero() {
 		g.setRebaseState("onto", start.String())
 	}
-	g.forceTree(g.treeOf(start), nil)
-	g.writeSteps(rebaseDone, steps[:kept])
-	g.writeSteps(rebaseTodo, steps[kept:])
 	g.repo.Detach(start, g.rebaseReason("start")+": checkout "+cmp.Or(ontoName, start.String()))
 	return g.runSteps()
 }
@@ -69,7 +70,8 @@ func (g *git) runSteps() int {
 		if s.verb == "edit" {
 			g.stopAt(s)
 			g.setRebaseState("amend", g.head().String())
-			g.warn("Stopped at %s...  %s\nYou can amend the commit now, with\n\n  git commit --amend \n\nOnce you are satisfied with your changes, run\n\n  git rebase --continue\n", g.short(s.id), s.text)
+			g.warn("Stopped at %s...  %s\nYou can amend the commit now, with\n\n  git commit --amend \n\n"+
+				"Once you are satisfied with your changes, run\n\n  git rebase --continue\n", g.short(s.id), s.text)
 			return 0
 		}
 		g.Meter.FreeTo(mark)
@@ -82,7 +84,8 @@ func (g *git) stopAt(s step) {
 	g.repo.SetRef("REBASE_HEAD", s.id, "")
 	g.setRebaseState("stopped-sha", s.id.String())
 	g.setRebaseState("message", c.Message)
-	g.setRebaseState("author-script", fmt.Sprintf("GIT_AUTHOR_NAME=%s\nGIT_AUTHOR_EMAIL=%s\nGIT_AUTHOR_DATE='@%s'", shellQuote(c.Author.Name), shellQuote(c.Author.Email), g.formatDate(c.Author.When, "raw")))
+	g.setRebaseState("author-script", fmt.Sprintf("GIT_AUTHOR_NAME=%s\nGIT_AUTHOR_EMAIL=%s\nGIT_AUTHOR_DATE='@%s'", shellQuote(c.Author.Name),
+		shellQuote(c.Author.Email), g.formatDate(c.Author.When, "raw")))
 }
 
 // runPick applies the commit of the first step of todo, and reports whether it could.
@@ -99,7 +102,8 @@ func (g *git) runPick(s step, todo []step) bool {
 		g.repo.SetState("MERGE_MSG", c.Message+m.conflictNote())
 		g.errorf("could not apply %s... %s", g.short(c.ID), firstLine(c.Message))
 		g.hint("Resolve all conflicts manually, mark them as resolved with\n\"git add/rm <conflicted_files>\", then run \"git rebase --continue\".\n" +
-			"You can instead skip this commit: run \"git rebase --skip\".\nTo abort and get back to the state before \"git rebase\", run \"git rebase --abort\".\n" +
+			"You can instead skip this commit: run \"git rebase --skip\".\n" +
+			"To abort and get back to the state before \"git rebase\", run \"git rebase --abort\".\n" +
 			"Disable this message with \"git config set advice.mergeConflict false\"")
 		g.warn("Could not apply %s... %s\n", g.short(c.ID), s.text)
 		return false
@@ -161,7 +165,8 @@ func (g *git) fold(s step) {
 	switch s.verb {
 	case "squash":
 		folded.Message += fmt.Sprintf("\n# This is the commit message #%d:\n\n%s", len(done)-first+1, message)
-		folded.Message = choose(strings.HasPrefix(folded.Message, "# This is a comb"), "", "# This is a combination of commits.\n# This is the 1st commit message:\n\n") + folded.Message
+		folded.Message = choose(strings.HasPrefix(folded.Message, "# This is a comb"), "",
+			"# This is a combination of commits.\n# This is the 1st commit message:\n\n") + folded.Message
 	case "fixup -C":
 		folded.Message = message
 	}
@@ -179,13 +184,13 @@ func (g *git) commitResolution() bool {
 	switch {
 	case g.indexTree() == g.headTree():
 	case len(done) == 0 || !g.repo.HasState(rebaseDir+"/stopped-sha"):
-		return g.errorf("you have staged changes in your working tree\nCommit them, or amend the last commit, and then run 'git rebase --continue'.") == 0
+		return g.refuse("you have staged changes in your working tree\nCommit them, or amend the last commit, and then run 'git rebase --continue'.")
 	case done[len(done)-1].folds():
 		g.fold(done[len(done)-1])
 	case g.rebaseState("amend") == g.head().String():
 		g.recordStep(*g.repo.Commit(g.head()), "continue", true)
 	case g.rebaseState("amend") != "":
-		return g.errorf("\nYou have uncommitted changes in your working tree. Please, commit them\nfirst and then run 'git rebase --continue' again.") == 0
+		return g.refuse("\nYou have uncommitted changes in your working tree. Please, commit them\nfirst and then run 'git rebase --continue' again.")
 	default:
 		c := g.repo.Commit(done[len(done)-1].id)
 		g.recordStep(commit{Parents: g.rebaseParents(), Author: c.Author, Message: g.signedOff(c.Message)}, "continue", true)

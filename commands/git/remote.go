@@ -110,7 +110,7 @@ func (g *git) remote() int {
 	case verb == "update":
 		return g.call("fetch", choose(name == "", "--all", name))
 	case verb == "add" && exists || verb == "rename" && slices.Contains(g.remotes(), g.arg(1, "")):
-		return 3 * g.errorf("remote %s already exists.", g.arg(choose(verb == "add", 0, 1), ""))
+		return g.fail(3, "remote %s already exists.", g.arg(choose(verb == "add", 0, 1), ""))
 	case verb == "add":
 		if !store.ValidRef(remotesPrefix + name) {
 			g.die("'%s' is not a valid remote name", name)
@@ -121,7 +121,7 @@ func (g *git) remote() int {
 			return g.call("fetch", name)
 		}
 	case !exists:
-		return 2 * g.errorf("No such remote%s '%s'", choose(strings.HasSuffix(verb, "url"), "", ":"), name)
+		return g.fail(2, "No such remote%s '%s'", choose(strings.HasSuffix(verb, "url"), "", ":"), name)
 	default:
 		g.changeRemote(verb, name)
 	}
@@ -185,36 +185,4 @@ func (g *git) renameRemote(from, to string) {
 		}
 		f.RenameSection("remote."+from, choose(to == "", "", "remote."+to))
 	})
-}
-
-const lsRemoteOptions = `
--h, --heads, --branches  show branches
--t, --tags  show tags
---refs  leave out HEAD and what tags name
---get-url  only show the URL
---exit-code  end with status 2 if there are none`
-
-func (g *git) lsRemote() int {
-	url := g.arg(0, "origin")
-	if g.repo != nil {
-		url = g.urlOf(g.arg(0, g.usualRemote()), false)
-	}
-	if g.has("get-url") {
-		g.Out.Line(url)
-		return 0
-	}
-	source := g.connect(url)
-	defer source.leave()
-	refs := source.repo.Refs("refs/")
-	if !source.head().IsZero() && !g.has("refs") {
-		refs = slices.Insert(refs, 0, store.Ref{Name: "HEAD", ID: source.head()})
-	}
-	refs = g.selectRefs(refs, g.args()[min(len(g.args()), 1):])
-	for _, ref := range refs {
-		g.Out.Printf("%s\t%s\n", ref.ID, ref.Name)
-		if peeled, _ := source.repo.Peel(ref.ID); peeled != ref.ID && !g.has("refs") {
-			g.Out.Printf("%s\t%s^{}\n", peeled, ref.Name)
-		}
-	}
-	return choose(len(refs) == 0 && g.has("exit-code"), 2, 0)
 }

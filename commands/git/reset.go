@@ -46,6 +46,10 @@ func (g *git) reset() int {
 			g.say("HEAD is now at %s", g.oneline(target))
 		}
 	}
+	if mode == "merge" {
+		g.applyAutostash(mergeAutostash)
+	}
+	g.keepAutostash(mergeAutostash)
 	g.endSequenceIfDone()
 	g.repo.ClearState(mergeState...)
 	return 0

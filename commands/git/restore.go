@@ -91,13 +91,13 @@ func (g *git) restoreFromIndex(spec pathspec) (written int, ok bool) {
 		case side.Exists() || stage > 0 && g.sub.name == "restore":
 			files = append(files, side.File)
 		case stage > 0:
-			ok = g.errorf("path '%s' does not have %s version", name, choose(stage == 2, "our", "their")) == 0
+			ok = g.refuse("path '%s' does not have %s version", name, choose(stage == 2, "our", "their"))
 		case g.has("merge", "conflict"):
 			files = append(files, g.markConflictAgain(name))
 		case g.has("force", "ignore-unmerged"):
 			g.note("warning: path '%s' is unmerged", name)
 		default:
-			ok = g.errorf("path '%s' is unmerged", name) == 0
+			ok = g.refuse("path '%s' is unmerged", name)
 		}
 	}
 	if !ok {

@@ -40,7 +40,8 @@ func (g *git) revParse() int {
 		case name == "--short":
 			length, _ = strconv.Atoi(value)
 		case slices.Contains([]string{"--all", "--branches", "--tags", "--remotes"}, name):
-			for _, ref := range g.repo.Refs(cmp.Or(map[string]string{"--branches": headsPrefix, "--tags": tagsPrefix, "--remotes": remotesPrefix}[name], "refs/")) {
+			for _, ref := range g.repo.Refs(cmp.Or(map[string]string{"--branches": headsPrefix, "--tags": tagsPrefix,
+				"--remotes": remotesPrefix}[name], "refs/")) {
 				g.Out.Line(g.parsedName(revision{id: ref.ID, typed: ref.Name}, length, given))
 			}
 		case slices.Contains([]string{"--verify", "-q", "--quiet", "--abbrev-ref", "--symbolic-full-name", "--end-of-options"}, name):

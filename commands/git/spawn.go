@@ -31,6 +31,7 @@ func (g *git) spawn(child system.Child) int {
 	if g.repo != nil {
 		g.repo.Forget()
 	}
+	g.forgetListings()
 	g.workCache = workCache{}
 	return status
 }

@@ -2,7 +2,6 @@ package git
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,7 +82,7 @@ func (g *git) findStash(name string) stashed {
 	}
 	id := g.lookupCommit(s.name)
 	if id.IsZero() {
-		g.Exit(128 * g.errorf("%s is not a valid reference", name))
+		g.Exit(g.fail(128, "%s is not a valid reference", name))
 	}
 	s.commit = g.repo.Commit(id)
 	if len(s.Parents) < 2 {
@@ -140,7 +139,7 @@ func (g *git) pushStash(message string, spec pathspec) int {
 	g.trackedPaths(spec) // It notes the patterns that match.
 	if !g.has("include-untracked", "all") && g.reportUnused(spec) {
 		g.warn("Did you forget to 'git add'?\n")
-		return 1
+		return 128
 	}
 	if len(untracked)+len(g.changedPaths(spec))+len(g.uncommitted(g.headTree(), spec)) == 0 {
 		g.say("No local changes to save")
@@ -201,7 +200,7 @@ func (g *git) popStash(s stashed, drop, withIndex bool) int {
 	resolved := !g.reportNeedsMerge()
 	applied := resolved
 	if applied {
-		applied = g.applyStash(s.commit, withIndex)
+		applied = g.applyStash(s.commit, withIndex, stashLabels)
 		if !g.has("quiet") {
 			g.call("status")
 		}
@@ -216,22 +215,24 @@ func (g *git) popStash(s stashed, drop, withIndex bool) int {
 	return 0
 }
 
-func (g *git) applyStash(s *commit, withIndex bool) bool {
+var stashLabels = labels{ours: "Updated upstream", theirs: "Stashed changes", base: "Stash base"}
+
+func (g *git) applyStash(s *commit, withIndex bool, l labels) bool {
 	base, current, staged := g.treeOf(s.Parents[0]), g.indexTree(), objectID{}
 	if stashedIndex := g.treeOf(s.Parents[1]); withIndex && stashedIndex != base && stashedIndex != current {
 		m := g.mergeTrees(base, current, stashedIndex, labels{})
 		if len(m.conflicts) > 0 {
-			return g.errorf("conflicts in index. Try without --index.") == 0
+			return g.refuse("conflicts in index. Try without --index.")
 		}
 		staged = m.tree
 		g.repo.SetRef("HEAD", g.head(), "reset: moving to HEAD")
 	}
-	m := g.mergeTrees(base, current, s.Tree, labels{ours: "Updated upstream", theirs: "Stashed changes", base: "Stash base"})
+	m := g.mergeTrees(base, current, s.Tree, l)
 	ok := g.applyMerge(current, m)
-	if s.Tree == base {
+	if s.Tree == base && g.sub.name == "stash" {
 		g.say("Already up to date.")
 	}
-	if ok && !g.has("quiet") {
+	if ok && g.sub.name == "stash" && !g.has("quiet") {
 		m.printMessages()
 	}
 	ok = ok && len(m.conflicts) == 0
@@ -255,7 +256,7 @@ func (g *git) restoreUntracked(tree objectID) bool {
 		return blocked
 	})
 	g.writeFiles(free)
-	return len(free) == len(files) || g.errorf("could not restore untracked files from stash") == 0
+	return len(free) == len(files) || g.refuse("could not restore untracked files from stash")
 }
 
 func (g *git) dropStash(s stashed) int {
@@ -285,28 +286,4 @@ func (g *git) showStash(s stashed) int {
 		sortChanges(changes)
 	}
 	return d.finish(d.refine(changes))
-}
-
-// autostash puts local changes aside, and returns them, or the zero id if there are none.
-func (g *git) autostash() objectID {
-	if !g.hasLocalChanges() {
-		return objectID{}
-	}
-	id := g.createStash("autostash", nil, nil)
-	g.Out.String(choose(g.sub.name == "checkout" || g.sub.name == "switch", "", fmt.Sprintf("Created autostash: %s\n", g.short(id))))
-	g.Out.Flush()
-	g.forceTree(g.headTree(), nil)
-	return id
-}
-
-func (g *git) applyAutostash(id objectID) {
-	if id.IsZero() {
-		return
-	}
-	if g.call("stash", "apply", "-q", id.String()) == 0 {
-		g.warn("Applied autostash.\n")
-		return
-	}
-	g.repo.SetRef(stashRef, id, "autostash")
-	g.warn("Applying autostash resulted in conflicts.\nYour changes are safe in the stash.\nYou can run \"git stash pop\" or \"git stash drop\" at any time.\n")
 }

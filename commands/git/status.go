@@ -55,7 +55,7 @@ func (g *git) newReport(base objectID, spec pathspec) *report {
 }
 
 func (g *git) status() int {
-	g.newReport(g.head(), g.pathspec(g.args())).print()
+	g.newReport(g.head(), g.pathspec(g.args())).printStatus()
 	// Remembering the files that were read in vain saves the next run from it. A few are not worth a write.
 	if g.refreshed > 100 && !g.global.Has("no-optional-locks") && g.repo.CanWriteIndex(g.index()) {
 		g.saveIndex()
@@ -63,7 +63,7 @@ func (g *git) status() int {
 	return 0
 }
 
-func (r *report) print() {
+func (r *report) printStatus() {
 	switch layout := r.last("short", "porcelain", "long"); {
 	case slices.Contains([]string{"v2", "2"}, r.value("porcelain")):
 		r.printForScripts()
@@ -89,7 +89,8 @@ func (g *git) conflictKind(name string) (letters, words string) {
 	for _, e := range g.index().Stages(name) {
 		stages |= 1 << (e.Stage - 1)
 	}
-	kind := [...]string{1: "DD both deleted", "AU added by us", "UD deleted by them", "UA added by them", "DU deleted by us", "AA both added", "UU both modified"}[stages]
+	kind := [...]string{1: "DD both deleted", "AU added by us", "UD deleted by them", "UA added by them", "DU deleted by us", "AA both added",
+		"UU both modified"}[stages]
 	return kind[:2], kind[3:]
 }
 
@@ -175,7 +176,8 @@ func (r *report) printForScripts() {
 	for _, name := range r.conflicts {
 		letters, _ := r.conflictKind(name)
 		at := func(stage int) store.Entry { return r.index().At(name, stage) }
-		line("u %s N... %s %s %s %s %s %s %s %s", letters, at(1).Mode, at(2).Mode, at(3).Mode, r.workFileAt(name).Mode, at(1).ID, at(2).ID, at(3).ID, r.shown(name))
+		line("u %s N... %s %s %s %s %s %s %s %s", letters, at(1).Mode, at(2).Mode, at(3).Mode, r.workFileAt(name).Mode, at(1).ID, at(2).ID,
+			at(3).ID, r.shown(name))
 	}
 	for i, name := range slices.Concat(r.untracked, r.ignored) {
 		line("%s %s", choose(i < len(r.untracked), "?", "!"), r.shown(name))

@@ -40,7 +40,7 @@ func (r *report) printLong() {
 	r.printSection("Untracked files", mapSlice(r.untracked, r.shown), `use "git add <file>..." to include in what will be committed`)
 	r.printSection("Ignored files", mapSlice(r.ignored, r.shown), `use "git add -f <file>..." to include in what will be committed`)
 	if r.has("verbose") {
-		r.plainDiffer(asPatch).print(r.staged)
+		r.plainDiffer(asPatch).printChanges(r.staged)
 	}
 	r.printVerdict()
 	if n := len(r.repo.Log(stashRef)); n > 0 && r.enabled("show-stash", "status.showstash", false) {
@@ -160,7 +160,8 @@ func (r *report) printOperation() {
 		r.Out.Byte('\n')
 	case r.repo.HasState(amDir):
 		r.Out.Line("You are in the middle of an am session.")
-		r.advise(`fix conflicts and then run "git am --continue"`, `use "git am --skip" to skip this patch`, `use "git am --abort" to restore the original branch`)
+		r.advise(`fix conflicts and then run "git am --continue"`, `use "git am --skip" to skip this patch`,
+			`use "git am --abort" to restore the original branch`)
 		r.Out.Byte('\n')
 	case r.repo.HasState(rebaseDir):
 		r.printRebase(unmerged)

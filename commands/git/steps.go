@@ -54,7 +54,7 @@ func (g *git) parseSteps(text string) (steps []step, ok bool) {
 			name, after, _ := strings.Cut(s.text, " ")
 			s.id, s.text = g.lookupCommit(name), after
 			if s.verb == "" || s.id.IsZero() {
-				ok = g.errorf("invalid or unsupported line %d: %s", i+1, line) == 0
+				ok = g.refuse("invalid or unsupported line %d: %s", i+1, line)
 				continue
 			}
 		}

@@ -16,8 +16,9 @@ type obstacles struct{ changed, untracked, removed, dirs []string }
 func (g *git) moveTree(from, to objectID, action string) bool {
 	changes := slices.DeleteFunc(g.changes(from, to, nil), func(c change) bool {
 		staged := g.index().At(c.path(), 0)
-		if _, present := g.lstat(c.path()); !c.after.Exists() && !g.index().Tracks(c.path()) && present && !g.isDir(c.path()) {
-			return false
+		if !c.after.Exists() && !g.index().Tracks(c.path()) {
+			// The file has already left the index. What remains of it is in the way unless it is ignored.
+			return !g.workFileAt(c.path()).Exists() || g.isIgnored(c.path())
 		}
 		return staged.Same(c.after) && !g.inConflict(c.path())
 	})
@@ -43,7 +44,7 @@ func (g *git) mayApply(changes []change, action string) bool {
 		staged := g.index().At(c.path(), 0)
 		switch {
 		case !staged.Exists() && !c.after.Exists() && !g.inConflict(c.path()):
-			o.removed = append(o.removed, choose(g.isIgnored(c.path()), nil, []string{c.path()})...)
+			o.removed = append(o.removed, c.path())
 		case !staged.Same(c.before) || g.inConflict(c.path()) || staged.Exists() && g.hasEdits(staged):
 			o.changed = append(o.changed, c.path())
 		case !staged.Exists():

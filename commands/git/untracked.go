@@ -27,12 +27,17 @@ func (g *git) untracked(s search) (plain, ignored []string) {
 }
 
 func (g *git) searchDir(s search, dir string, dirIgnored bool) (plain, ignored []string) {
+	tracked := choose(dir == "", g.index().Entries, g.index().Below(strings.TrimSuffix(dir, "/")))
 	for _, info := range g.list(dir) {
-		name := dir + info.Name
-		tracked := g.index().Stages(name)
-		if info.Name == ".git" || len(tracked) > 0 && (!info.IsDir() || tracked[0].Mode.Kind() == commitKind) {
+		// The listing and the index are in one order, so tracked files are found by going along both.
+		for len(tracked) > 0 && tracked[0].Path[len(dir):] < info.Name {
+			tracked = tracked[1:]
+		}
+		isTracked := len(tracked) > 0 && tracked[0].Path[len(dir):] == info.Name
+		if info.Name == ".git" || isTracked && (!info.IsDir() || tracked[0].Mode.Kind() == commitKind) {
 			continue
 		}
+		name := dir + info.Name
 		if !s.spec.filter(name, info.IsDir()) || !info.IsDir() && g.modeOf(info, 0) == 0 {
 			continue
 		}

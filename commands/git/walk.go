@@ -135,7 +135,8 @@ func (w *walk) addRefs(option, pattern string, negated bool) {
 
 // syntax returns the dialect that -E, -F or -P chose.
 func (g *git) syntax(usual regex.Syntax) regex.Syntax {
-	named := map[string]regex.Syntax{"extended-regexp": regex.Extended, "fixed-strings": regex.Fixed, "perl-regexp": regex.Perl, "basic-regexp": regex.Basic, "": usual}
+	named := map[string]regex.Syntax{"extended-regexp": regex.Extended, "fixed-strings": regex.Fixed, "perl-regexp": regex.Perl,
+		"basic-regexp": regex.Basic, "": usual}
 	return named[g.last("extended-regexp", "fixed-strings", "perl-regexp", "basic-regexp")]
 }
 

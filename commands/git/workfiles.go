@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/git/internal/store"
@@ -15,13 +14,14 @@ import (
 
 // workCache is what this run has read of the working tree and the index.
 type workCache struct {
-	staged    *store.Index
-	indexFile string                // where the index is, if not in its usual place
-	listings  map[string][]vfs.Info // by directory, as "" or "dir/"
-	rules     map[string][]*rule    // by the path of a .gitignore or .gitattributes
-	unstored  map[objectID]string   // the paths of files that were hashed but not stored
-	loaded    map[objectID][]byte   // the files that diff --no-index compares
-	refreshed int                   // how many files were read only to find them unchanged
+	staged      *store.Index
+	indexFile   string                // where the index is, if not in its usual place
+	listings    map[string][]vfs.Info // by directory, as "" or "dir/"
+	listedAhead map[string][]vfs.Info // the same, not yet known to lie in the tree
+	rules       map[string][]*rule    // by the path of a .gitignore or .gitattributes
+	unstored    map[objectID]string   // the paths of files that were hashed but not stored
+	loaded      map[objectID][]byte   // the files that diff --no-index compares
+	refreshed   int                   // how many files were read only to find them unchanged
 }
 
 func (g *git) index() *store.Index {
@@ -48,51 +48,6 @@ func (g *git) updateIndex(updates ...store.Entry) {
 }
 
 func (g *git) abs(name string) string { return strings.TrimSuffix(g.top, "/") + "/" + name }
-
-// list returns the entries of a directory of the working tree. What lies beyond a symbolic link is not in the tree.
-func (g *git) list(dir string) []vfs.Info {
-	if entries, ok := g.listings[dir]; ok {
-		return entries
-	}
-	g.Meter.Nest(strings.Count(dir, "/"), store.MaxDepth)
-	var entries []vfs.Info
-	if dir == "" || g.isDir(dir[:len(dir)-1]) {
-		var err error
-		entries, err = g.ReadDir(g.abs(dir))
-		if err != nil {
-			g.warn("warning: could not open directory '%s': %s\n", dir, vfs.Reason(err))
-		}
-	}
-	g.repo.Keep(200 * (len(entries) + 1))
-	if g.listings == nil {
-		g.listings = map[string][]vfs.Info{}
-	}
-	g.listings[dir] = entries
-	return entries
-}
-
-// forgetListings is called after the working tree has changed.
-func (g *git) forgetListings() {
-	for _, entries := range g.listings {
-		g.repo.Unkeep(200 * (len(entries) + 1))
-	}
-	g.listings = nil
-}
-
-func (g *git) lstat(name string) (vfs.Info, bool) {
-	dir, base := path.Split(name)
-	entries := g.list(dir)
-	at := sort.Search(len(entries), func(i int) bool { return entries[i].Name >= base })
-	if at == len(entries) || entries[at].Name != base {
-		return vfs.Info{}, false
-	}
-	return entries[at], true
-}
-
-func (g *git) isDir(name string) bool {
-	info, _ := g.lstat(name)
-	return info.IsDir()
-}
 
 // modeOf returns the mode that git would store for a file, given the one that it has stored.
 func (g *git) modeOf(info vfs.Info, stored store.Mode) store.Mode {
@@ -181,6 +136,9 @@ func (g *git) convertsLineEnds(name string, data []byte) bool {
 	}
 	if text != "auto" && !g.config().Bool("core.autocrlf", false) || isBinary(data) {
 		return false
+	}
+	if g.repo == nil || g.has("renormalize") {
+		return true
 	}
 	// A file that was committed with CRLF stays so.
 	staged := g.index().At(name, 0)
@@ -295,6 +253,7 @@ func (g *git) indexTree() objectID { return g.repo.BuildTree(g.index().Staged())
 
 // workTree returns a tree of the tracked files as they are now. Those outside spec are as in the index.
 func (g *git) workTree(spec pathspec) objectID {
+	g.listAhead(spec)
 	entries := g.index().Entries
 	files := make([]file, 0, len(entries))
 	for i := range entries {
@@ -315,6 +274,7 @@ func (g *git) workTree(spec pathspec) objectID {
 
 // unstaged returns the differences between the index and the working tree, leaving out conflicts.
 func (g *git) unstaged(spec pathspec) (changes []change) {
+	g.listAhead(spec)
 	for i := range g.index().Entries {
 		e := &g.index().Entries[i]
 		if e.Stage > 0 || !spec.matches(e.Path) {

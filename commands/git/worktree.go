@@ -115,7 +115,8 @@ func (g *git) listWorktrees() {
 		case g.has("porcelain"):
 			g.Out.Printf("worktree %s\nHEAD %s\n%s\n\n", w.top, id, choose(w.branch == "", "detached", "branch "+headsPrefix+w.branch))
 		default:
-			g.Out.Printf("%-*s %s %s%s\n", width, w.top, g.short(id), choose(w.branch == "", "(detached HEAD)", "["+w.branch+"]"), choose(g.disk.Present(w.top), "", " prunable"))
+			g.Out.Printf("%-*s %s %s%s\n", width, w.top, g.short(id), choose(w.branch == "", "(detached HEAD)", "["+w.branch+"]"),
+				choose(g.disk.Present(w.top), "", " prunable"))
 		}
 	}
 }

@@ -58,7 +58,7 @@ func (r *Repo) Commit(id ID) *Commit {
 	}
 	defer r.call.Meter.FreeTo(r.call.Meter.Held())
 	data := r.ReadAs(CommitKind, id)
-	r.Keep(2*len(data) + 400) // The rest pays for the sets and queues of a walk.
+	r.kept.Alloc(2*len(data) + 400) // The rest pays for the sets and queues of a walk.
 	c := &Commit{ID: id}
 	c.Message = headers(data, func(name, value string) {
 		switch name {

@@ -88,7 +88,7 @@ func (r *Repo) ReadIndex(name string) *Index {
 		return index
 	}
 	var err error
-	index.Entries, err = decodeIndex(data, r.Keep)
+	index.Entries, err = decodeIndex(data, r.kept.Alloc)
 	if err != nil {
 		r.Die("%s", err)
 	}

@@ -63,7 +63,7 @@ func (r *Repo) openPack(name string) {
 	}
 	p := &pack{name: name, idx: idx, file: file, scanner: packfile.NewScanner(file)}
 	r.packs = append(r.packs, p)
-	r.Keep(16 << 10)
+	r.kept.Alloc(16 << 10)
 	header := r.readIdx(p, 0, idxHeader)
 	for i := range p.fanout {
 		p.fanout[i] = binary.BigEndian.Uint32(header[8+4*i:])
@@ -98,7 +98,7 @@ func (p *pack) before(first byte) int64 {
 func (r *Repo) bucket(p *pack, first byte) bucket {
 	if p.buckets[first] == nil {
 		size := int(min((int64(p.fanout[first])-p.before(first))*int64(idSize), math.MaxInt32))
-		r.Keep(size)
+		r.kept.Alloc(size)
 		p.buckets[first] = r.readIdx(p, idxHeader+p.before(first)*int64(idSize), size)
 	}
 	return p.buckets[first]
@@ -215,7 +215,7 @@ func (r *Repo) rememberBase(at packPlace, o object) {
 		r.kept.Free(r.baseBytes)
 		r.bases, r.baseBytes = map[packPlace]object{}, 0
 	}
-	r.Keep(size)
+	r.kept.Alloc(size)
 	r.bases[at] = o
 	r.baseBytes += size
 }

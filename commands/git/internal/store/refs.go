@@ -50,7 +50,7 @@ func (r *Repo) packedRefs() map[string]ID {
 		r.call.Meter.Check()
 		digits, name, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if id, ok := ParseID(digits); ok && storable(name) {
-			r.Keep(len(line) + fileCost)
+			r.kept.Alloc(len(line) + fileCost)
 			r.packed[name] = id
 		}
 	}

@@ -208,12 +208,6 @@ func (r *Repo) Close() {
 	r.kept.Release()
 }
 
-// Keep charges n bytes until the repository is closed.
-func (r *Repo) Keep(n int) { r.kept.Alloc(n) }
-
-// Unkeep gives back bytes that Keep charged.
-func (r *Repo) Unkeep(n int) { r.kept.Free(n) }
-
 // Forget drops what another process, such as a hook, may have changed.
 func (r *Repo) Forget() { r.packed, r.loose = nil, nil }
 

@@ -102,7 +102,7 @@ func (r *Repo) Tree(id ID) []File {
 		if len(after) < idSize || entry.Mode == 0 {
 			r.Die("tree %s is corrupt", id)
 		}
-		if !ValidPath(name) || strings.Contains(name, "/") {
+		if !ValidPath(name) || strings.Contains(name, "/") || repeats(entries, name) {
 			r.Die("invalid path '%s' in tree %s", name, id)
 		}
 		copy(entry.ID[:], after)
@@ -110,6 +110,16 @@ func (r *Repo) Tree(id ID) []File {
 		rest = after[idSize:]
 	}
 	return entries
+}
+
+// repeats reports whether a tree's entries so far have a name. Only names that extend it can sort between a file and a directory of it.
+func repeats(entries []File, name string) bool {
+	for i := len(entries) - 1; i >= 0 && strings.HasPrefix(entries[i].Path, name); i-- {
+		if entries[i].Path == name {
+			return true
+		}
+	}
+	return false
 }
 
 // Lookup returns the entry at a path in a tree, which may not exist.
@@ -229,7 +239,7 @@ func (r *Repo) buildTree(files []File, skip, depth int) ID {
 	}
 	id := Hash(TreeKind, data)
 	if _, known := r.unwritten[id]; !known {
-		r.Keep(len(data) + fileCost)
+		r.kept.Alloc(len(data) + fileCost)
 		r.unwritten[id] = bytes.Clone(data)
 	}
 	return id

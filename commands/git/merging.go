@@ -59,6 +59,7 @@ func (m *treeMerge) printMessages() {
 // mergeTrees merges in memory and in the store. It touches neither the index nor the working tree.
 func (g *git) mergeTrees(base, ours, theirs objectID, l labels) *treeMerge {
 	m := &treeMerge{git: g, labels: l, files: map[string]*versions{}, conflicts: map[string]*versions{}, messages: map[string][]string{}}
+	m.textOptions("", [3]file{}) // It refuses a bad option even if no text needs merging.
 	trees := [3]objectID{base, ours, theirs}
 	var renames [3]map[string]string
 	for side := ourSide; side <= theirSide; side++ {
@@ -103,7 +104,8 @@ func (m *treeMerge) resolve(name string, v *versions) file {
 		return theirs
 	case !ours.Exists() || !theirs.Exists():
 		kept := choose(ours.Exists(), ourSide, theirSide)
-		m.tell(name, "CONFLICT (modify/delete): %s deleted in %s and modified in %s.  Version %[3]s of %[1]s left in tree.", name, m.label(otherSide(kept)), m.label(kept))
+		m.tell(name, "CONFLICT (modify/delete): %s deleted in %s and modified in %s.  Version %[3]s of %[1]s left in tree.", name,
+			m.label(otherSide(kept)), m.label(kept))
 		m.conflicts[name] = v
 		return choose(m.depth > 0, base, v.side[kept])
 	}
@@ -254,38 +256,4 @@ func (g *git) commonTree(bases []objectID, depth int) objectID {
 		tree = g.mergeTrees(g.commonTree(g.mergeBases(next, bases[:i+1]...), depth+1), tree, g.treeOf(next), l).tree
 	}
 	return tree
-}
-
-const mergeTreeOptions = `
---write-tree  print the merged tree, as by default
---name-only  list conflicts by name, without their stages
---messages  say what was merged, as by default if there are conflicts`
-
-// mergeTree merges two commits, and leaves the working tree alone.
-func (g *git) mergeTree() int {
-	names := g.needArgs(2, 2)
-	ours, theirs := g.need(commitKind, names[0], badRevision), g.need(commitKind, names[1], badRevision)
-	bases := g.mergeBases(ours, theirs)
-	if len(bases) == 0 {
-		g.die("refusing to merge unrelated histories")
-	}
-	m := g.mergeTrees(g.commonTree(bases, 0), g.treeOf(ours), g.treeOf(theirs), labels{base: g.short(bases[0]), ours: names[0], theirs: names[1]})
-	g.repo.WriteTree(m.tree)
-	g.Out.Line(m.tree.String())
-	for _, name := range slices.Sorted(maps.Keys(m.conflicts)) {
-		if g.has("name-only") {
-			g.Out.Line(g.quote(name))
-			continue
-		}
-		for i, f := range m.conflicts[name].side {
-			if f.Exists() {
-				g.Out.Printf("%s %s %d\t%s\n", f.Mode, f.ID, i+1, g.quote(name))
-			}
-		}
-	}
-	if g.enabled("messages", "", len(m.conflicts) > 0) {
-		g.Out.Byte('\n')
-		m.printMessages()
-	}
-	return min(len(m.conflicts), 1)
 }
