@@ -31,7 +31,7 @@ func TestBadSkills(t *testing.T) {
 		"must begin with":       folder("# Tone\n"),
 		"needs a description":   folder("---\nname: tone\n---\n"),
 		"not its folder's name": folder("---\nname: other\ndescription: x\n---\n"),
-		"SKILL.md: yaml: line ":         folder("---\ndescription: [x\n---\n"),
+		"SKILL.md: yaml: line ": folder("---\ndescription: [x\n---\n"),
 		"not UTF-8":             folder("---\ndescription: caf\xe9\n---\n"),
 		"is over 100 KiB":       folder(strings.Repeat("x", 200<<10)),
 		"has no SKILL.md":       {"tone/skill.txt": {}},
