@@ -38,7 +38,7 @@ func (s *Sandbox) Describe() Description {
 	}
 	slices.SortFunc(d.Mounts, func(a, b Mount) int { return cmp.Compare(a.Path, b.Path) })
 	l := &d.Limits
-	for _, limit := range []*int64{(*int64)(&l.Timeout), (*int64)(&l.JobTimeout), &l.Memory, &l.FileBytes, &l.Files, &l.Output, &l.Depth, &l.Jobs, &l.Script, &l.Steps} {
+	for _, limit := range []*int64{(*int64)(&l.Timeout), (*int64)(&l.JobTimeout), &l.Memory, &l.FileBytes, &l.Files, &l.Output, &l.Depth, &l.Jobs, &l.Script, &l.Steps, &l.LoopTurns} {
 		if *limit == budget.None {
 			*limit = -1
 		}

@@ -60,6 +60,11 @@ func WithArgs(args ...string) ExecOption {
 	return ExecOption{func(req *shell.Request) { req.Args = append([]string{}, args...) }}
 }
 
+// WithFinalVars stores the variables that the script ends with in vars, as [Shell.Vars] gives them.
+func WithFinalVars(vars *map[string]string) ExecOption {
+	return ExecOption{func(req *shell.Request) { req.FinalVars = vars }}
+}
+
 // WithTimeout replaces Limits.Timeout. Zero leaves it, and a negative limit turns it off.
 func WithTimeout(limit time.Duration) ExecOption {
 	return ExecOption{func(req *shell.Request) { req.Limits.Timeout = cmp.Or(limit, req.Limits.Timeout) }}

@@ -61,3 +61,26 @@ func TestShellKeepsJobsBetweenCalls(t *testing.T) {
 	cancel()
 	prints(t, shell, `echo hello > p; wait $!; echo $?`, "job got hello\n4\n")
 }
+
+func TestFinalVars(t *testing.T) {
+	sandbox := must(vbash.New(vbash.Config{}))
+	for _, script := range []string{"x=1", "x=1; exit 3", "x=1; cat </dev/null", "f() { x=1; }; f"} {
+		var vars map[string]string
+		must(sandbox.Exec(t.Context(), script, vbash.WithFinalVars(&vars)))
+		if vars["x"] != "1" || vars["HOME"] != "/home/user" {
+			t.Errorf("%s: %v", script, vars)
+		}
+	}
+}
+
+func TestLoopTurns(t *testing.T) {
+	sandbox := must(vbash.New(vbash.Config{Limits: vbash.Limits{LoopTurns: 3}}))
+	for script, status := range map[string]int{
+		"for i in 1 2 3; do for j in 1; do printf x; done; done; for i in 1 2 3; do :; done": 0,
+		"for i in 1 2 3 4; do printf x; done":                                                126, "while :; do printf x; done": 126, "for ((;;)); do printf x; done": 126,
+	} {
+		if result, _ := sandbox.Exec(t.Context(), script); result.Stdout != "xxx" || result.ExitCode != status {
+			t.Errorf("%s: %+v", script, result)
+		}
+	}
+}

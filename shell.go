@@ -66,6 +66,9 @@ func (s *Shell) Exec(ctx context.Context, script string, opts ...ExecOption) (Re
 	defer s.unlock()
 	req := s.sandbox.request(nil, opts)
 	req.Script = script
+	if req.FinalVars != nil {
+		defer func() { *req.FinalVars = s.session.Vars() }()
+	}
 	return s.sandbox.exec(ctx, req, s.session.Run)
 }
 

@@ -72,6 +72,7 @@ type Config struct {
 //	Steps     int64         // commands and loop turns; no limit
 //
 //	JobTimeout time.Duration // how long a Shell's background jobs may outlast their call; no limit
+//	LoopTurns  int64         // turns of one for, while or until loop; no limit
 type Limits = budget.Limits
 
 // HardenedLimits returns tighter limits, for many sandboxes that run untrusted scripts.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/builtins"
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/shell"
 	"github.com/vbash-dev/vbash/internal/shell/ast"
 	"github.com/vbash-dev/vbash/internal/shell/expand"
@@ -51,6 +52,15 @@ func leaves(sh *shell.State) bool {
 	return flow == shell.Break
 }
 
+// runTurn runs a loop's body once more. turns counts how often this loop has done so.
+func runTurn(sh *shell.State, body []*ast.Stmt, turns *int64) {
+	*turns++
+	if most := sh.Meter.Budget().Limits.LoopTurns; *turns > most {
+		sh.Meter.Exceed(budget.LoopTurns, most)
+	}
+	runList(sh, body)
+}
+
 func endLoop(sh *shell.State, status int) {
 	sh.Flow.Loops--
 	if sh.Flow.Jump != shell.Return {
@@ -59,14 +69,14 @@ func endLoop(sh *shell.State, status int) {
 }
 
 func runWhile(sh *shell.State, c *ast.While) {
-	status := 0
+	status, turns := 0, int64(0)
 	for sh.Flow.Loops++; !sh.Options.Has(shell.NoExec); {
 		ok := holds(sh, c.Cond)
 		if sh.Flow.Jump == shell.NoJump {
 			if ok == c.Until {
 				break
 			}
-			runList(sh, c.Body)
+			runTurn(sh, c.Body, &turns)
 			status = sh.Status
 		}
 		if leaves(sh) {
@@ -89,7 +99,7 @@ func runFor(sh *shell.State, s *ast.Stmt, c *ast.For) {
 		runSelect(sh, s, c, words)
 		return
 	}
-	status := 0
+	status, turns := 0, int64(0)
 	sh.Flow.Loops++
 	for _, word := range words {
 		sh.At.Line = s.Line
@@ -101,7 +111,7 @@ func runFor(sh *shell.State, s *ast.Stmt, c *ast.For) {
 				status = 1
 				break
 			}
-			runList(sh, c.Body)
+			runTurn(sh, c.Body, &turns)
 		}
 		status = sh.Status
 		if leaves(sh) {
@@ -128,7 +138,7 @@ func runArithFor(sh *shell.State, s *ast.Stmt, c *ast.ArithFor) {
 		sh.At.Line = s.Line
 		return runArith(sh, s, expr)
 	}
-	status := 0
+	status, turns := 0, int64(0)
 	_, ok := step(c.Init)
 	for sh.Flow.Loops++; ok; _, ok = step(c.Post) {
 		var n int64
@@ -136,7 +146,7 @@ func runArithFor(sh *shell.State, s *ast.Stmt, c *ast.ArithFor) {
 		if n == 0 || !ok {
 			break
 		}
-		runList(sh, c.Body)
+		runTurn(sh, c.Body, &turns)
 		status = sh.Status
 		if leaves(sh) {
 			break

@@ -226,6 +226,17 @@ func (f *gatedFile) WriteContext(ctx context.Context, p []byte) (int, error) {
 	})
 }
 
+// Unread implements system.Unreader.
+func (f *gatedFile) Unread(data []byte) {
+	_ = f.gate.do(f.gate.ctx, func(context.Context) error { // After the end, nobody is left to read.
+		if stream, ok := shell.StreamBehind(f.file); ok {
+			stream.Unread(data)
+			stream.Release()
+		}
+		return nil
+	})
+}
+
 func (f *gatedFile) Seek(offset int64, whence int) (int64, error) {
 	return through(f.gate, f.gate.ctx, func(context.Context) (int64, error) { return f.file.Seek(offset, whence) })
 }

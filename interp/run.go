@@ -30,6 +30,9 @@ func Run(parent context.Context, m *shell.Machine, req *shell.Request) shell.Out
 			sh.Dirs.Real = dir
 		}
 		restart(sh, req.Env)
+		if req.FinalVars != nil {
+			defer func() { *req.FinalVars = varsOf(sh) }() // A script may end by exit, which unwinds.
+		}
 		sh.Status = runRequest(sh, req)
 	})
 	b.Wait()

@@ -180,18 +180,23 @@ func (s *session) Dir() string {
 
 func (s *session) Vars() map[string]string {
 	vars := map[string]string{}
-	s.inspect(func(sh *shell.State) {
-		for _, name := range sh.Vars.Names() {
-			if sh.Vars.IsBuiltin(name) {
-				continue
-			}
-			if v := sh.Vars.Find(name); v.IsArray() {
-				vars[name] = sh.Quote.Array(v)
-			} else if v.IsSet() {
-				vars[name] = v.Text()
-			}
+	s.inspect(func(sh *shell.State) { vars = varsOf(sh) })
+	return vars
+}
+
+// varsOf returns the variables that the environment and scripts have set, as text.
+func varsOf(sh *shell.State) map[string]string {
+	vars := map[string]string{}
+	for _, name := range sh.Vars.Names() {
+		if sh.Vars.IsBuiltin(name) {
+			continue
 		}
-	})
+		if v := sh.Vars.Find(name); v.IsArray() {
+			vars[name] = sh.Quote.Array(v)
+		} else if v.IsSet() {
+			vars[name] = v.Text()
+		}
+	}
 	return vars
 }
 

@@ -21,6 +21,8 @@ type Limits struct {
 	// JobTimeout is how long the jobs that a run leaves in a lasting shell may go on
 	// after that run; default none.
 	JobTimeout time.Duration
+	// LoopTurns is how often the body of one for, while or until loop may run; default none.
+	LoopTurns int64
 }
 
 // None is the value that Resolve gives to a limit that is turned off.
@@ -40,6 +42,7 @@ func Resolve(l Limits) Limits {
 		Steps:     pick(l.Steps, None),
 
 		JobTimeout: time.Duration(pick(int64(l.JobTimeout), None)),
+		LoopTurns:  pick(l.LoopTurns, None),
 	}
 }
 
@@ -66,6 +69,7 @@ const (
 	Steps     = "Steps"
 
 	JobTimeout = "JobTimeout"
+	LoopTurns  = "LoopTurns"
 	// PoolRuns and PoolMemory are the limits of a Pool, which refuse a run before it starts.
 	PoolRuns   = "PoolRuns"
 	PoolMemory = "PoolMemory"
@@ -103,6 +107,8 @@ func (e *LimitError) Error() string {
 		what, flag, value = "script size", "--max-script", bytesText(e.Value)
 	case Steps:
 		what, flag = "step", "--max-steps"
+	case LoopTurns:
+		return fmt.Sprintf("limit of %s iterations of one loop exceeded; raise it with Limits.LoopTurns", value)
 	case JobTimeout:
 		return fmt.Sprintf("time limit of %v for background jobs exceeded; raise it with Limits.JobTimeout", time.Duration(e.Value))
 	case PoolRuns:

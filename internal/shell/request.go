@@ -26,6 +26,8 @@ type Request struct {
 	Merged         bool      // both streams go where Stdout does
 	Limits         budget.Limits
 	Pool           *budget.Pool // may be nil
+
+	FinalVars *map[string]string // if set, gets the variables that the script ends with
 }
 
 // Outcome is how a run ended.

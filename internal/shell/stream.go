@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"slices"
 	"sync/atomic"
 
 	"github.com/vbash-dev/vbash/vfs"
@@ -17,6 +18,8 @@ type Stream struct {
 	lender  vfs.Lender
 	refs    atomic.Int32
 	written string // the name of the file, if it was opened for writing
+
+	unread atomic.Pointer[[]byte] // what was given back to a file that cannot seek; nil if nothing
 }
 
 // NewStream returns a stream with one reference.
@@ -70,13 +73,52 @@ func (e *CloseError) Unwrap() error { return e.Err }
 
 // Read reads, and gives up when ctx ends.
 func (s *Stream) Read(ctx context.Context, p []byte) (int, error) {
-	switch {
-	case s == nil:
+	if s == nil {
 		return 0, vfs.ErrBadFile
-	case s.blocker != nil:
+	}
+	if n, ok := s.reread(p, nil); ok {
+		return n, nil
+	}
+	if s.blocker != nil {
 		return s.blocker.ReadContext(ctx, p)
 	}
 	return s.File.Read(p)
+}
+
+// Unread gives back the last bytes that were read, for the next reader.
+func (s *Stream) Unread(data []byte) {
+	if s == nil || len(data) == 0 {
+		return
+	}
+	if s.blocker == nil {
+		_, _ = s.File.Seek(-int64(len(data)), io.SeekCurrent) // A device that cannot seek has no position to keep.
+		return
+	}
+	if later := s.unread.Swap(nil); later != nil {
+		data = slices.Concat(data, *later)
+	}
+	s.unread.Store(&data)
+}
+
+// reread takes bytes that were given back, if there are any, and stops after a delim.
+func (s *Stream) reread(p, delim []byte) (n int, ok bool) {
+	for {
+		held := s.unread.Load()
+		if held == nil {
+			return 0, false
+		}
+		n = copy(p, *held)
+		if i := bytes.Index(p[:n], delim); delim != nil && i >= 0 {
+			n = i + 1
+		}
+		var rest *[]byte
+		if n < len(*held) {
+			rest = new((*held)[n:])
+		}
+		if s.unread.CompareAndSwap(held, rest) {
+			return n, true
+		}
+	}
 }
 
 // Write writes, and gives up when ctx ends.
@@ -101,6 +143,9 @@ func (s *Stream) ReadUntil(ctx context.Context, p []byte, delim byte) (int, erro
 	if s == nil {
 		return 0, vfs.ErrBadFile
 	}
+	if n, ok := s.reread(p, []byte{delim}); ok {
+		return n, nil
+	}
 	if r, ok := s.File.(untilReader); ok {
 		return r.ReadUntil(ctx, p, delim)
 	}
@@ -118,7 +163,7 @@ func (s *Stream) ReadUntil(ctx context.Context, p []byte, delim byte) (int, erro
 // Ready reports whether a read would return at once.
 func (s *Stream) Ready() bool {
 	r, ok := s.File.(untilReader)
-	return !ok || r.Ready()
+	return !ok || s.unread.Load() != nil || r.Ready()
 }
 
 // Port is a stream as one command sees it: its waits end with that command.

@@ -76,3 +76,9 @@ const (
 )
 
 func (s Signal) Error() string { return fmt.Sprintf("signal %d", int(s)) }
+
+// Unreader is a host command's standard input, which can take back what was read from it.
+type Unreader interface {
+	// Unread makes data, which must be the last bytes that were read, come again.
+	Unread(data []byte)
+}
