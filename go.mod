@@ -2,10 +2,13 @@ module github.com/vbash-dev/vbash
 
 go 1.26.0
 
+ignore node_modules
+
 require (
 	github.com/anthropics/anthropic-sdk-go/v2 v2.27.0
 	github.com/aperturerobotics/go-quickjs-wasi-reactor v0.15.1
 	github.com/chromedp/chromedp v0.24.0
+	github.com/creachadair/jrpc2 v1.3.6
 	github.com/dsnet/compress v0.0.1
 	github.com/getkin/kin-openapi v0.153.0
 	github.com/google/go-cmp v0.7.0
@@ -71,6 +74,7 @@ require (
 	github.com/cenkalti/backoff/v7 v7.0.3 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/chromedp/cdproto v0.160.1 // indirect
+	github.com/creachadair/mds v0.31.0 // indirect
 	github.com/dustin/go-humanize v1.1.0 // indirect
 	github.com/go-git/go-git/v5 v5.19.4
 	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect

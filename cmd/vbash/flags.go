@@ -33,6 +33,7 @@ type options struct {
 
 	write, hardened bool
 	json, diff, mcp bool
+	rpc             bool
 	pending, apply  bool
 	force, unsafe   bool
 	help, version   bool
@@ -61,6 +62,7 @@ func (o *options) flags() []flag {
 		{"hostname", "NAME", "the name of its machine (localhost)", setText(&o.hostname)},
 		{"json", "", `print {"stdout", "stderr", "exitCode"} when the script ends`, setTrue(&o.json)},
 		{"mcp", "", "serve bash and file tools to an MCP client on standard input and output", setTrue(&o.mcp)},
+		{"rpc", "", "serve sandboxes over JSON-RPC on standard input and output", setTrue(&o.rpc)},
 		{"allow-url", "PREFIX", "add curl and wget, for URLs under PREFIX, or '*'; repeatable", addText(&o.urls)},
 		{"allow-method", "METHOD", "allow METHOD on those URLs, besides GET and HEAD; repeatable", addText(&o.methods)},
 	}, o.engines.flags(), []flag{

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -35,6 +36,10 @@ func run(args []string) int {
 	case o.version:
 		fmt.Printf("vbash %s, which follows GNU bash 5.2\n", version())
 		return 0
+	case o.rpc && len(args) > 1:
+		return fail(statusUsage, errors.New("--rpc takes no other argument: the client describes each sandbox"))
+	case o.rpc:
+		return runRPC()
 	}
 	cfg, stores, err := o.config()
 	switch {

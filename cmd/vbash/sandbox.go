@@ -19,7 +19,7 @@ const (
 )
 
 // ballast is never touched, so it takes no real memory. It puts off the garbage collector,
-// which otherwise runs every few milliseconds during a walk of a host folder.
+// which otherwise runs every few milliseconds during a walk of a host folder, or under --rpc.
 var ballast []byte //nolint:unused
 
 const ballastSize = 12 << 20
@@ -65,19 +65,24 @@ func (o *options) config() (cfg vbash.Config, stores []repl.Store, err error) {
 }
 
 func (o *options) commands() ([]commands.Command, error) {
-	list, err := o.engines.commands(context.Background())
+	var rules []curl.Rule
+	for _, prefix := range o.urls {
+		rules = append(rules, curl.Rule{Prefix: prefix, Methods: append([]string{"GET", "HEAD"}, o.methods...)})
+	}
+	return extraCommands(context.Background(), o.engines, rules)
+}
+
+// extraCommands returns the commands that a sandbox has besides the standard ones.
+func extraCommands(ctx context.Context, e engines, allowed []curl.Rule) ([]commands.Command, error) {
+	list, err := e.commands(ctx)
 	if err != nil {
 		return nil, err
 	}
 	list = append(list, sqlite.Command())
-	if len(o.urls) == 0 {
+	if len(allowed) == 0 {
 		return list, nil
 	}
-	var network curl.Config
-	for _, prefix := range o.urls {
-		network.Allow = append(network.Allow, curl.Rule{Prefix: prefix, Methods: append([]string{"GET", "HEAD"}, o.methods...)})
-	}
-	clients, err := curl.Commands(network)
+	clients, err := curl.Commands(curl.Config{Allow: allowed})
 	if err != nil {
 		return nil, fmt.Errorf("--allow-url: %w", err)
 	}

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package main
+
+import "os"
+
+func polledStdin() *os.File { return os.Stdin }
