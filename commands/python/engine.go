@@ -135,8 +135,11 @@ func (e *engine) bytecode(ctx context.Context, name string, source []byte) ([]by
 		p.Guest = e.program.Start(p.Meter, p, e.started.Image)
 		code = bytes.Clone(p.bytesOf(p.callOwn("bytecode", p.newBytes([]byte(name)), p.newBytes(source))))
 	})
-	if err == nil {
+	switch {
+	case err == nil:
 		e.cache.Put(key, code)
+	case ctx.Err() == nil:
+		return nil, nil // an empty file is not tried again, and sends Python to the source for the error
 	}
 	return code, err
 }

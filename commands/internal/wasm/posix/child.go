@@ -44,7 +44,7 @@ func (p *Process) Spawn(args, env []string, dir string, streams [3]*File) (*Chil
 		defer p.notify()
 		defer c.done.Store(true)
 		for _, f := range streams {
-			defer f.release()
+			defer p.discard(f)
 		}
 		c.status = p.run(child)
 	})

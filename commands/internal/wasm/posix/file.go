@@ -20,7 +20,7 @@ type File struct {
 	LockedAt    []uint64 // where the ranges start that the guest has locked for writing
 
 	stream  any
-	close   func()
+	close   func() error
 	refs    atomic.Int32
 	locked  bool
 	preopen string     // the name by which WASI offers this directory
@@ -28,7 +28,7 @@ type File struct {
 	next    int        // the first of them that has not been read
 }
 
-func newFile(stream any, flag vfs.Flag, close func()) *File {
+func newFile(stream any, flag vfs.Flag, close func() error) *File {
 	f := &File{stream: stream, Flag: flag, close: close}
 	f.refs.Store(1)
 	return f
@@ -39,9 +39,17 @@ func (f *File) retain() *File {
 	return f
 }
 
-func (f *File) release() {
+func (f *File) release() error {
 	if f != nil && f.refs.Add(-1) == 0 && f.close != nil {
-		f.close()
+		return f.close()
+	}
+	return nil
+}
+
+// discard releases a file where the guest cannot be told of a failure. The command reports it at its end.
+func (p *Process) discard(f *File) {
+	if err := f.release(); err != nil {
+		p.lostWrite.Store(&err)
 	}
 }
 
@@ -112,7 +120,7 @@ func (p *Process) install(f *File, lowest int) (int, error) {
 			return fd, nil
 		}
 	}
-	f.release()
+	p.discard(f)
 	return 0, EMFILE
 }
 
@@ -120,7 +128,7 @@ func (p *Process) set(fd int, f *File) {
 	for fd >= len(p.descriptors) {
 		p.descriptors = append(p.descriptors, nil)
 	}
-	p.descriptors[fd].release()
+	p.discard(p.descriptors[fd])
 	p.descriptors[fd] = f
 }
 
@@ -138,11 +146,12 @@ func (p *Process) DupTo(f *File, fd int) error {
 
 // CloseFD closes a descriptor.
 func (p *Process) CloseFD(fd int) error {
-	if _, err := p.File(fd); err != nil {
+	f, err := p.File(fd)
+	if err != nil {
 		return err
 	}
-	p.set(fd, nil)
-	return nil
+	p.descriptors[fd] = nil
+	return f.release()
 }
 
 // Lock is flock(2), and reports false where that would wait.
@@ -154,9 +163,9 @@ func (p *Process) Lock(f *File, kind system.LockKind) (bool, error) {
 	if !f.locked && f.close != nil {
 		closeFile := f.close
 		f.locked = true
-		f.close = func() {
+		f.close = func() error {
 			p.System.Kernel().Lock(file, system.Unlock)
-			closeFile()
+			return closeFile()
 		}
 	}
 	return p.System.Kernel().Lock(file, kind), nil

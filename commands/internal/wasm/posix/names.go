@@ -86,7 +86,7 @@ func (p *Process) Open(name string, flag vfs.Flag, perm fs.FileMode, options Ope
 	if err != nil {
 		return 0, err
 	}
-	f := newFile(file, flag, func() { _ = file.Close() }) // writes are not deferred, so they have failed by now
+	f := newFile(file, flag, file.Close)
 	f.Path = name
 	return p.install(f, 0)
 }

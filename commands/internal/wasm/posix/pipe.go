@@ -30,15 +30,17 @@ func (p *Process) Pipe() (read, write int, err error) {
 	}
 	own := &ownPipe{process: p}
 	own.pipe.Attach(1, 1)
-	reader := newFile(own, vfs.Read, func() {
+	reader := newFile(own, vfs.Read, func() error {
 		own.broken.Store(true)
 		own.pipe.Attach(-1, 0)
 		p.pipes.Add(-1)
 		p.notify()
+		return nil
 	})
-	writer := newFile(own, vfs.Write, func() {
+	writer := newFile(own, vfs.Write, func() error {
 		own.pipe.Attach(0, -1)
 		p.notify()
+		return nil
 	})
 	if read, err = p.install(reader, 0); err != nil {
 		return 0, 0, err

@@ -48,6 +48,7 @@ type Process struct {
 
 	pipes        atomic.Int32 // how many are open for reading; a child may close one
 	pipesCharged int
+	lostWrite    atomic.Pointer[error]
 }
 
 // New returns a process with a command's streams. The caller closes it.
@@ -77,7 +78,7 @@ func (p *Process) Close() {
 // closeFiles closes every descriptor.
 func (p *Process) closeFiles() {
 	for _, f := range p.descriptors {
-		f.release()
+		p.discard(f)
 	}
 	p.descriptors = nil
 }
@@ -169,6 +170,9 @@ func (p *Process) Finish(main func() int) error {
 		return commands.ExitStatus(aborted)
 	}
 	p.awaitChildren()
+	if lost := p.lostWrite.Load(); lost != nil {
+		return errors.New("write error: " + vfs.Reason(*lost))
+	}
 	if status != 0 {
 		return commands.ExitStatus(status)
 	}
