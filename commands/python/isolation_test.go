@@ -42,6 +42,7 @@ func TestChanceFollowsTheSandbox(t *testing.T) {
 func TestTablesSurviveANewSeed(t *testing.T) {
 	expect(t, vbash.Config{}, `for i in 1 2 3; do python3 - <<'EOF'
 import gc, sys
+gc.unfreeze()
 def fresh(key):
     if type(key) is tuple:
         return tuple(map(fresh, key))

@@ -109,7 +109,9 @@ func (p *process) boot() {
 // bootAndSave boots an interpreter, and returns it for others to resume.
 func (p *process) bootAndSave() started {
 	p.boot()
+	p.callOwn("settle")
 	plan := p.planHashes()
+	p.callOwn("freeze")
 	return started{p.Save(), plan}
 }
 

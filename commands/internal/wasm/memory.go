@@ -17,7 +17,8 @@ type memory struct {
 func (m *memory) reserve(size int) {
 	const most = maxPages*rewrite.PageSize - 1
 	m.guest.charge(size)
-	space, err := mapMemory(int(min(m.guest.meter.Budget().Limits.Memory, most)) + 1)
+	const hugePage = 2 << 20 // Linux aligns a mapping for these if its size is a multiple
+	space, err := mapMemory(int(min(m.guest.meter.Budget().Limits.Memory, most)/hugePage+1) * hugePage)
 	if err != nil {
 		panic(Trap("cannot allocate memory: " + err.Error()))
 	}

@@ -1,6 +1,7 @@
 """Fits CPython to the sandbox. The host calls the functions of this module."""
 
 import errno
+import gc
 import os
 import sys
 
@@ -49,7 +50,10 @@ def resume(buffered: bool) -> None:
         stream = _open_standard(fd, name_of_stream, unbuffered=fd > 0 and not buffered)
         setattr(sys, name_of_stream, stream)
         setattr(sys, f"__{name_of_stream}__", stream)
-    sys.path_importer_cache.clear()
+    # The script's globals must not be frozen, or a file that it leaves open might never be flushed.
+    main = type(sys)("__main__")
+    vars(main).update(vars(sys.modules["__main__"]))
+    sys.modules["__main__"] = main
     if search := os.environ.get("PYTHONPATH"):
         sys.path[:0] = dict.fromkeys(map(os.path.abspath, search.split(":")))
     site = sys.modules["site"]
@@ -68,6 +72,19 @@ def _open_standard(fd: int, name: str, *, unbuffered: bool) -> TextIO:
     return stream  # type: ignore[no-any-return]
 
 
+def settle() -> None:
+    """Prepare an interpreter that has booted to be copied."""
+    import linecache  # noqa: F401  # CPython needs it for -c, and it is slow to load
+
+    sys.path_importer_cache.clear()  # these listed a library that had no packages
+    gc.collect()
+
+
+def freeze() -> None:
+    """Spare every later collection the objects that booting made, which are never garbage."""
+    gc.freeze()
+
+
 def bytecode(name: bytes, source: bytes) -> bytes:
     """Return the .pyc file for a source, marked as one that is never out of date."""
     external = sys.modules["_frozen_importlib_external"]
@@ -77,9 +94,6 @@ def bytecode(name: bytes, source: bytes) -> bytes:
 
 def containers() -> list[object]:
     """Return every object that may hold hashes, except strings and bytes."""
-    import gc
-
-    gc.collect()
     found = gc.get_objects()
     seen = set(map(id, found))
     for item in found:  # the collector does not track tuples of constants

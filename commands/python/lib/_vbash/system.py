@@ -4,6 +4,7 @@ import _signal  # type: ignore[import-not-found]
 import _thread
 import errno
 import fcntl
+import gc
 import os
 import posix
 import sys
@@ -136,8 +137,6 @@ def strerror(code: int, /) -> str:
 
 def _renumber_errors() -> None:
     """Give module errno, and the table by which OSError picks a subclass, the numbers of Linux."""
-    import gc
-
     linux = {number: ask("errno", number) for number in errno.errorcode}
     _c_errnos.update({new: old for old, new in linux.items()})
     vars(errno).update({name: linux[number] for name, number in vars(errno).items() if isinstance(number, int)})
