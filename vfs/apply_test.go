@@ -201,7 +201,7 @@ type failing struct {
 func (f failing) try(do func() error) error {
 	*f.left--
 	if *f.left == 0 || f.dies && *f.left < 0 {
-		return vfs.ErrNoSpace
+		return vfs.ErrIO
 	}
 	return do()
 }
@@ -259,7 +259,7 @@ func TestApplyFailsWellAtEveryStep(t *testing.T) {
 				must(t, err)
 				break
 			}
-			wantError(t, err, vfs.ErrNoSpace)
+			wantError(t, err, vfs.ErrIO)
 			for name, got := range picture(t, host) {
 				if got != before[name] && got != after[name] && (!dies || !strings.Contains(name, ".vbash-apply-")) {
 					t.Fatalf("after a fault at step %d, %s is %s", step, name, got)
@@ -268,6 +268,23 @@ func TestApplyFailsWellAtEveryStep(t *testing.T) {
 			apply(t, o, host, vfs.ApplyOptions{})
 			looksLike(t, host, after)
 		}
+	}
+}
+
+func TestADeniedFolderStopsApplyBeforeItStarts(t *testing.T) {
+	for _, dir := range []string{"/removes", "/writes", "/makes"} {
+		ctx, lower := t.Context(), vfs.NewMemory()
+		for _, name := range []string{"/removes/f", "/writes/f", "/makes/f", "/z"} {
+			write(t, lower, name, "old")
+		}
+		o := vfs.NewOverlay(lower)
+		write(t, o, "/writes/f", "new")
+		must(t, errors.Join(o.Remove(ctx, "/removes/f"), o.Remove(ctx, "/z"), o.Mkdir(ctx, "/makes/d", 0o755)))
+		must(t, lower.SetAttrs(ctx, dir, vfs.Attrs{Mode: new(fs.FileMode(0o555))}))
+		before := picture(t, lower)
+		_, err := o.Apply(ctx, lower, vfs.ApplyOptions{})
+		wantError(t, err, fs.ErrPermission)
+		looksLike(t, lower, before)
 	}
 }
 

@@ -23,16 +23,17 @@ type writer struct {
 	todo   []step            // sorted by path
 	staged map[string]string // the temporary path of each file that is not in place yet
 	swept  map[string]bool   // the folders that hold nothing staged by an earlier apply
+	probed map[string]bool   // the folders that are known to be writable
 }
 
 // pass is one thing that is done to every step, before the next is done to any.
 type pass struct {
 	steps []step
-	do func(context.Context, *step) error
+	do    func(context.Context, *step) error
 }
 
 func (p *plan) write(ctx context.Context) error {
-	w := writer{plan: p, to: p.target.layer, staged: map[string]string{}, swept: map[string]bool{}}
+	w := writer{plan: p, to: p.target.layer, staged: map[string]string{}, swept: map[string]bool{}, probed: map[string]bool{}}
 	if err := w.gather(ctx); err != nil {
 		return err
 	}
@@ -40,7 +41,8 @@ func (p *plan) write(ctx context.Context) error {
 	backward := slices.Clone(w.todo)
 	slices.Reverse(backward)
 	passes := []pass{
-		{w.todo, w.stage}, {w.todo, w.recheck}, {w.todo, w.unlock}, {backward, w.clear}, {w.todo, w.place}, {backward, w.setMode},
+		{w.todo, w.stage}, {w.todo, w.probe}, {w.todo, w.recheck}, {w.todo, w.unlock},
+		{backward, w.clear}, {w.todo, w.place}, {backward, w.setMode},
 	}
 	if store, ok := w.to.(*storeLayer); ok {
 		passes = storeWriter{p, store}.passes(w.todo, backward)
@@ -126,6 +128,33 @@ func (w *writer) stage(ctx context.Context, s *step) error {
 		return err
 	}
 	return w.chmod(ctx, temp, s.After.Mode)
+}
+
+// probe tries a temporary file in the folder of an entry that is only removed or made, so
+// that a denied folder shows before anything has changed.
+func (w *writer) probe(ctx context.Context, s *step) error {
+	dir := parentOf(s.Path)
+	parent := w.stepAt(dir)
+	changesEntry := s.needsClearing() || !s.found.exists()
+	if !changesEntry || s.needsContent() || !w.target.dirs[dir] || w.probed[dir] || parent != nil && parent.needsClearing() {
+		return nil
+	}
+	w.probed[dir] = true
+	w.sweep(ctx, dir)
+	temp := join(dir, stagePrefix+rand.Text())
+	f, err := w.to.Open(ctx, temp, Write|Create|Exclusive, 0o600)
+	if errors.Is(err, ErrNoSpace) {
+		return nil // A full disk must not stop a removal.
+	}
+	if err != nil {
+		return err
+	}
+	w.staged[temp] = temp // If it stays, it is discarded with the rest.
+	if err := cmp.Or(f.Close(), w.to.Remove(ctx, temp)); err != nil {
+		return err
+	}
+	delete(w.staged, temp)
+	return nil
 }
 
 // sweep removes what an apply that was killed has staged in dir and above it.

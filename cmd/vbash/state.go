@@ -68,8 +68,15 @@ func (s *stateFile) save(ctx context.Context, shell *vbash.Shell) error {
 }
 
 func (t *transaction) save(ctx context.Context) error {
-	if t.state == "" || t.mcp { // The server saves after each call.
+	if t.state == "" {
 		return nil
+	}
+	if t.mcp {
+		// The server has saved each call's work, and must not undo an apply that came since.
+		t.saved.lock()
+		if t.saved.replaced() {
+			return nil
+		}
 	}
 	return prefixed("--state", t.saved.save(ctx, t.shell))
 }
