@@ -36,10 +36,6 @@ func (g *git) clean() int {
 		return !dirs && (strings.HasSuffix(name, "/") || inUntrackedDir && !g.has("X")) || g.hidesRepository(name) && len(g.values("force")) < 2
 	})
 	for _, name := range doomed {
-		if name == g.prefix {
-			g.Out.Line(choose(g.has("dry-run"), "Would refuse", "Refusing") + " to remove current working directory")
-			continue
-		}
 		g.say("%s %s", choose(g.has("dry-run"), "Would remove", "Removing"), g.shown(name))
 		if !g.has("dry-run") {
 			g.disk.RemoveAll(g.abs(strings.TrimSuffix(name, "/")))

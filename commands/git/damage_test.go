@@ -205,7 +205,7 @@ func FuzzParsers(f *testing.F) {
 		files := map[string]string{"/in": text}
 		maps.Copy(files, packOf([]byte(text)))
 		result, err := inMemory(t, files, showFirst+"\n"+script)
-		if _, limited := errors.AsType[*vbash.LimitError](err); err != nil && !limited || strings.Contains(result.Stderr, "runtime error") {
+		if _, limited := errors.AsType[*vbash.LimitError](err); err != nil && !limited || strings.Contains(result.Stderr, "internal error") {
 			t.Errorf("%v: %s", err, result.Stderr)
 		}
 	})

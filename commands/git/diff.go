@@ -125,7 +125,7 @@ func (d *differ) diffWork(spec pathspec) int {
 			continue
 		}
 		changes = append(changes, conflictAt(name))
-		if side := d.index().At(name, cmp.Or(stage, 2)).File; side.Exists() && !side.Same(now) && !combined {
+		if side := d.index().At(name, cmp.Or(stage, 2)).File; side.Exists() && !side.Same(now) {
 			changes = append(changes, newChange(side, now))
 		}
 	}

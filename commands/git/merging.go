@@ -217,9 +217,6 @@ func (m *treeMerge) withoutClashes(merged map[string]file) (files []file) {
 func (g *git) applyMerge(current objectID, m *treeMerge) bool {
 	var stages []store.Entry
 	for name, v := range m.conflicts {
-		if staged := g.index().At(name, 0); staged.Exists() && g.hasEdits(staged) {
-			return g.mayApply([]change{newChange(staged.File, staged.File)}, "merge")
-		}
 		for i, f := range v.side {
 			f.Path = name
 			stages = append(stages, store.Entry{File: f, Stage: i + 1})

@@ -80,7 +80,8 @@ const (
 	helpers = `put() { f=$1; test -f $f || f=a; test -f $f || { rm -rf a; seq 20 > a; }; }` + "\n"
 	// state prints the ids, the index, the status and the files.
 	state = `git rev-parse HEAD; git show-ref; git ls-files -s; git status --porcelain=v2 -b -uall --ignored; git stash list --format='%H %gs'
-		find . -name .git -prune -o -type f -printf '%p %m %s\n' | sort; find . -name .git -prune -o -type f -print | sort | xargs -r cat | cksum` + "\n"
+		find . -name .git -prune -o -type f -printf '%p %m %s\n' -o -print | sort
+		 find . -name .git -prune -o -type f -print | sort | xargs -r cat | cksum` + "\n"
 )
 
 func randomMove(random *rand.Rand) string {
@@ -101,6 +102,7 @@ func TestRandomWorkMatchesRealGit(t *testing.T) {
 			random := rand.New(rand.NewPCG(uint64(seed), 18))
 			alone, shared := t.TempDir(), t.TempDir()
 			runReal(t, path, alone, setUp)
+			before := ""
 			runOurs(t, sandboxOn(t, shared, true), setUp)
 			for turn := range 15 {
 				script := helpers
@@ -111,13 +113,15 @@ func TestRandomWorkMatchesRealGit(t *testing.T) {
 				script += state
 				want, got := runReal(t, path, alone, script), ""
 				if turn%5 == 3 {
-					got = runReal(t, path, shared, script+"git gc -q")
+					// As in a copy of any repository, the inodes in the index are not the host's until it is refreshed.
+					got = runReal(t, path, shared, "git update-index -q --refresh >/dev/null\n"+script+"git gc -q")
 				} else {
 					got = runOurs(t, sandboxOn(t, shared, true), script).Stdout
 				}
 				if diff := cmp.Diff(strings.Split(want, "\n"), strings.Split(got, "\n")); diff != "" {
-					t.Fatalf("turn %d (-real +ours):\n%s\n%s", turn, diff, script)
+					t.Fatalf("turn %d (-real +ours):\n%s\nThe turn before gave:\n%s", turn, diff, before)
 				}
+				before = want
 			}
 			if out := runReal(t, path, shared, "git fsck --strict --no-dangling 2>&1; echo $?"); out != "0\n" {
 				t.Errorf("git fsck: %s", out)

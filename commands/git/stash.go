@@ -158,11 +158,11 @@ func (g *git) pushStash(message string, spec pathspec) int {
 	id := g.createStash(message, spec, untracked)
 	g.repo.SetRef(stashRef, id, g.repo.Commit(id).Message)
 	g.say("Saved working directory and index state %s", g.repo.Commit(id).Message)
-	return g.clearStashed(spec, untracked, staged)
+	return g.clearStashed(spec, staged)
 }
 
 // clearStashed takes what was stashed out of the working tree.
-func (g *git) clearStashed(spec pathspec, untracked []string, staged objectID) int {
+func (g *git) clearStashed(spec pathspec, staged objectID) int {
 	if g.has("staged") {
 		g.index().Update(mapSlice(g.changedPaths(nil), g.stage)...)
 		work := g.indexTree()
@@ -173,7 +173,9 @@ func (g *git) clearStashed(spec pathspec, untracked []string, staged objectID) i
 		g.resetIndex(g.headTree(), nil)
 		return 0
 	}
-	g.removeWork(untracked...)
+	if g.has("include-untracked", "all") { // clean finds the same files, and takes empty directories too.
+		g.call("clean", slices.Concat([]string{choose(g.has("all"), "-fdqx", "-fdq"), "--"}, choose(len(spec) > 0, g.args(), []string{":/"}))...)
+	}
 	if len(spec) == 0 {
 		g.call("reset", "--hard", "-q")
 	} else {

@@ -11,7 +11,7 @@ type search struct {
 	// collapse lists a directory with nothing tracked as "dir/", in place of its files.
 	collapse    bool
 	keepEmpty   bool    // a collapsed directory need not hold a file
-	spareMixed  bool    // a directory that holds ignored files is not collapsed
+	spareMixed  bool    // a directory that holds ignored files, or the current one, is not collapsed
 	wantIgnored bool    // also look inside ignored directories
 	byRule      bool    // an ignored directory is listed whole only if a rule names it
 	noIgnores   bool    // .gitignore does not count
@@ -75,8 +75,9 @@ func (g *git) searchSubdir(s search, name string, isIgnored bool) (plain, ignore
 	}
 	plain, ignored = g.searchDir(s, name+"/", isIgnored)
 	switch {
+	case s.spareMixed && strings.HasPrefix(g.prefix, name+"/"): // clean must not remove the current directory.
 	case !s.collapse || !s.spec.matches(name) && !s.spec.matches(name+"/"):
-	case s.collapse && g.index().Tracks(name) && !s.keepEmpty:
+	case g.index().Tracks(name) && !s.keepEmpty:
 		return nil, nil // status shows only that the file of this name is gone.
 	case len(plain) > 0 && s.spareMixed && (len(ignored) > 0 || slices.ContainsFunc(plain, g.holdsRepository)):
 	case len(plain) > 0:
