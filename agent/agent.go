@@ -37,7 +37,7 @@ const maxMessageBytes = 100 << 10
 // Agent works on conversations from New until Close. It is safe for concurrent use.
 type Agent struct {
 	cfg       Config
-	kit       *kit
+	kits      kits
 	model     *model.Client
 	store     *store.Store
 	tracer    *tracing.Tracer
@@ -69,7 +69,7 @@ func open(ctx context.Context, cfg Config) (a *Agent, err error) {
 	if a.model, err = model.New(cfg.APIKey, cfg.BaseURL); err != nil {
 		return nil, err
 	}
-	if a.kit, err = newKit(cfg); err != nil {
+	if a.kits.current, err = newKit(cfg); err != nil {
 		return nil, err
 	}
 	if a.tracer, err = tracing.FromEnv(ctx, agentName); err != nil {

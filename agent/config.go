@@ -29,6 +29,7 @@ type Config struct {
 
 	Plugins []Plugin
 	// Skills each hold folders with a SKILL.md. A skill replaces a plug-in's of the same name.
+	// They are read again at each run.
 	Skills []fs.FS
 	// Allow lists the actions that [Permit] lets pass, in the runs that this agent is sent.
 	Allow []string
@@ -81,6 +82,8 @@ type Plugin struct {
 	Skills   fs.FS
 	// Setup writes a conversation's first files, when a tool first needs its sandbox.
 	Setup func(ctx context.Context, files vfs.FS) error
+	// Refresh brings those files up to date in each later run. Its error is only logged.
+	Refresh func(ctx context.Context, files vfs.FS) error
 }
 
 // Tool is something that the model can call, besides the shell and its files.

@@ -25,11 +25,12 @@ End with a short answer in plain words: what you found or changed, and what you 
 
 // kit is what every conversation of an agent gets: a system prompt, tools and a sandbox.
 type kit struct {
-	cfg    Config
-	system string
-	specs  []model.Tool
-	tools  map[string]tool
-	skills vfs.FS
+	cfg      Config
+	system   string
+	specs    []model.Tool
+	tools    map[string]tool
+	skills   vfs.FS
+	skillSet skills.Set // what the files in skills were made from
 }
 
 type tool struct {
@@ -65,6 +66,7 @@ func newKit(cfg Config) (*kit, error) {
 	if err != nil {
 		return nil, err
 	}
+	k.skillSet = set
 	k.system = strings.TrimSpace(strings.Join(append(prompts, set.Prompt()), "\n"))
 	if k.skills, err = set.FS(); err != nil || len(set) == 0 {
 		return k, err

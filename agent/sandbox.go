@@ -67,6 +67,7 @@ func (k *kit) setUp(ctx context.Context, files vfs.FS) error {
 type sandbox struct {
 	box     *vbash.Sandbox
 	shell   *vbash.Shell
+	kit     *kit              // whose skills it shows
 	version int64             // of its last snapshot
 	saved   *vbash.Checkpoint // as of that snapshot; nil before the first
 	before  *vbash.Checkpoint // as of the step's start
@@ -76,10 +77,13 @@ type sandbox struct {
 // openSandbox gives the step the sandbox as it was at the last commit.
 func (s *step) openSandbox(ctx context.Context) (err error) {
 	box := s.sandboxes.take(s.job.Conversation)
-	if box == nil || box.version != s.job.Sandbox { // another process may have gone on since
+	if box == nil || box.version != s.job.Sandbox || box.kit != s.kit { // another process may have gone on since, or a skill changed
 		box.close()
-		box = &sandbox{version: s.job.Sandbox}
+		box = &sandbox{version: s.job.Sandbox, kit: s.kit}
 		err = s.start(ctx, box)
+	}
+	if err == nil && box.version > 0 {
+		s.refreshFiles(ctx, box.box.FS())
 	}
 	if err == nil {
 		box.before, err = box.shell.Checkpoint(ctx)

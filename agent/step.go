@@ -25,6 +25,7 @@ type step struct {
 	job       *store.Step
 	log       transcript
 	prompt    entry
+	kit       *kit
 	committed func() // may be nil
 	sandbox   *sandbox
 }
@@ -35,6 +36,7 @@ func (a *Agent) work(ctx context.Context, job *store.Step) error {
 		return err
 	}
 	s := &step{Agent: a, job: job, log: log, prompt: log.last(EventPrompt)}
+	s.kit = a.kits.forRun(a.cfg, s.prompt.Time)
 	defer func() { s.sandbox.close() }() // unless it was kept, it is ahead of the database
 	if job.Attempt > 1 {
 		if err := job.Append(ctx, s.record(Event{Type: EventRetry, Text: "the step was interrupted"}, private{})); err != nil {

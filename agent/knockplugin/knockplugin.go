@@ -46,7 +46,8 @@ func New(cfg knock.Config) (agent.Plugin, error) {
 	skills, err := fs.Sub(embedded, "skills")
 	return agent.Plugin{
 		Prompt: "You work on a customer's account at Knock, which sends their product's notifications.\n" + account.Prompt(),
-		Dir:    account.Dir(), Commands: []commands.Command{account.Command()}, Skills: skills, Setup: account.WriteCatalog,
+		Dir:    account.Dir(), Commands: []commands.Command{account.Command()}, Skills: skills,
+		Setup: account.WriteCatalog, Refresh: account.WriteCatalog,
 		Tools: []agent.Tool{loadTool(account), upsertTool(account)},
 	}, err
 }

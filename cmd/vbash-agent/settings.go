@@ -47,10 +47,10 @@ func (s *settings) sandboxFlags(flags *flag.FlagSet) {
 	s.python.flags(flags)
 	flags.StringVar(&s.knock.Environment, "environment", "development", "work in Knock's environment `SLUG`")
 	flags.StringVar(&s.knock.Branch, "branch", "", "work on the branch `SLUG`")
-	flags.Func("allow", "allow these `ACTIONS`, separated by commas: commit, promote, activate, send", func(list string) error {
+	flags.Func("allow", "allow these `ACTIONS`, separated by commas: commit, promote, activate, send, delete", func(list string) error {
 		for action := range strings.SplitSeq(list, ",") {
-			if !slices.Contains([]string{"commit", "promote", "activate", "send"}, action) {
-				return errors.New("the actions are commit, promote, activate and send")
+			if !slices.Contains([]string{"commit", "promote", "activate", "send", "delete"}, action) {
+				return errors.New("the actions are commit, promote, activate, send and delete")
 			}
 			s.agent.Allow = append(s.agent.Allow, action)
 		}
