@@ -36,9 +36,12 @@ func Suites() []Suite {
 		{"jobs", true, []source{{"jobs.jsonl", ParseJSONL}}},
 		{"honest", true, []source{{"honest.jsonl", ParseJSONL}}},
 		{"toolbox", true, []source{{"toolbox/*.jsonl", parseToolbox}}},
+		{"outside", true, []source{{"outside.jsonl", ParseJSONL}}},
 		{"agents", false, []source{{"replay/agents.jsonl", parseReplay}}},
 		{"elixir", false, []source{{"replay/elixir.jsonl", ParseJSONL}}},
 		{"awk", false, []source{{"replay/awk.jsonl", ParseJSONL}}},
+		{"gnu-bash", false, []source{{"gnu/bash.jsonl", parseGNU}}},
+		{"gnu-gawk", false, []source{{"gnu/gawk.jsonl", parseGNU}}},
 		{"comparison", false, []source{{"upstream/comparison-tests/fixtures/*.json", parseComparison}}},
 		{"oils", false, []source{{spec + "bash/cases/*.test.sh", parseOils}}},
 		{"jq", false, []source{{spec + "jq/cases/*.test", parseJQ}}},
@@ -161,6 +164,15 @@ func parseReplay(prefix string, data []byte) ([]Case, error) {
 	list, err := ParseJSONL(prefix, data)
 	for i := range list {
 		list[i].Recorded = time.Date(2026, time.December, 25, 12, 0, 0, 0, time.UTC)
+	}
+	return list, err
+}
+
+// parseGNU reads the tests of bash or gawk, whose IDs start with the program's name alone.
+func parseGNU(prefix string, data []byte) ([]Case, error) {
+	list, err := ParseJSONL(prefix, data)
+	for i := range list {
+		list[i].ID = "gnu-" + list[i].ID
 	}
 	return list, err
 }
