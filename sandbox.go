@@ -132,7 +132,7 @@ func (u *setup) install(cfg Config) error {
 func (u *setup) sandbox(files vfs.FS) *Sandbox {
 	fsys := world.New(u.watched(files), u.programs, u.random)
 	return &Sandbox{setup: *u, files: files, machine: shell.Machine{
-		FS: fsys, Installed: fsys.Program, Standard: u.standard, Host: u.host,
+		FS: fsys, Renames: &fsys.Renames, Installed: fsys.Program, Standard: u.standard, Host: u.host,
 		Now: u.now, Random: u.random, Names: u.names, Intercept: u.middleware,
 	}}
 }

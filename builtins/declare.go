@@ -112,7 +112,7 @@ func (d *declaration) apply(operands []string, compounds map[int]*ast.Assign, of
 	sh := d.sh
 	if compounds != nil {
 		for _, at := range slices.Sorted(maps.Keys(compounds)) {
-			if !d.compound(compounds[at]) {
+			if a := compounds[at]; !d.compound(a) && !(d.inherit && sh.Vars.IsLocal(a.Name)) {
 				sh.Discard()
 			}
 		}
@@ -183,6 +183,9 @@ func (d *declaration) operand(text string) bool {
 		return notIdentifier(sh, t.name+"["+t.subscript+"]") == 0
 	case d.on&shell.Nameref != 0:
 		return d.nameref(t)
+	case d.off&shell.Nameref != 0 && t.assigns && sh.Vars.Find(t.name).Is(shell.Nameref) && (!d.local || sh.Vars.IsLocal(t.name)):
+		// The value still goes through the reference, which ends only afterwards.
+		return expand.Store(sh, expand.Locate(sh, t.name, t.subscript), t.value, t.appends) && d.operand(t.name)
 	case d.marks && !t.assigns:
 		d := *d
 		d.on &^= arrayKinds
@@ -267,6 +270,9 @@ func (d *declaration) place(name string) (string, bool) {
 		return name, true
 	}
 	place := expand.Locate(sh, shell.PlainName(name), "")
+	if d.local && !place.Element && ast.IsName(place.Name) && !sh.Vars.IsLocal(place.Name) {
+		return d.place(place.Name) // A local nameref makes what it refers to local too.
+	}
 	return place.Name, place.Name != ""
 }
 
@@ -289,6 +295,8 @@ func (d *declaration) nameref(t target) bool {
 	}
 	referent, _, valid := expand.SplitReference(t.value)
 	switch {
+	case d.on&shell.Integer != 0 && t.assigns: // The value would be a number, which is no name.
+		return false
 	case t.subscript != "" || old.IsArray():
 		return sh.Complain("%s: reference variable cannot be an array", t.name) == 0
 	case !valid && t.assigns && t.value == "":

@@ -47,6 +47,7 @@ func meanings(sh *shell.State, name, search string, all bool) []meaning {
 			return true
 		})
 	case hashed:
+		sh.Paths.Remember(name, shell.Hashed{Path: h.Path, Hits: h.Hits + 1})
 		list = append(list, meaning{"file", h.Path, "is hashed (" + h.Path + ")"})
 	case sh.Paths.Search(name, search) != "":
 		file(sh.Paths.Search(name, search))

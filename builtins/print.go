@@ -77,7 +77,14 @@ func printfBuiltin(sh *shell.State, args []string) int {
 	}
 	failed := 0
 	env := printf.Env{Meter: &sh.Meter, UTF8: sh.UTF8, Out: sh.Buffer(0)}
-	env.Errorf = func(format string, args ...any) { sh.Complain(format, args...) }
+	env.Errorf = func(format string, args ...any) {
+		// Bash's output is buffered by the line, so whole lines come before the message.
+		if end := bytes.LastIndexByte(env.Out, '\n') + 1; !assigns && failed == 0 {
+			failed = sh.PrintBytes(env.Out[:end])
+			env.Out = env.Out[:copy(env.Out, env.Out[end:])]
+		}
+		sh.Complain(format, args...)
+	}
 	env.Time = func(format string, seconds int64) string { return formatTime(sh, format, seconds) }
 	env.Assign = func(name string, n int) bool {
 		_, subscript, ok := expand.SplitReference(name)

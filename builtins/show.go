@@ -73,6 +73,8 @@ func (d *declaration) functions(names []string, namesOnly, declarations bool) (s
 			status = sh.Complain("%s: not found", name)
 		case f == nil:
 			status = 1
+		case d.marks && d.on&shell.Exported != 0 && strings.ContainsAny(name, "=/"):
+			status = sh.Complain("%s: cannot export", name)
 		case d.on|d.off != 0 && !declarations:
 			status |= d.markFunction(name, *f)
 		case namesOnly && declarations:

@@ -35,7 +35,8 @@ type stage struct {
 
 // runPipeline runs each statement in a subshell, with pipes between them, and sets the statuses.
 func runPipeline(sh *shell.State, stmts ast.List) {
-	b := sh.Meter.Budget()
+	b, endsProcess := sh.Meter.Budget(), sh.Next.EndsProcess
+	sh.Next.EndsProcess = false
 	if int64(len(stmts)) > b.Limits.Jobs {
 		sh.Meter.Exceed(budget.Jobs, b.Limits.Jobs)
 	}
@@ -57,6 +58,11 @@ func runPipeline(sh *shell.State, stmts ast.List) {
 		p.startUpTo(len(forked))
 		status = runInShell(sh, last, input)
 	} else {
+		if endsProcess {
+			// Bash has no shell around the stages of a job, to keep their outputs open.
+			sh.Files.Set(1, nil)
+			sh.Files.Set(2, nil)
+		}
 		timer := time.AfterFunc(headStart, func() { p.startUpTo(len(p.stages)) })
 		p.runFrom(0)
 		defer timer.Stop()

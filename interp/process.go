@@ -125,14 +125,32 @@ func runAlone(sh *shell.State, s *ast.Stmt) {
 	case *ast.Simple:
 		sh.Next.EndsProcess = true
 		sh.Traps.Suspend(shell.OnDebug) // The parent has already run the trap for this command.
-	case *ast.Subshell:
-		sh.Next.EndsProcess = s.Redirs == nil
+	case *ast.Subshell, *ast.Pipeline:
+		sh.Next.EndsProcess = true
+	}
+	if _, isSimple := s.Cmd.(*ast.Simple); s.Redirs != nil && !isSimple {
+		s = redirectForGood(sh, s)
 	}
 	if s.Negated {
 		runNegated(sh, s)
 	} else {
 		runCommand(sh, s)
 	}
+}
+
+// redirectForGood applies the redirections of a process's only command, and returns it
+// without them. The descriptors that they replace are closed at once, as a reader may be
+// waiting for their end.
+func redirectForGood(sh *shell.State, s *ast.Stmt) *ast.Stmt {
+	sh.At.Line = s.Line
+	r := redirector{sh: sh}
+	defer r.closeSaved()
+	if !r.apply(s.Redirs) {
+		sh.Exit(1)
+	}
+	bare := *s
+	bare.Redirs = nil
+	return &bare
 }
 
 // announceAlone runs the DEBUG trap for a simple command that is about to get a subshell

@@ -10,6 +10,7 @@ import (
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/shell"
+	"github.com/vbash-dev/vbash/internal/system"
 	"github.com/vbash-dev/vbash/internal/system/world"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -158,11 +159,8 @@ func runInstalled(sh *shell.State, name, path string, args []string) (int, error
 // runStandard runs one of our own commands, in this goroutine. It gets a process
 // of its own only if a signal could be meant for it and not for the shell.
 func runStandard(sh *shell.State, cmd commands.Command, path string, args []string) int {
-	if sh.InGroup() && !sh.Next.EndsProcess {
-		child := sh.Fork(sh.Ctx)
-		child.Next.EndsProcess = true
-		child.Traps.Forget()
-		return waitFor(sh, child, func() { child.Status = runStandard(child, cmd, path, args) })
+	if !sh.Next.EndsProcess && (sh.InGroup() || sh.Meter.Budget().Jobs() > 0) {
+		return runInOwnProcess(sh, cmd, path, args)
 	}
 	v := &commandView{sh: sh, path: path, last: sh.Next.EndsProcess, replaces: sh.Next.EndsProcess && sh.Next.ExecStmt != nil, image: shell.Image{Path: path, Args: args}}
 	if sh.Next.EndsProcess {
@@ -175,6 +173,20 @@ func runStandard(sh *shell.State, cmd commands.Command, path string, args []stri
 	}
 	status := invoke(sh.Ctx, cmd, &v.process)
 	sh.Resume()
+	return status
+}
+
+func runInOwnProcess(sh *shell.State, cmd commands.Command, path string, args []string) int {
+	child := sh.Fork(sh.Ctx)
+	child.Next.EndsProcess = true
+	child.Traps.Forget()
+	childEnded := sh.Proc.DeferInterrupt()
+	status := runProcess(child, func() { child.Status = runStandard(child, cmd, path, args) })
+	childEnded(status)
+	sh.Resume()
+	if child.Proc.KilledBy(system.SigTerm) {
+		sh.Eprint("Terminated\n")
+	}
 	return status
 }
 

@@ -186,7 +186,7 @@ func (r *redirector) install(redir *ast.Redirect, s *shell.Stream) bool {
 	for r.sh.Files.Get(fd) != nil {
 		fd++
 	}
-	if fd >= shell.MaxFD {
+	if fd >= openFilesLimit(r.sh) {
 		s.Release()
 		r.sh.Errorf("redirection error: cannot duplicate fd: Too many open files")
 		return false
@@ -200,4 +200,12 @@ func (r *redirector) install(redir *ast.Redirect, s *shell.Stream) bool {
 		r.saved = r.saved[:len(r.saved)-1]
 	}
 	return true
+}
+
+// openFilesLimit returns how many descriptors the shell may have, which ulimit -n can lower.
+func openFilesLimit(sh *shell.State) int {
+	if limit, err := strconv.Atoi(sh.Notes.All()[shell.OpenFilesNote]); err == nil {
+		return min(limit, shell.MaxFD)
+	}
+	return shell.MaxFD
 }

@@ -47,6 +47,9 @@ func runScript(sh *shell.State, script shell.Script, input *shell.Text) (status 
 		}
 		list, err := readLine(sh, p, script)
 		switch {
+		case err != nil && err.OnlyEndsLine() && !sh.Options.Has(shell.Posix):
+			p.SkipLine()
+			sh.Status, status = 1, 1
 		case err != nil && !prompting:
 			return syntaxStatus(sh, script, err)
 		case err != nil:
@@ -125,8 +128,8 @@ func reportSyntax(sh *shell.State, origin string, err *parse.Error) {
 	sh.Eprint(prefix + err.Message + "\n")
 	if sh.Options.Has(shell.ErrExit) && sh.Depth.Tests == 0 {
 		sh.Exit(2)
-	} else if err.Source != "" {
-		sh.Eprint(prefix + "`" + err.Source + "'\n")
+	} else if err.Detail != "" {
+		sh.Eprint(prefix + err.Detail + "\n")
 	}
 }
 

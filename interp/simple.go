@@ -29,7 +29,7 @@ func runSimple(sh *shell.State, s *ast.Stmt, c *ast.Simple) int {
 	if len(args) == 0 {
 		return runAssignments(sh, s, c)
 	}
-	inv := invocation{args: args, compounds: compounds, last: last, mark: mark}
+	inv := invocation{args: args, compounds: compounds, words: c.Words, last: last, mark: mark}
 	var status int
 	if c.Assigns == nil && s.Redirs == nil {
 		inv.trace(sh)
@@ -112,6 +112,7 @@ func (r *redirector) applyAndUndo(redirs []*ast.Redirect) (ok bool) {
 // invocation is an expanded command.
 type invocation struct {
 	args      []string
+	words     []*ast.Word // that args came from
 	compounds map[int]*ast.Assign
 	last      bool  // the process ends with this command
 	mark      int64 // what was charged before args
@@ -140,7 +141,8 @@ func (inv *invocation) runWith(sh *shell.State, assigns []*ast.Assign, redirs []
 		for _, a := range assigns {
 			expand.Bind(sh, a)
 			if special {
-				sh.Vars.Persist(a.Name)
+				for sh.Vars.Persist(a.Name) { // It also outlasts the assignments before the functions that it is in.
+				}
 			}
 		}
 	}
@@ -156,6 +158,9 @@ func (inv *invocation) runWith(sh *shell.State, assigns []*ast.Assign, redirs []
 			sh.Exit(1)
 		}
 		return 1
+	}
+	if inv.last {
+		r.closeSaved() // Nothing will need them, and a reader may be waiting for their end.
 	}
 	status = inv.run(sh)
 	if sh.Next.KeepsRedirects && (inv.args[0] == "exec" || inv.args[0] == "command") && !r.closeSaved() {
@@ -176,6 +181,9 @@ func (inv *invocation) run(sh *shell.State) int {
 		return call(sh, f, inv.args)
 	}
 	sh.Next.Arrays, sh.Next.EndsProcess = inv.compounds, inv.last
+	if name == "unset" || sh.Options.Has(shell.AssocExpandOnce) {
+		return runner{}.Command(sh, inv.withKeysProtected(sh))
+	}
 	return runner{}.Command(sh, inv.args)
 }
 

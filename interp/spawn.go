@@ -65,6 +65,12 @@ func (v *commandView) Spawn(ctx context.Context, c system.Child) (status int, er
 		return 0, fs.ErrNotExist
 	}
 	child := v.sh.Fork(ctx)
+	if c.Replaces && v.last {
+		child.TakeOver(v.sh)
+	}
+	for _, signal := range c.Ignored {
+		child.Traps.Set(signal, "", true)
+	}
 	child.Traps.Forget()
 	var adapters []*adapter
 	for fd, stream := range []any{c.Stdin, c.Stdout, c.Stderr} {

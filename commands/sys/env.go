@@ -106,7 +106,7 @@ func env(c *tool.Call) int {
 	case c.Has("0"):
 		return c.UsageError("cannot specify --null (-0) with command")
 	}
-	status, err := c.Spawn(system.Child{Args: args, Env: vars, Dir: envDirectory(c)})
+	status, err := c.Spawn(system.Child{Args: args, Env: vars, Dir: envDirectory(c), Replaces: true})
 	if err != nil {
 		if status = notStarted(c, tool.QuoteText(args[0]), err); status == 127 && strings.ContainsAny(args[0], " \t\n\r") {
 			c.Errorf("use -[v]S to pass options in shebang lines")

@@ -43,6 +43,12 @@ func notStarted(c *tool.Call, what string, err error) int {
 
 // become runs a program in the command's place. what names it if it cannot start.
 func become(c *tool.Call, child system.Child, what string) int {
+	child.Replaces = true
+	return runChild(c, child, what)
+}
+
+// runChild is like become, for a command that goes on afterwards.
+func runChild(c *tool.Call, child system.Child, what string) int {
 	status, err := c.Spawn(child)
 	if err != nil {
 		return notStarted(c, what, err)

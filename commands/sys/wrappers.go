@@ -14,17 +14,18 @@ import (
 	"github.com/vbash-dev/vbash/vfs"
 )
 
-func runOperands(c *tool.Call) int {
+func runOperands(c *tool.Call) int { return runIgnoring(c) }
+
+func runIgnoring(c *tool.Call, signals ...int) int {
 	if len(c.Operands) == 0 {
 		return c.UsageError("missing operand")
 	}
-	return become(c, system.Child{Args: c.Operands}, "failed to run command "+tool.Quote(c.Operands[0]))
+	return become(c, system.Child{Args: c.Operands, Ignored: signals}, "failed to run command "+tool.Quote(c.Operands[0]))
 }
 
 var nohupSpec = &tool.Spec{
-	Name: "nohup", Summary: "Run a command. The sandbox has no terminal to hang up.", Usage: "COMMAND [ARG]...",
-	InOrder: true, UsageStatus: ownFailure, Run: runOperands,
-	Notes: "Not supported: ignoring a HUP that kill sends",
+	Name: "nohup", Summary: "Run a command, which ignores the signal HUP.", Usage: "COMMAND [ARG]...",
+	InOrder: true, UsageStatus: ownFailure, Run: func(c *tool.Call) int { return runIgnoring(c, int(system.SigHangup)) },
 }
 
 var stdbufSpec = &tool.Spec{
@@ -119,7 +120,7 @@ func timeCommand(c *tool.Call) int {
 		defer report.Close()
 	}
 	start := c.Now()
-	status := become(c, system.Child{Args: c.Operands}, "cannot run "+c.Operands[0])
+	status := runChild(c, system.Child{Args: c.Operands}, "cannot run "+c.Operands[0])
 	elapsed := c.Now().Sub(start)
 	format, set := c.LookupEnv("TIME")
 	switch last := c.Last("f", "p"); {

@@ -126,7 +126,8 @@ func (a *Array) clone() *Array {
 // by bucket, and within one the newest first.
 type Assoc struct {
 	entries map[string]assocEntry
-	grown   uint // how often bash's table would have grown
+	initial uint32 // how many buckets it starts with, if not the usual 1024
+	grown   uint   // how often bash's table would have grown
 	clock   int
 }
 
@@ -135,7 +136,7 @@ type assocEntry struct {
 	age  int
 }
 
-func (a *Assoc) buckets() uint32 { return 1024 << (2 * a.grown) }
+func (a *Assoc) buckets() uint32 { return cmp.Or(a.initial, 1024) << (2 * a.grown) }
 
 // Get returns an entry.
 func (a *Assoc) Get(key string) (string, bool) {
@@ -219,7 +220,7 @@ func hash(s string) uint32 {
 	return h
 }
 
-func (a *Assoc) clone() *Assoc { return &Assoc{maps.Clone(a.entries), a.grown, a.clock} }
+func (a *Assoc) clone() *Assoc { return &Assoc{maps.Clone(a.entries), a.initial, a.grown, a.clock} }
 
 // sortChecked is slices.SortFunc for a list so long that the run may stop meanwhile.
 func sortChecked[T any](m *budget.Meter, list []T, compare func(a, b T) int) {

@@ -15,6 +15,9 @@ import (
 // MaxFD is one more than the highest descriptor.
 const MaxFD = 1024
 
+// OpenFilesNote is the key in Notes under which ulimit keeps the soft limit of -n.
+const OpenFilesNote = "ulimit Sn"
+
 // Files holds a shell's descriptors, and opens files by the names that its script gives.
 type Files struct {
 	Umask    fs.FileMode
@@ -97,6 +100,10 @@ func (files *Files) Open(name string, flag vfs.Flag) (*Stream, error) {
 		return nil, err
 	}
 	if s, ok := StreamBehind(f); ok {
+		if end, isPipe := s.File.(*pipeEnd); isPipe && flag&vfs.Read != 0 && flag&vfs.Write != 0 {
+			defer s.Release()
+			return end.bothEnds(), f.Close()
+		}
 		return s, f.Close()
 	}
 	s := NewStream(f)

@@ -15,11 +15,20 @@ type Directories struct {
 	Logical string   // the same, by the path that the script took to it
 	Stack   []string // the directories below the working one
 
-	sh *State
+	sh      *State
+	renames int64 // how many renames Real has been brought up to date with
 }
 
 func (dirs *Directories) inherit(from *Directories) {
 	dirs.Real, dirs.Logical, dirs.Stack = from.Real, from.Logical, slices.Clip(from.Stack)
+	dirs.renames = from.renames
+}
+
+// followRenames keeps Real the name of the same directory. As in bash, Logical stays as it was.
+func (dirs *Directories) followRenames() {
+	if log := dirs.sh.Renames; log.Count() != dirs.renames {
+		dirs.Real, dirs.renames = log.Follow(dirs.Real, dirs.renames)
+	}
 }
 
 // Absolute makes a name absolute for use with FS.
@@ -42,7 +51,7 @@ func (dirs *Directories) Change(name string) error {
 	case !Allowed(info, 0o100):
 		return fs.ErrPermission
 	}
-	dirs.Real, dirs.Logical = dir, name
+	dirs.Real, dirs.Logical, dirs.renames = dir, name, dirs.sh.Renames.Count()
 	return nil
 }
 

@@ -46,7 +46,7 @@ func (vars *Variables) Import(env []string) (functions []string) {
 		if old := vars.initial[name]; old != nil && (old.dynamic != 0 || old.Attrs&ReadOnly != 0) {
 			continue
 		}
-		if f, ok := strings.CutPrefix(name, "BASH_FUNC_"); ok && strings.HasSuffix(f, "%%") && strings.HasPrefix(value, "() {") {
+		if f, ok := strings.CutPrefix(name, "BASH_FUNC_"); ok && strings.HasSuffix(f, "%%") && strings.HasPrefix(value, "() {") && !strings.ContainsAny(f, " \t\n/") {
 			functions = append(functions, strings.TrimSuffix(f, "%%")+" "+value)
 		}
 		block[i] = Var{text: value, Attrs: Exported | isSet, owner: sh.owner, payer: sh.id, charged: varCost + len(entry)}

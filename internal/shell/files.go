@@ -37,7 +37,7 @@ func (PipeLike) Stat() (vfs.Info, error) {
 type pipeEnd struct {
 	PipeLike
 	*pipe.Pipe
-	reads bool
+	reads, writes bool
 }
 
 // NewPipe returns the two ends of a pipe. onFull, which may be nil, is called
@@ -45,7 +45,7 @@ type pipeEnd struct {
 func NewPipe(onFull func()) (r, w *Stream) {
 	p := &pipe.Pipe{OnFull: onFull}
 	p.Attach(1, 1)
-	return NewStream(&pipeEnd{Pipe: p, reads: true}), NewStream(&pipeEnd{Pipe: p})
+	return NewStream(&pipeEnd{Pipe: p, reads: true}), NewStream(&pipeEnd{Pipe: p, writes: true})
 }
 
 func (e *pipeEnd) Read(p []byte) (int, error)  { return e.ReadContext(context.Background(), p) }
@@ -59,7 +59,7 @@ func (e *pipeEnd) ReadContext(ctx context.Context, p []byte) (int, error) {
 }
 
 func (e *pipeEnd) WriteContext(ctx context.Context, p []byte) (int, error) {
-	if e.reads {
+	if !e.writes {
 		return 0, vfs.ErrBadFile
 	}
 	n, err := e.Pipe.Write(ctx, p)
@@ -72,10 +72,17 @@ func (e *pipeEnd) WriteContext(ctx context.Context, p []byte) (int, error) {
 func (e *pipeEnd) Close() error {
 	if e.reads {
 		e.Attach(-1, 0)
-	} else {
+	}
+	if e.writes {
 		e.Attach(0, -1)
 	}
 	return nil
+}
+
+// bothEnds opens the pipe again for reading and writing, as Linux does for /dev/fd/N.
+func (e *pipeEnd) bothEnds() *Stream {
+	e.Attach(1, 1)
+	return NewStream(&pipeEnd{Pipe: e.Pipe, reads: true, writes: true})
 }
 
 // Text is a string being read, such as a here-document.

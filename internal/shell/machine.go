@@ -7,12 +7,14 @@ import (
 
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/internal/system"
+	"github.com/vbash-dev/vbash/internal/system/world"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
 // Machine is what the shells of one sandbox share.
 type Machine struct {
-	FS vfs.FS
+	FS      vfs.FS
+	Renames *world.RenameLog // of FS
 	// Installed says which command a file in /usr/bin is.
 	Installed func(info vfs.Info) (name string, ok bool)
 	// Standard holds the commands that run in the shell's goroutine. Those in Host

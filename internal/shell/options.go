@@ -35,6 +35,7 @@ const (
 	Emacs
 	Vi
 
+	AssocExpandOnce
 	CdableVars
 	CheckHash
 	Dotglob
@@ -110,7 +111,7 @@ var SetOptions = []NamedOption{
 
 // ShoptOptions lists the options of shopt, in its order.
 var ShoptOptions = []NamedOption{
-	{"autocd", offByDefault + 5, 0}, {"assoc_expand_once", offByDefault + 6, 0}, {"cdable_vars", CdableVars, 0},
+	{"autocd", offByDefault + 5, 0}, {"assoc_expand_once", AssocExpandOnce, 0}, {"cdable_vars", CdableVars, 0},
 	{"cdspell", offByDefault + 7, 0}, {"checkhash", CheckHash, 0}, {"checkjobs", offByDefault + 8, 0},
 	{"checkwinsize", onByDefault + 1, 0}, {"cmdhist", onByDefault + 2, 0}, {"compat31", offByDefault + 9, 0},
 	{"compat32", offByDefault + 10, 0}, {"compat40", offByDefault + 11, 0}, {"compat41", offByDefault + 12, 0},
@@ -188,7 +189,7 @@ func (sh *State) OptionLetters() string {
 
 // ParseOptions returns the state that the parser depends on.
 func (sh *State) ParseOptions() parse.Options {
-	o := parse.Options{Extglob: sh.Options.Has(Extglob), Bytes: !sh.UTF8}
+	o := parse.Options{Extglob: sh.Options.Has(Extglob), Posix: sh.Options.Has(Posix), Bytes: !sh.UTF8}
 	if sh.Options.Has(ExpandAliases) && len(sh.Aliases.table.entries) > 0 {
 		o.Aliases = sh.Aliases.table.entries
 	}

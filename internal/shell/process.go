@@ -2,6 +2,7 @@ package shell
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 	"time"
 
@@ -24,6 +25,7 @@ type Process struct {
 	image   atomic.Pointer[Image]
 
 	trapped, ignored, pending atomic.Uint64 // bit n-1 is signal n
+	deferring, interrupted    atomic.Bool   // see DeferInterrupt
 	wake                      atomic.Pointer[chan struct{}]
 }
 
@@ -125,10 +127,28 @@ func (p *Process) Signal(signal int) {
 		case p.Woken() <- struct{}{}:
 		default:
 		}
-	case p.ignored.Load()&bit == 0 && system.Fatal(signal):
+	case p.ignored.Load()&bit != 0 || !system.Fatal(signal):
+	case signal == int(system.SigInterrupt) && p.deferring.Load():
+		p.interrupted.Store(true)
+	default:
 		p.cancel(system.Signal(signal))
 	}
 }
+
+// DeferInterrupt is for a shell that is about to wait for a program. As in bash, an
+// interrupt that comes meanwhile kills the shell only if it kills the program too.
+func (p *Process) DeferInterrupt() (childEnded func(status int)) {
+	p.deferring.Store(true)
+	return func(status int) {
+		p.deferring.Store(false)
+		if p.interrupted.Swap(false) && status == 128+int(system.SigInterrupt) {
+			p.cancel(system.SigInterrupt)
+		}
+	}
+}
+
+// KilledBy reports whether a signal ended the process.
+func (p *Process) KilledBy(signal system.Signal) bool { return errors.Is(context.Cause(p.ctx), signal) }
 
 // Woken returns a channel that is sent to when a trapped signal arrives.
 func (p *Process) Woken() chan struct{} {
@@ -191,3 +211,9 @@ func (c *shellContext) List() []int {
 	}
 	return open
 }
+
+// Own implements world.Processes.
+func (c *shellContext) Own() (pid, shellPid int) { return c.sh.Proc.Pid, c.sh.Params.Pid }
+
+// Processes implements world.Processes.
+func (c *shellContext) Processes() []system.Process { return c.sh.Kernel(false).Processes() }

@@ -33,6 +33,7 @@ const (
 	dynCallLines
 	dynDirStack
 	dynAliases
+	dynCommands
 	dynArgc
 	dynArgv
 )
@@ -61,11 +62,14 @@ var builtinVars = sync.OnceValue(func() map[string]*Var {
 		"EPOCHREALTIME": dynEpochRealtime, "LINENO": dynLine, "BASHPID": dynPid, "BASH_SUBSHELL": dynSubshell,
 		"BASH_COMMAND": dynCommand, "BASH_ARGV0": dynArgv0, "SHELLOPTS": dynShellOpts, "BASHOPTS": dynBashOpts,
 		"PIPESTATUS": dynPipeStatus, "FUNCNAME": dynFuncName, "BASH_SOURCE": dynSource, "BASH_LINENO": dynCallLines,
-		"DIRSTACK": dynDirStack, "BASH_ALIASES": dynAliases, "BASH_ARGC": dynArgc, "BASH_ARGV": dynArgv,
+		"DIRSTACK": dynDirStack, "BASH_ALIASES": dynAliases, "BASH_CMDS": dynCommands, "BASH_ARGC": dynArgc, "BASH_ARGV": dynArgv,
 	} {
 		vars[name] = &Var{dynamic: kind}
 	}
-	vars["BASH_ALIASES"].Attrs, vars["BASH_ALIASES"].assoc = Associative, &Assoc{}
+	for _, name := range []string{"BASH_ALIASES", "BASH_CMDS"} {
+		vars[name].Attrs, vars[name].assoc = Associative, &Assoc{}
+	}
+	vars["DIRSTACK"].Attrs, vars["DIRSTACK"].list = Indexed, &Array{}
 	for _, name := range []string{"UID", "EUID", "PPID", "SHELLOPTS", "BASHOPTS"} {
 		vars[name].Attrs |= ReadOnly
 	}
@@ -85,13 +89,35 @@ func arrayVar(values []string) *Var {
 	return &Var{Attrs: Indexed | isSet, list: &Array{dense: values}}
 }
 
+// tableVar shows one of the shell's tables, which in bash has so many buckets, as an array.
+func tableVar[V any](t *table[V], buckets uint32, text func(V) string) *Var {
+	assoc := &Assoc{initial: buckets}
+	for _, name := range t.names() {
+		assoc.set(name, text(t.entries[name]))
+	}
+	return &Var{Attrs: Associative | isSet, assoc: assoc}
+}
+
+// assignDynamicElement passes an assignment to an element on to what the array shows.
+func (vars *Variables) assignDynamicElement(v *Var, index int64, key, text string) {
+	switch sh := vars.sh; {
+	case v.dynamic == dynAliases:
+		sh.Aliases.Set(key, text)
+	case v.dynamic == dynCommands:
+		sh.Paths.Remember(key, Hashed{Path: text})
+	case v.dynamic == dynDirStack && index >= 1 && index <= int64(len(sh.Dirs.Stack)):
+		stack := slices.Clone(sh.Dirs.Stack)
+		stack[index-1] = text
+		sh.Dirs.SetStack(stack)
+	}
+}
+
 func (vars *Variables) compute(v *Var) *Var {
-	if v.dynamic == dynAliases {
-		aliases := &Assoc{}
-		for _, name := range vars.sh.Aliases.table.names() {
-			aliases.set(name, vars.sh.Aliases.table.entries[name])
-		}
-		return &Var{Attrs: Associative | isSet, assoc: aliases}
+	switch v.dynamic {
+	case dynAliases:
+		return tableVar(&vars.sh.Aliases.table, 64, func(text string) string { return text })
+	case dynCommands:
+		return tableVar(&vars.sh.Paths.table, 256, func(h Hashed) string { return h.Path })
 	}
 	if v.dynamic >= dynPipeStatus {
 		return arrayVar(vars.computeList(v.dynamic))

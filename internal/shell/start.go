@@ -10,6 +10,7 @@ func New(ctx context.Context, m *Machine, runner Runner, dir string) *State {
 	sh := newState()
 	sh.Machine, sh.Runner = m, runner
 	sh.Dirs.Real, sh.Files.Umask = dir, 0o022
+	sh.Dirs.renames = m.Renames.Count()
 	sh.Begin(ctx)
 	return sh
 }
@@ -24,6 +25,7 @@ func (sh *State) Begin(ctx context.Context) {
 	sh.Flow, sh.Next, sh.Segments = Flow{}, Handover{}, nil
 	sh.Depth = Depths{Subshells: sh.Depth.Subshells}
 	sh.Traps.Running, sh.At.Builtin = 0, ""
+	sh.Dirs.followRenames()
 }
 
 // Restart turns the shell into a new bash with the given environment. It returns
@@ -46,7 +48,7 @@ func (sh *State) forgetScript() {
 	sh.Params = Parameters{sh: sh, Name: "bash", Pid: sh.Proc.Pid, cost: sh.Params.cost}
 	sh.Functions = Functions{sh: sh}
 	sh.Aliases, sh.Notes = Texts{sh: sh}, Texts{sh: sh}
-	sh.Dirs = Directories{sh: sh, Real: sh.Dirs.Real, Logical: sh.Dirs.Real}
+	sh.Dirs = Directories{sh: sh, Real: sh.Dirs.Real, Logical: sh.Dirs.Real, renames: sh.Dirs.renames}
 	sh.Paths = Paths{sh: sh}
 	sh.History = HistoryList{sh: sh}
 	sh.Jobs.LastPid, sh.Jobs.jobTable = 0, jobTable{}

@@ -122,6 +122,7 @@ func (sh *State) Resume() {
 		sh.owner = owners.Add(1)
 	}
 	sh.Jobs.reap()
+	sh.Dirs.followRenames()
 	sh.Meter.Check()
 }
 

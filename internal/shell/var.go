@@ -147,7 +147,7 @@ func (vars *Variables) SetText(name string, v *Var, text string) {
 	case v.list != nil:
 		vars.SetIndex(v, 0, text)
 	case v.assoc != nil:
-		vars.SetKey(name, v, "0", text)
+		vars.SetKey(v, "0", text)
 	case v.dynamic != 0:
 		vars.assignDynamic(v, text)
 	default:
@@ -232,6 +232,10 @@ const (
 
 // SetIndex sets an element of an indexed array.
 func (vars *Variables) SetIndex(v *Var, index int64, text string) {
+	if v.dynamic != 0 {
+		vars.assignDynamicElement(v, index, "", text)
+		return
+	}
 	if old, ok := v.list.Get(index); ok {
 		vars.charge(v, len(text)-len(old))
 	} else if v.list.sparse == nil {
@@ -244,7 +248,11 @@ func (vars *Variables) SetIndex(v *Var, index int64, text string) {
 }
 
 // SetKey sets an entry of an associative array.
-func (vars *Variables) SetKey(name string, v *Var, key, text string) {
+func (vars *Variables) SetKey(v *Var, key, text string) {
+	if v.dynamic != 0 {
+		vars.assignDynamicElement(v, 0, key, text)
+		return
+	}
 	if old, ok := v.assoc.Get(key); ok {
 		vars.charge(v, len(text)-len(old))
 	} else {
@@ -252,9 +260,6 @@ func (vars *Variables) SetKey(name string, v *Var, key, text string) {
 	}
 	v.assoc.set(asElement(key), asElement(text))
 	v.Attrs |= isSet
-	if v.dynamic == dynAliases && name != "" {
-		vars.sh.Aliases.Set(key, text)
-	}
 }
 
 // DeleteIndex removes an element of an indexed array.

@@ -32,9 +32,17 @@ type Variables struct {
 	funcScope int32    // the innermost function's scope, or 0
 	locals    []string // the names bound in each scope that this shell opened, oldest first
 
+	outerOffsets []outerOffset
+
 	started    time.Time // what SECONDS counts from
 	seed       uint32    // of RANDOM, or 0 before its first use
 	lastRandom int
+}
+
+// outerOffset is the GetoptsOffset to go back to when a scope with a local OPTIND closes.
+type outerOffset struct {
+	scope  int32
+	offset int
 }
 
 func (vars *Variables) inherit(from *Variables) {
@@ -274,6 +282,9 @@ func (vars *Variables) PopScope(s Scope) {
 			kept = append(kept, name)
 		}
 	}
+	for n := len(vars.outerOffsets); n > 0 && vars.outerOffsets[n-1].scope == vars.scope; n-- {
+		vars.GetoptsOffset, vars.outerOffsets = vars.outerOffsets[n-1].offset, vars.outerOffsets[:n-1]
+	}
 	vars.locals, vars.funcScope = kept, s.funcScope
 	vars.scope--
 }
@@ -316,6 +327,9 @@ func (vars *Variables) Local(name string, inherit bool) *Var {
 		v.scope = vars.funcScope
 		return v
 	}
+	if name == "OPTIND" {
+		vars.outerOffsets = append(vars.outerOffsets, outerOffset{vars.funcScope, vars.GetoptsOffset})
+	}
 	v := vars.shadow(name, vars.funcScope)
 	switch {
 	case outer == nil:
@@ -347,14 +361,18 @@ func (vars *Variables) BindTemporary(name, text string) {
 	vars.SetText(name, v, text)
 }
 
-// Persist makes a command's own assignment outlast it, as x=1 export x does.
-func (vars *Variables) Persist(name string) {
-	if v := vars.binding(name); v.Is(temporary) {
-		text, attrs := v.Text(), v.Attrs&(Exported|ReadOnly)
-		vars.reveal(name, v)
-		vars.Set(name, text)
-		vars.Own(name).Attrs |= attrs
+// Persist makes a command's own assignment outlast it, as x=1 export x does. It reports
+// whether there was one.
+func (vars *Variables) Persist(name string) bool {
+	v := vars.binding(name)
+	if !v.Is(temporary) {
+		return false
 	}
+	text, attrs := v.Text(), v.Attrs&(Exported|ReadOnly)
+	vars.reveal(name, v)
+	vars.Set(name, text)
+	vars.Own(name).Attrs |= attrs
+	return true
 }
 
 // Unset removes a variable. The innermost function's local stays local, without

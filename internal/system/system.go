@@ -63,6 +63,11 @@ type Child struct {
 	// Signals delivers signal numbers to the child, whose traps may handle them.
 	// A child that one ends has status 128 plus its number.
 	Signals <-chan int
+	// Replaces means that the caller only passes the child's status on, as a program that
+	// execs another does. If the caller has a process of its own, the child takes it over.
+	Replaces bool
+	// Ignored lists the signals that the child starts out ignoring.
+	Ignored []int
 }
 
 // Signal is the cause of a context that a signal ended.
@@ -70,9 +75,11 @@ type Signal int
 
 // The signals that the sandbox itself sends.
 const (
-	SigKill Signal = 9
-	SigPipe Signal = 13
-	SigTerm Signal = 15
+	SigHangup    Signal = 1
+	SigInterrupt Signal = 2
+	SigKill      Signal = 9
+	SigPipe      Signal = 13
+	SigTerm      Signal = 15
 )
 
 func (s Signal) Error() string { return fmt.Sprintf("signal %d", int(s)) }

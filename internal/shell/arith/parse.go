@@ -341,22 +341,45 @@ func (p *parser) variable() *node {
 	return p.build(n)
 }
 
-// SubscriptLen returns the length of the [subscript] that s starts with, or 0.
+// SubscriptLen returns the length of the [subscript] that s starts with, or 0. Brackets
+// in quotes or in a substitution do not count, and a quote must be closed.
 func SubscriptLen(s string) int {
-	depth := 0
+	var closers []byte
 	for i := 0; i < len(s); i++ {
-		switch c := s[i]; c {
-		case '\\':
+		switch c := s[i]; {
+		case i == 0 && c != '[':
+			return 0
+		case c == '\\':
 			i++
-		case '\'', '"':
-			i += strings.IndexByte(s[i+1:], c) + 1
-		case '[':
-			depth++
-		case ']':
-			depth--
-			if depth == 0 {
+		case c == '\'' || c == '"' || c == '`':
+			size := quotedLen(s[i:])
+			if size == 0 {
+				return 0
+			}
+			i += size - 1
+		case c == '[' && (i == 0 || closers[len(closers)-1] == ']'):
+			closers = append(closers, ']')
+		case c == '(' && (s[i-1] == '$' || closers[len(closers)-1] == ')'):
+			closers = append(closers, ')')
+		case c == '{' && s[i-1] == '$':
+			closers = append(closers, '}')
+		case c == closers[len(closers)-1]:
+			closers = closers[:len(closers)-1]
+			if len(closers) == 0 {
 				return i + 1
 			}
+		}
+	}
+	return 0
+}
+
+// quotedLen returns the length of the quoted text that s starts with, or 0 if it is not closed.
+func quotedLen(s string) int {
+	for i := 1; i < len(s); i++ {
+		if s[i] == s[0] {
+			return i + 1
+		} else if s[i] == '\\' && s[0] != '\'' {
+			i++
 		}
 	}
 	return 0

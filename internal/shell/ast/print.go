@@ -313,7 +313,11 @@ func (p *printer) redirects(redirs []*Redirect, separator string) {
 		case r.FD != DefaultFD(r.Op) || duplicates && r.Target.Constant && strings.Trim(r.Target.Raw, "0123456789-") == "":
 			p.write(strconv.Itoa(r.FD))
 		}
-		p.write(r.Op)
+		if r.Op == "<&" && r.Target.Raw == "-" {
+			p.write(">&") // Closing is the same in both directions.
+		} else {
+			p.write(r.Op)
+		}
 		if !duplicates && r.Doc == nil {
 			p.write(" ")
 		}

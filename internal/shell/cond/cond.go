@@ -40,7 +40,11 @@ func eval(sh *shell.State, c *ast.Cond, bang string) (status int) {
 	case "!":
 		return statusOf(eval(sh, c.Terms[0], "! ") != 0)
 	}
-	left := expand.String(sh, c.Left)
+	operand := expand.String
+	if c.Op == "-v" || c.Right != nil && isNumeric(c.Op) {
+		operand = expand.Protected
+	}
+	left := operand(sh, c.Left)
 	if c.Right == nil {
 		trace(sh, bang, c.Op, left)
 		return statusOf(unary(sh, c.Op, left))
@@ -53,7 +57,7 @@ func eval(sh *shell.State, c *ast.Cond, bang string) (status int) {
 		trace(sh, bang, left, c.Op, pattern)
 		return matchRegex(sh, left, pattern)
 	}
-	right := expand.String(sh, c.Right)
+	right := operand(sh, c.Right)
 	trace(sh, bang, left, c.Op, right)
 	if !isNumeric(c.Op) {
 		return statusOf(compare(sh, left, c.Op, right))

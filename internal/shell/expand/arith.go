@@ -154,13 +154,12 @@ func fill(sh *shell.State, w *ast.Word, holes []string) string {
 			text = append(text, lit.Text...)
 			continue
 		}
-		sh.Meter.Alloc(4 * len(holes[0]))
-		for _, c := range []byte(holes[0]) {
-			if brackets > 0 && strings.IndexByte("[]$`\\\"'~", c) >= 0 {
-				text = append(text, '\\')
-			}
-			text = append(text, c)
+		value := holes[0]
+		if brackets > 0 {
+			value = protect(sh, value)
 		}
+		sh.Meter.Alloc(2 * len(value))
+		text = append(text, value...)
 		holes = holes[1:]
 	}
 	return string(text)

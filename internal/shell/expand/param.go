@@ -161,6 +161,7 @@ func pushOperated(sh *shell.State, p *ast.Param, val value, cx context) (vanishe
 		switch exists := sh.Vars.Target(val.place.Name).IsSet(); {
 		case p.Op == ast.OpLength && val.all != 0 && val.place.Name != "" && !exists:
 			sh.Failf("%s: unbound variable", p.Name)
+		case (p.Op == "@a" || p.Op == "@A") && p.Index == nil && sh.Vars.Target(val.place.Name).Len() > 0:
 		case val.all == 0 && (p.Op != ast.OpLength || p.Index == nil || !exists):
 			unbound(sh, p)
 		}

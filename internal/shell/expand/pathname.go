@@ -35,7 +35,11 @@ func Glob(sh *shell.State, pattern string) []string {
 		last := i == len(components)-1
 		if component == "**" && sh.Options.Has(shell.Globstar) {
 			if last || components[i+1] != "**" {
+				afterPattern := slices.ContainsFunc(components[:i], func(c string) bool { return glob.HasMeta(c, g.flags) })
 				paths = g.descend(paths, last, !last && components[i+1] == "")
+				for j := 0; last && afterPattern && j < len(paths); j++ {
+					paths[j] = strings.TrimSuffix(paths[j], "/") // Bash keeps it only after a literal folder.
+				}
 			}
 		} else {
 			paths = g.extend(paths, component, last)

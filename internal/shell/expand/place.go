@@ -60,31 +60,6 @@ func Locate(sh *shell.State, name, subscript string) arith.Place {
 	return element(sh, name, subscript, false)
 }
 
-// element returns the place of name[subscript], for a subscript that a script has computed.
-func element(sh *shell.State, name, subscript string, expanded bool) arith.Place {
-	if !expanded {
-		subscript = Text(sh, subscript)
-	}
-	if sh.Vars.Target(name).Is(shell.Associative) {
-		return arith.Place{Name: name, Key: strings.Clone(subscript), Element: true}
-	}
-	return arith.Place{Name: name, Index: Evaluate(sh, subscript), Element: true}
-}
-
-// indexed returns the place of name[index], for a subscript that is written in the script.
-func indexed(sh *shell.State, name string, index *ast.Arith) arith.Place {
-	if sh.Vars.Target(name).Is(shell.Associative) {
-		return arith.Place{Name: name, Key: String(sh, index.Word), Element: true}
-	}
-	defer func() {
-		// A bad subscript, as when declare -A was forgotten, abandons all the text of -c.
-		if sh.Flow.Unwinding == shell.ArithFailed && sh.Input == shell.FromString && !sh.Options.Has(shell.Interactive) {
-			sh.Flow.Unwinding = shell.Exiting
-		}
-	}()
-	return arith.Place{Name: name, Index: Arith(sh, index), Element: true}
-}
-
 // absolute turns a negative index, which counts from the end, into one from the start. The
 // result is still negative if the array is too short.
 func absolute(v *shell.Var, index int64) int64 {
@@ -188,7 +163,7 @@ func Store(sh *shell.State, p arith.Place, text string, appending bool) bool {
 	case !p.Element:
 		sh.Vars.SetText(p.Name, v, text)
 	case v.Assoc() != nil && p.Key != "":
-		sh.Vars.SetKey(p.Name, v, p.Key, text)
+		sh.Vars.SetKey(v, p.Key, text)
 	case v.Assoc() != nil:
 		sh.Errorf("%s[]: bad array subscript", shell.PlainName(p.Name))
 		return false

@@ -6,6 +6,25 @@ import (
 	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
 
+// arrayUse is what a command does with an argument of the form name=(...).
+type arrayUse uint8
+
+const (
+	noArrays       arrayUse = iota // it is a syntax error
+	arraysAssigned                 // it is an assignment, as for declare
+	arraysAsWords                  // it is expanded like any word, as for eval
+)
+
+func arrayUseOf(command string) arrayUse {
+	switch command {
+	case "declare", "typeset", "local", "export", "readonly":
+		return arraysAssigned
+	case "alias", "eval", "let":
+		return arraysAsWords
+	}
+	return noArrays
+}
+
 // equals moves past "=" or "+=", and reports whether one was there.
 func (p *Parser) equals() (appends, ok bool) {
 	appends = p.at(0) == '+'
@@ -22,7 +41,7 @@ func (p *Parser) equals() (appends, ok bool) {
 
 // assignment reads name=value, or returns nil without moving. Blanks may be inside
 // the subscript only before a command's name, and arrays follow only some commands.
-func (p *Parser) assignment(blanks, arrays bool) *ast.Word {
+func (p *Parser) assignment(blanks bool, arrays arrayUse) *ast.Word {
 	start := p.pos
 	size := ast.NameLen(p.rest())
 	if c := p.at(size); size == 0 || c != '=' && c != '+' && c != '[' {
@@ -70,27 +89,34 @@ func (p *Parser) subscriptInWord() bool {
 func endsWord(c byte) bool { return strings.IndexByte(" \t\n;&|()<>", c) >= 0 }
 
 // assignedValue reads a's value, and returns the assignment as an ordinary word.
-func (p *Parser) assignedValue(a *ast.Assign, start int, arrays bool) *ast.Word {
+func (p *Parser) assignedValue(a *ast.Assign, start int, arrays arrayUse) *ast.Word {
 	value := p.pos
-	if p.at(0) == '(' && arrays {
+	if p.at(0) == '(' && arrays != noArrays {
 		a.Items = p.arrayItems()
 		raws := make([]string, len(a.Items))
 		for i, item := range a.Items {
 			raws[i] = item.Word.Raw
 		}
 		raw := p.src[start:value] + "(" + strings.Join(raws, " ") + ")"
+		if arrays == arraysAsWords {
+			return p.within(raw, p.lineAt(start)).lenient(0, len(raw), inWord)
+		}
 		return newWord(raw, []ast.Part{&ast.Lit{Text: raw, Quoted: true}})
 	}
 	var w *ast.Word
-	w, a.Value = p.splitValue(start)
+	w, a.Value = p.splitValue(start, arrays == arraysAssigned)
 	return w
 }
 
 // splitValue reads the value of an assignment that began at start, and returns
 // both the whole word and the value.
-func (p *Parser) splitValue(start int) (whole, value *ast.Word) {
+func (p *Parser) splitValue(start int, isAssignment bool) (whole, value *ast.Word) {
 	from := p.pos
-	parts := withTildes(p.parts(inToken), true)
+	plain := p.parts(inToken)
+	parts := withTildes(plain, true)
+	if !isAssignment && p.Options.Posix { // Only there is an argument such as a=~ left alone.
+		parts = plain
+	}
 	head := p.wordIn(start, from, inWord).Parts
 	return newWord(p.slice(start, p.pos), append(head, parts...)), newWord(p.slice(from, p.pos), parts)
 }
@@ -111,7 +137,9 @@ func (p *Parser) arrayItems() []ast.Item {
 			p.pos++
 			return items
 		case endsWord(c) && !p.atProcSub():
-			p.unexpected(string(c), p.pos)
+			err := p.unexpectedToken(string(c), p.pos)
+			err.Inside = InArray
+			panic(err)
 		default:
 			items = append(items, p.arrayItem())
 		}
@@ -124,7 +152,7 @@ func (p *Parser) arrayItem() ast.Item {
 		closed := p.pos
 		if appends, ok := p.equals(); ok {
 			item := ast.Item{Key: p.subscript(start+1, closed-1), Append: appends}
-			item.Word, item.Value = p.splitValue(start)
+			item.Word, item.Value = p.splitValue(start, true)
 			return item
 		}
 		p.pos = start

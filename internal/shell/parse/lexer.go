@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -44,7 +45,7 @@ type lexer struct {
 	nested   bool // in a substitution, which an unmatched ")" ends
 	place    place
 	parens   int
-	declares bool // Only the comma is left.nd is one whose arguments may be assignments
+	arrays   arrayUse // of the command whose arguments are being read
 	heredocs []pendingDoc
 	tokens   []token
 	masked   int  // bytes of masked script so far
@@ -161,13 +162,17 @@ func (l *lexer) loopHead(start, end int) *ast.ArithFor {
 	}
 	l.pos, l.end = pos, limit
 	if len(exprs) != 3 {
-		panic(&Error{Line: l.lineAt(start), Message: "syntax error: arithmetic expression required"})
+		problem := "arithmetic expression required"
+		if len(exprs) > 3 {
+			problem = "`;' unexpected"
+		}
+		panic(&Error{Line: l.lineAt(start), Message: "syntax error: " + problem, Detail: "syntax error: `((" + l.src[start:end] + "))'"})
 	}
 	return &ast.ArithFor{Init: exprs[0], Cond: exprs[1], Post: exprs[2]}
 }
 
 func (l *lexer) control(t *token, op string) {
-	t.mask, l.declares = op, false
+	t.mask, l.arrays = op, noArrays
 	patterns := l.place == atPattern || l.place == inPatterns
 	switch {
 	case op == "\n":
@@ -198,8 +203,10 @@ func (l *lexer) control(t *token, op string) {
 // wordToken reads a word. It reports false if that gave no token, as for an alias.
 func (l *lexer) wordToken(t *token) bool {
 	first := l.place == atCommand || l.place == atPrefix || l.place == atCoprocName
-	if first || l.place == atArgument {
-		t.word = l.assignment(first, first || l.declares)
+	if first {
+		t.word = l.assignment(true, arraysAssigned)
+	} else if l.place == atArgument {
+		t.word = l.assignment(false, l.arrays)
 	}
 	t.mask = "w"
 	if t.word != nil && first {
@@ -220,6 +227,9 @@ func (l *lexer) wordToken(t *token) bool {
 	if l.isKeyword(text) {
 		return l.keyword(t, text)
 	}
+	if l.place == atFuncName && l.atSubshellBody() {
+		t.mask = "w()" // Or the grammar would take the parenthesis for the one after the name.
+	}
 	l.afterWord(text)
 	return true
 }
@@ -227,9 +237,7 @@ func (l *lexer) wordToken(t *token) bool {
 func (l *lexer) isKeyword(text string) bool {
 	switch l.place {
 	case atCommand, atCoprocName, atCoprocBody:
-		if previous := l.previous(); previous == "time" && text == "-p" {
-			return true
-		} else if text == "time" && (previous == "|" || previous == "|&" || l.place != atCommand) {
+		if previous := l.previous(); text == "time" && (previous == "|" || previous == "|&" || l.place != atCommand) {
 			return false
 		}
 		return len(text) <= len("function") && slices.Contains(Keywords, text)
@@ -259,20 +267,8 @@ func (l *lexer) keyword(t *token, text string) bool {
 		t.mask, t.command = "((1))", l.condition()
 	case "]]":
 		l.unexpected(text, t.pos)
-	case "time":
-		// The grammar takes these two only in the other order, which means the same.
-		l.skipBlanks()
-		if strings.HasPrefix(l.rest(), "! ") {
-			l.pos++
-			t.mask = "! time"
-		}
-	case "!":
-		// The grammar refuses "! !", which cancels out.
-		l.skipBlanks()
-		if strings.HasPrefix(l.rest(), "! ") {
-			l.pos++
-			return false
-		}
+	case "time", "!":
+		return l.pipelinePrefix(t, text)
 	case "in":
 		switch from {
 		case atLoopIn:
@@ -286,11 +282,58 @@ func (l *lexer) keyword(t *token, text string) bool {
 	return true
 }
 
+// atSubshellBody reports whether the name after function is followed by ( commands ).
+func (l *lexer) atSubshellBody() bool {
+	inside, ok := strings.CutPrefix(strings.TrimLeft(l.rest(), " \t"), "(")
+	return ok && !strings.HasPrefix(strings.TrimLeft(inside, " \t"), ")")
+}
+
+// takeWord moves past the next word if it is exactly text, and reports whether it was.
+func (l *lexer) takeWord(text string) bool {
+	l.skipBlanks()
+	after, ok := strings.CutPrefix(l.rest(), text)
+	if !ok || after != "" && !endsWord(after[0]) || text == "!" && strings.HasPrefix(after, "(") {
+		return false
+	}
+	l.pos += len(text)
+	return true
+}
+
+// pipelinePrefix reads a run of time and !, which bash takes in any order and number, and
+// gives the grammar the one form that it accepts. It reports false if they cancel out.
+func (l *lexer) pipelinePrefix(t *token, first string) bool {
+	negated, timer := false, ""
+	for word := first; word != ""; {
+		if word == "!" {
+			negated = !negated
+		} else {
+			timer = cmp.Or(timer, "time")
+			if posix := l.takeWord("-p"); l.takeWord("--") || posix {
+				timer = "time -p"
+			}
+		}
+		word = ""
+		if l.takeWord("!") {
+			word = "!"
+		} else if l.takeWord("time") {
+			word = "time"
+		}
+	}
+	t.mask = timer
+	if negated {
+		t.mask = strings.TrimSpace("! " + timer)
+	}
+	if timer == "" && (l.Done() || l.at(0) == '\n' || l.at(0) == ';') {
+		t.mask, t.command = t.mask+" ((1))", &ast.Simple{}
+	}
+	return t.mask != ""
+}
+
 func (l *lexer) afterWord(text string) {
 	switch l.place {
 	case atCommand, atPrefix:
 		l.place = atArgument
-		l.declares = slices.Contains([]string{"declare", "typeset", "local", "export", "readonly", "alias", "eval", "let"}, text)
+		l.arrays = arrayUseOf(text)
 	case atLoopName:
 		l.place = atLoopIn
 	case atSubject:

@@ -224,7 +224,7 @@ func (l *lexer) caseClause(c *syntax.CaseClause) *ast.Case {
 
 func (l *lexer) function(c *syntax.FuncDecl) *ast.Function {
 	name := l.unmask(c.Name.Pos())
-	if name.assigns {
+	if name.assigns && !c.RsrvWord {
 		l.unexpected("(", name.pos)
 	}
 	f := &ast.Function{Name: name.word.Raw, Body: l.stmt(c.Body), Size: l.token(c.End()).end - name.pos}

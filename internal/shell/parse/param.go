@@ -31,7 +31,7 @@ func newParam(name string) *ast.Param {
 func (p *Parser) braced(md mode) ast.Part {
 	start := p.pos
 	p.pos++
-	p.skipPair(0, '}', false)
+	p.skipBraces(md.quoted())
 	after, limit := p.pos, p.end
 	p.pos, p.end = start+2, after-1
 	p.enter()

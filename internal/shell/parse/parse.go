@@ -19,6 +19,7 @@ import (
 // Options is the shell state that changes how text is read.
 type Options struct {
 	Extglob bool
+	Posix   bool
 	Bytes   bool              // the locale is not UTF-8
 	Aliases map[string]string // nil if aliases are not expanded
 }
@@ -27,7 +28,7 @@ type Options struct {
 type Error struct {
 	Line       int
 	Message    string
-	Source     string // the offending line, where bash shows it
+	Detail     string // a second line, such as the offending one in quotes
 	Incomplete bool   // more input could mend it
 	Inside     Construct
 }
@@ -41,6 +42,9 @@ const (
 	InArray
 	InSubstitution
 )
+
+// OnlyEndsLine reports whether a shell goes on with the next line, unless it is in POSIX mode.
+func (e *Error) OnlyEndsLine() bool { return e.Inside == InArray && !e.Incomplete }
 
 func (e *Error) Error() string { return e.Message }
 
@@ -64,6 +68,8 @@ type Parser struct {
 	stack        stackGuard
 
 	line, linePos int // line is the number of the line that holds linePos
+
+	inDocument bool // whether the text is a here-document
 
 	aliases []activeAlias
 	spans   map[any]Span // nil unless a whole script is being read
@@ -171,14 +177,16 @@ func (p *Parser) enter() {
 func (p *Parser) leave() { p.depth-- }
 
 // unexpected fails at the token whose text starts at pos.
-func (p *Parser) unexpected(text string, pos int) {
+func (p *Parser) unexpected(text string, pos int) { panic(p.unexpectedToken(text, pos)) }
+
+func (p *Parser) unexpectedToken(text string, pos int) *Error {
 	if text == "\n" {
 		text = "newline"
 	}
 	pos = min(pos, len(p.src))
 	start := strings.LastIndexByte(p.src[:pos], '\n') + 1
 	source, _, _ := strings.Cut(p.src[start:], "\n")
-	panic(&Error{Line: p.lineAt(pos), Message: "syntax error near unexpected token `" + text + "'", Source: source})
+	return &Error{Line: p.lineAt(pos), Message: "syntax error near unexpected token `" + text + "'", Detail: "`" + source + "'"}
 }
 
 // unclosed fails for a construct that opened at pos and never closed.

@@ -66,6 +66,9 @@ func (l *lexer) redirectTarget(r *ast.Redirect) {
 	}
 	l.note(r.Target, start, l.pos)
 	if r.Op == "<<" || r.Op == "<<-" {
+		if len(l.heredocs) == maxPendingDocs {
+			panic(&Error{Line: l.lineAt(start), Message: "maximum here-document count exceeded"})
+		}
 		r.Doc = &ast.Heredoc{Delimiter: delimiter(r.Target)}
 		l.heredocs = append(l.heredocs, pendingDoc{r, l.lineAt(start)})
 	}
@@ -89,6 +92,9 @@ func delimiter(w *ast.Word) string {
 	return strings.NewReplacer(`"`, "", "'", "", `\\`, `\`, `\`, "").Replace(w.Raw)
 }
 
+// maxPendingDocs is how many here-documents bash lets one line ask for.
+const maxPendingDocs = 16
+
 type pendingDoc struct {
 	*ast.Redirect
 	line int
@@ -105,6 +111,7 @@ func (l *lexer) readHeredocs() {
 			continue
 		}
 		inner := l.within(text, line)
+		inner.inDocument = true
 		r.Doc.Body = inner.lenient(0, len(text), inHeredoc)
 		inner.note(r.Doc.Body, 0, len(text))
 	}
@@ -115,15 +122,16 @@ func (l *lexer) heredocText(r pendingDoc, literal bool) string {
 	var text strings.Builder
 	for !l.Done() {
 		line := l.heredocLine(literal)
-		if r.Op == "<<-" {
+		if r.Op == "<<-" && strings.TrimSuffix(line, "\n") != r.Doc.Delimiter {
 			line = strings.TrimLeft(line, "\t")
 		}
 		after, ok := strings.CutPrefix(line, r.Doc.Delimiter)
 		if ok && (after == "" || after == "\n") {
 			return text.String()
 		}
-		if ok && l.nested && after[0] == ')' {
+		if ok && l.nested && strings.Contains(after, ")") {
 			l.pos -= len(after)
+			l.warnOfUnendedDocument(r, l.pos)
 			return text.String()
 		}
 		l.m.Alloc(2 * len(line))
@@ -132,9 +140,13 @@ func (l *lexer) heredocText(r pendingDoc, literal bool) string {
 			text.WriteByte('\n')
 		}
 	}
-	l.Warnings = append(l.Warnings, Warning{l.lineAt(max(l.end-1, 0)),
-		fmt.Sprintf("warning: here-document at line %d delimited by end-of-file (wanted `%s')", r.line, r.Doc.Delimiter)})
+	l.warnOfUnendedDocument(r, max(l.end-1, 0))
 	return text.String()
+}
+
+func (l *lexer) warnOfUnendedDocument(r pendingDoc, pos int) {
+	message := fmt.Sprintf("warning: here-document at line %d delimited by end-of-file (wanted `%s')", r.line, r.Doc.Delimiter)
+	l.Warnings = append(l.Warnings, Warning{l.lineAt(pos), message})
 }
 
 // heredocLine reads a line, joining continued ones unless the body is literal.

@@ -46,7 +46,9 @@ func Read(m *budget.Meter, text string) (Script, error) {
 	for !p.Done() {
 		start, line := p.pos, p.lineAt(p.pos)
 		list, err := p.nextWithEitherExtglob()
-		if err != nil && mayChangeReading(script.Body) {
+		if err != nil && err.OnlyEndsLine() {
+			p.SkipLine()
+		} else if err != nil && mayChangeReading(script.Body) {
 			script.Unread = p.src[start:]
 			break
 		} else if err != nil {
@@ -63,11 +65,13 @@ func (p *Parser) nextWithEitherExtglob() (ast.List, *Error) {
 	before := *p
 	list, err := p.Next()
 	if err != nil {
+		failed := *p
 		*p = before
 		p.Options.Extglob = !p.Options.Extglob
 		var again *Error
 		list, again = p.Next()
 		if again != nil {
+			*p = failed
 			return nil, err
 		}
 	}

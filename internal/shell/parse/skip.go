@@ -1,6 +1,10 @@
 package parse
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/vbash-dev/vbash/internal/shell/ast"
+)
 
 // The functions here find where a construct ends, without building it.
 
@@ -67,7 +71,7 @@ func (p *Parser) skipUnit(double bool) {
 		p.skipEscaped('\'')
 	case c == '$' && next == '{':
 		p.pos++
-		p.skipPair(0, '}', false)
+		p.skipBraces(double)
 	case c == '$' && next == '(' && p.at(2) == '(':
 		p.pos++
 		p.skipPair('(', ')', false)
@@ -94,4 +98,12 @@ func (p *Parser) find(stop byte) int {
 	found := p.pos
 	p.pos = start
 	return found
+}
+
+// skipBraces moves past the {...} of an expansion. In POSIX mode and inside double
+// quotes, a single quote in it is plain text unless it is in a pattern.
+func (p *Parser) skipBraces(double bool) {
+	operator := strings.TrimPrefix(p.rest()[1+ast.NameLen(p.rest()[1:]):], ":")
+	isDefault := operator != "" && strings.IndexByte("-=?+", operator[0]) >= 0
+	p.skipPair(0, '}', double && p.Options.Posix && isDefault)
 }

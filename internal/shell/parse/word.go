@@ -11,12 +11,13 @@ import (
 type mode uint8
 
 const (
-	inToken     mode = iota // a word of a command, ended by a blank or an operator
-	inRegex                 // the same, but | and (...) belong to the word
-	inWord                  // unquoted, up to the end of the range
-	inDouble                // up to the closing double quote
-	inQuotedArg             // the word of "${x:-word}"
-	inArith                 // as in double quotes, and quotes may nest
+	inToken        mode = iota // a word of a command, ended by a blank or an operator
+	inRegex                    // the same, but | and (...) belong to the word
+	inWord                     // unquoted, up to the end of the range
+	inDouble                   // up to the closing double quote
+	inQuotedArg                // the word of "${x:-word}"
+	inNestedQuotes             // inside double quotes in that word
+	inArith                    // as in double quotes, and quotes may nest
 	inHeredoc
 )
 
@@ -96,12 +97,26 @@ func (p *Parser) parts(md mode) []ast.Part {
 	}
 	for p.pos < p.end {
 		c, here := p.src[p.pos], p.pos
+		if c == '[' && md == inArith {
+			if subscript, ok := p.arithSubscript(); ok {
+				flush(here + 1)
+				parts = append(parts, subscript...)
+				start = p.pos - 1
+				continue
+			}
+		}
 		if !special[c] {
 			p.pos++
 			continue
 		}
-		if c == '"' && md == inDouble {
+		if c == '"' && (md == inDouble || md == inNestedQuotes) {
 			break
+		}
+		if c == '"' && md == inArith { // Arithmetic only drops its double quotes.
+			flush(here)
+			p.pos++
+			start = p.pos
+			continue
 		}
 		if part, ok := p.quoteOrExpansion(md); ok {
 			p.m.Alloc(nodeCost)
@@ -130,6 +145,22 @@ func (p *Parser) parts(md mode) []ast.Part {
 	return parts
 }
 
+// arithSubscript reads a subscript in arithmetic that has quotes or backslashes, which
+// work there as they do outside quotes. It reports false, without moving, for any other.
+func (p *Parser) arithSubscript() ([]ast.Part, bool) {
+	open := p.pos
+	if size := strings.IndexAny(p.rest()[1:], "[]'\\"); size < 0 || p.at(1+size) == '[' || p.at(1+size) == ']' || !p.trySubscript() {
+		return nil, false
+	}
+	parts := p.subscript(open+1, p.pos-1).Word.Parts
+	for i, part := range parts {
+		if lit, ok := part.(*ast.Lit); ok && lit.Quoted {
+			parts[i] = &ast.Quoted{Parts: []ast.Part{lit}} // Like an expansion, this is data.
+		}
+	}
+	return parts, true
+}
+
 // belongs reports whether a blank or an operator is part of the word being read.
 func (p *Parser) belongs(c byte, md mode, afterText bool, groups *int) bool {
 	switch {
@@ -154,7 +185,7 @@ func (p *Parser) quoteOrExpansion(md mode) (ast.Part, bool) {
 		p.skipSingle()
 		return &ast.Lit{Text: p.slice(start+1, p.pos-1), Quoted: true}, true
 	case c == '"' && md != inHeredoc:
-		return p.double(), true
+		return p.double(md), true
 	case c == '`':
 		return p.backquote(md), true
 	case c == '$':
@@ -176,18 +207,22 @@ func (p *Parser) escape(md mode) (ast.Part, bool) {
 	case next == '\n':
 		p.pos += 2
 		return nil, true
-	case p.pos+1 >= p.end, md.quoted() && strings.IndexByte(md.escapes(), next) < 0:
+	case p.pos+1 >= p.end, md.quoted() && md != inNestedQuotes && strings.IndexByte(md.escapes(), next) < 0:
 		return nil, false
 	}
 	p.pos += 2
 	return &ast.Lit{Text: p.slice(p.pos-1, p.pos), Quoted: true}, true
 }
 
-func (p *Parser) double() ast.Part {
+func (p *Parser) double(around mode) ast.Part {
+	inside := inDouble
+	if around == inQuotedArg {
+		inside = inNestedQuotes
+	}
 	start := p.pos
 	p.pos++
 	p.enter()
-	parts := p.parts(inDouble)
+	parts := p.parts(inside)
 	p.leave()
 	if p.Done() {
 		// Inside ${...}, whose end is known, bash lets the quote run to that end.
@@ -209,7 +244,11 @@ func (p *Parser) backquote(md mode) ast.Part {
 	raw := p.src[start+1 : p.pos-1]
 	var source strings.Builder
 	for i := 0; i < len(raw); i++ {
-		if raw[i] == '\\' && (strings.IndexByte("$`\\", raw[i+1]) >= 0 || raw[i+1] == '"' && md == inDouble) {
+		if strings.HasPrefix(raw[i:], "\\\n") {
+			i++
+			continue
+		}
+		if raw[i] == '\\' && (strings.IndexByte("$`\\", raw[i+1]) >= 0 || raw[i+1] == '"' && (md == inDouble || md == inNestedQuotes)) {
 			i++
 		}
 		source.WriteByte(raw[i])
@@ -247,14 +286,14 @@ func (p *Parser) dollar(md mode) ast.Part {
 		open := p.pos
 		p.skipPair('[', ']', false)
 		return p.arithIn(open+1, p.pos-1)
-	case next == '\'' && (!md.quoted() || md == inQuotedArg):
+	case next == '\'' && (!md.quoted() || md == inQuotedArg && !p.inDocument):
 		p.pos++
 		open := p.pos
 		p.skipEscaped('\'')
 		return &ast.Lit{Text: printf.ANSIC(p.slice(open+1, p.pos-1), !p.Options.Bytes), Quoted: true}
-	case next == '"' && (!md.quoted() || md == inQuotedArg):
+	case next == '"' && (!md.quoted() || md == inQuotedArg && !p.inDocument):
 		p.pos++
-		return p.double()
+		return p.double(inWord)
 	}
 	p.pos++
 	size := ast.NameLen(p.rest())
@@ -298,6 +337,8 @@ func (p *Parser) substitution() ast.List {
 	}
 	p.enter()
 	p.substituting++
+	defer func(was bool) { p.inDocument = was }(p.inDocument)
+	p.inDocument = false
 	aliases := p.Options.Aliases
 	p.Options.Aliases = nil
 	body := p.statements(true)

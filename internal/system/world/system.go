@@ -13,6 +13,7 @@ const (
 	devDevice = 1<<48 + iota
 	binDevice
 	linkDevice
+	procDevice
 )
 
 // installed is the time of every file of the world: 2024-01-01 UTC.

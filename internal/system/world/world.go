@@ -1,5 +1,5 @@
 // Package world lays the parts of a Linux system that scripts count on over any
-// file system: /dev, and the commands in /usr/bin and /bin. None of it is stored
+// file system: /dev, a little of /proc, and the commands in /usr/bin and /bin. None of it is stored
 // in that file system.
 package world
 
@@ -21,6 +21,9 @@ type FS struct {
 	*vfs.Mounts
 	dev devices
 	bin binaries
+
+	// Renames has the latest renames, so that a working directory can follow its own.
+	Renames RenameLog
 }
 
 // New lays the world over base. random feeds /dev/random and /dev/urandom.
@@ -42,7 +45,11 @@ func (w *FS) Open(ctx context.Context, name string, flag vfs.Flag, perm fs.FileM
 	if name == "/dev/null" && flag&vfs.Exclusive == 0 {
 		return &deviceFile{kind: devNull, flag: flag}, nil
 	}
-	return w.Mounts.Open(ctx, name, flag, perm)
+	f, err := w.Mounts.Open(ctx, name, flag, perm)
+	if isMissingFromProc(name, err) {
+		return w.openProc(ctx, name, flag, err)
+	}
+	return f, err
 }
 
 // Stat spares the search for a command the walk through the mounts.
@@ -52,7 +59,11 @@ func (w *FS) Stat(ctx context.Context, name string) (vfs.Info, error) {
 			return info, nil
 		}
 	}
-	return w.Mounts.Stat(ctx, name)
+	info, err := w.Mounts.Stat(ctx, name)
+	if isMissingFromProc(name, err) {
+		return w.statProc(ctx, name, err)
+	}
+	return info, err
 }
 
 // Program returns the command that a file in /usr/bin stands for.

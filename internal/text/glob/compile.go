@@ -72,33 +72,36 @@ func (p *Pattern) sequence(s string, depth int) []node {
 			nodes = append(nodes, n)
 		}
 	}
-	// An opener that never closes is tried once, or a run of them would be quadratic.
-	groups, brackets := p.flags&Ext != 0 && depth < maxNesting, true
+	// Only a few brackets that never close are tried, or a run of them would be quadratic.
+	groups, bracketTries := p.flags&Ext != 0 && depth < maxNesting, 8
 	for i := 0; i < len(s); i++ {
 		c := s[i]
 		if groups && opensGroup(s[i:]) {
 			alts, size := splitGroup(s[i+2:])
-			if groups = size > 0; groups {
-				n := node{kind: group, op: c}
-				for _, alt := range alts {
-					n.alts = append(n.alts, p.sequence(alt, depth+1))
-				}
-				add(n)
-				p.groups, i = true, i+1+size
-				continue
+			if size == 0 { // As in bash, a group that never closes makes all the rest literal.
+				text = append(text, s[i:]...)
+				break
 			}
+			n := node{kind: group, op: c}
+			for _, alt := range alts {
+				n.alts = append(n.alts, p.sequence(alt, depth+1))
+			}
+			add(n)
+			p.groups, i = true, i+1+size
+			continue
 		}
 		switch {
 		case c == '*':
 			add(node{kind: star})
 		case c == '?':
 			add(node{kind: anyChar})
-		case c == '[' && brackets:
+		case c == '[' && bracketTries > 0:
 			if set, size := parseSet(s[i+1:], p.flags); set != nil {
 				add(node{kind: bracket, set: set})
 				i += size
 			} else {
-				text, brackets = append(text, c), len(s) < 4096
+				text = append(text, c)
+				bracketTries--
 			}
 		case c == '\\' && i+1 < len(s):
 			i++
@@ -125,6 +128,8 @@ func splitGroup(s string) (alts []string, size int) {
 		case '[':
 			if set, n := parseSet(s[i+1:min(len(s), i+256)], 0); set != nil {
 				i += n
+			} else if !strings.Contains(s[i:], "]") {
+				return nil, 0
 			}
 		case '(':
 			depth++

@@ -48,11 +48,29 @@ func enclosed(s, mark string) (string, bool) {
 	return name, ok
 }
 
+// characterNames has POSIX's names for the characters that are awkward inside brackets.
+var characterNames = map[string]rune{
+	"tab": '\t', "newline": '\n', "carriage-return": '\r', "space": ' ', "exclamation-mark": '!', "quotation-mark": '"',
+	"number-sign": '#', "dollar-sign": '$', "percent-sign": '%', "ampersand": '&', "apostrophe": '\'', "left-parenthesis": '(',
+	"right-parenthesis": ')', "asterisk": '*', "plus-sign": '+', "comma": ',', "hyphen": '-', "hyphen-minus": '-', "period": '.',
+	"full-stop": '.', "slash": '/', "colon": ':', "semicolon": ';', "equals-sign": '=', "question-mark": '?', "backslash": '\\',
+	"left-square-bracket": '[', "right-square-bracket": ']', "circumflex": '^', "underscore": '_', "grave-accent": '`', "tilde": '~',
+}
+
+// collatingElement returns the character of a [.name.], or for an unknown name one that matches nothing.
+func collatingElement(name string, flags Flags) rune {
+	if r, size := decode(name, flags); size == len(name) {
+		return r
+	} else if r, ok := characterNames[name]; ok {
+		return r
+	}
+	return unicode.MaxRune + 1<<16
+}
+
 func member(s string, flags Flags) (rune, int) {
 	for _, mark := range []string{".", "="} {
 		if name, ok := enclosed(s, mark); ok && name != "" {
-			r, _ := decode(name, flags)
-			return r, len(name) + 4
+			return collatingElement(name, flags), len(name) + 4
 		}
 	}
 	if s[0] == '\\' && len(s) > 1 {
