@@ -270,6 +270,10 @@ func (d *declaration) place(name string) (string, bool) {
 		return name, true
 	}
 	place := expand.Locate(sh, shell.PlainName(name), "")
+	if place.Element && d.marks {
+		target, _ := sh.Vars.Resolve(name)
+		return "", notIdentifier(sh, target) == 0
+	}
 	if d.local && !place.Element && ast.IsName(place.Name) && !sh.Vars.IsLocal(place.Name) {
 		return d.place(place.Name) // A local nameref makes what it refers to local too.
 	}

@@ -124,12 +124,7 @@ func source(sh *shell.State, args []string) int {
 		sh.Errorf("%s: %s", file, vfs.Reason(err))
 		return special(sh, 1)
 	}
-	status := runSourced(sh, file, text, args[1:])
-	sh.Status = status
-	if sh.Traps.Has(shell.ReturnTrap) {
-		sh.Traps.Run(shell.OnReturn)
-	}
-	return status
+	return runSourced(sh, file, text, args[1:])
 }
 
 func findSource(sh *shell.State, name string) string {
@@ -167,6 +162,10 @@ func runSourced(sh *shell.State, file, text string, args []string) int {
 	status := sh.Runner.Eval(sh, shell.Script{Text: text, Line: 1})
 	if sh.Flow.Jump == shell.Return {
 		sh.Flow.Jump = shell.NoJump
+	}
+	sh.At.Frame, sh.Status = frame.Caller, status
+	if sh.Traps.Has(shell.ReturnTrap) {
+		sh.Traps.Run(shell.OnReturn)
 	}
 	return status
 }

@@ -9,7 +9,7 @@ import (
 func listVars(sh *shell.State, keep func(name string, v *shell.Var) bool) int {
 	out := listing{sh: sh}
 	for _, name := range sh.Vars.Names() {
-		if v := sh.Vars.Find(name); keep(name, v) {
+		if v := sh.Vars.Listed(name); keep(name, v) {
 			out.printf("%s\n", sh.Quote.Declaration(name, v))
 		}
 	}
@@ -19,7 +19,25 @@ func listVars(sh *shell.State, keep func(name string, v *shell.Var) bool) int {
 // list prints the variables that have the declaration's attributes.
 func (d *declaration) list() int {
 	kinds, others := d.on&arrayKinds, d.on&^arrayKinds
+	if d.marks && d.sh.Options.Has(shell.Posix) {
+		return d.listAsPosix()
+	}
 	return listVars(d.sh, func(_ string, v *shell.Var) bool { return (kinds == 0 || v.Is(kinds)) && (others == 0 || v.Is(others)) })
+}
+
+// listAsPosix prints the variables as commands of the running builtin, export or readonly.
+func (d *declaration) listAsPosix() int {
+	out := listing{sh: d.sh}
+	for _, name := range d.sh.Vars.Names() {
+		v := d.sh.Vars.Find(name)
+		if kinds := d.on & arrayKinds; !v.Is(d.on&^arrayKinds) || kinds != 0 && !v.Is(kinds) {
+			continue
+		}
+		option := map[shell.Attrs]string{shell.Indexed: "-a ", shell.Associative: "-A "}[v.Attrs&arrayKinds]
+		assignment := strings.SplitN(d.sh.Quote.Declaration(name, v), " ", 3)[2]
+		out.printf("%s %s%s\n", d.sh.At.Builtin, option, assignment)
+	}
+	return out.flush()
 }
 
 func printVars(sh *shell.State, names []string) (status int) {

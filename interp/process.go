@@ -80,7 +80,11 @@ func crashed(sh *shell.State, name string, value any) int {
 
 // waitFor runs a subshell in this goroutine.
 func waitFor(sh, child *shell.State, body func()) int {
+	if child.Proc != sh.Proc {
+		sh.Proc.AwaitChild()
+	}
 	status := runProcess(child, body)
+	sh.Proc.ChildEnded(child.Proc)
 	sh.Resume()
 	return status
 }
@@ -99,12 +103,12 @@ func runSubshell(sh *shell.State, body ast.List) {
 // runFinally runs the last statements of a process. Like bash, it lets a program
 // that comes last take the process over.
 func runFinally(sh *shell.State, list ast.List) {
-	markFinal(sh, list)
+	markFinal(sh, list, true)
 	runList(sh, list)
 }
 
 // markFinal notes the statement that ends list, if it is one that bash would run by exec.
-func markFinal(sh *shell.State, list ast.List) {
+func markFinal(sh *shell.State, list ast.List, evenRedirected bool) {
 	if len(list) == 0 {
 		return
 	}
@@ -112,7 +116,7 @@ func markFinal(sh *shell.State, list ast.List) {
 	if chain, ok := last.Cmd.(*ast.AndOr); ok {
 		last = chain.Stmts[len(chain.Stmts)-1]
 	}
-	if last.Redirs == nil && !last.Negated && !last.Background {
+	if (last.Redirs == nil || evenRedirected) && !last.Negated && !last.Background {
 		sh.Next.ExecStmt = last
 	}
 }

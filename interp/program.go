@@ -180,10 +180,7 @@ func runInOwnProcess(sh *shell.State, cmd commands.Command, path string, args []
 	child := sh.Fork(sh.Ctx)
 	child.Next.EndsProcess = true
 	child.Traps.Forget()
-	childEnded := sh.Proc.DeferInterrupt()
-	status := runProcess(child, func() { child.Status = runStandard(child, cmd, path, args) })
-	childEnded(status)
-	sh.Resume()
+	status := waitFor(sh, child, func() { child.Status = runStandard(child, cmd, path, args) })
 	if child.Proc.KilledBy(system.SigTerm) {
 		sh.Eprint("Terminated\n")
 	}

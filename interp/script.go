@@ -62,7 +62,7 @@ func runScript(sh *shell.State, script shell.Script, input *shell.Text) (status 
 			p.Skip(len(rest) - len(input.Swap("")))
 		default:
 			if script.Final && strings.TrimSpace(p.Rest()) == "" {
-				markFinal(sh, list)
+				markFinal(sh, list, false)
 			}
 			status = runLine(sh, list, status)
 		}

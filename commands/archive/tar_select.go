@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -169,7 +170,14 @@ func (t *tarRun) readLines(file, failure string, use func(line string)) {
 		end = 0
 	}
 	for line := r.Line(end); line != nil; line = r.Line(end) {
-		if line = tool.Chomp(line, end); len(line) > 0 {
+		line = tool.Chomp(line, end)
+		if end != 0 && failure != "" && bytes.IndexByte(line, 0) >= 0 {
+			t.c.Errorf("%s: file name read contains nul character", t.quoteColon(file))
+			for name := range bytes.FieldsFuncSeq(line, func(r rune) bool { return r == 0 }) {
+				use(string(name))
+			}
+			end = 0
+		} else if len(line) > 0 {
 			use(string(line))
 		}
 	}

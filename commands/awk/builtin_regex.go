@@ -135,7 +135,7 @@ func (m *machine) putWithGroups(with string, x *matcher) {
 			with = with[1:]
 			continue
 		case len(with) == 1:
-			m.put("\x00") // gawk escapes the end of its C string
+			m.put(with)
 			return
 		case !chars.IsDigit(with[1]):
 			m.put(with[1:2])

@@ -325,8 +325,9 @@ func (c *compiler) getline(n *node) code {
 	}
 	return code{number: func(m *machine) float64 {
 		line, status := read(m)
+		place := target(m) // A subscript has its effects even at the end of the input.
 		if status > 0 {
-			m.store(target(m), input(line))
+			m.store(place, input(line))
 		}
 		return float64(status)
 	}}

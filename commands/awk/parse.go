@@ -135,6 +135,10 @@ func (p *parser) parseSource(src source) {
 	p.prog.sources = append(p.prog.sources, src.name)
 	p.prog.readFiles = p.prog.readFiles || src.name != ""
 	p.prog.size += len(src.text)
+	if before, _, found := strings.Cut(src.text, "\x00"); found {
+		line := int32(strings.Count(before, "\n")) + 1
+		p.stop(position{p.index, line}, `fatal: error: invalid character '\000' in source code`)
+	}
 	p.advance()
 	for p.skipNewlines(); p.tok.kind != tokenEnd; p.skipNewlines() {
 		p.item()
@@ -290,14 +294,15 @@ func (p *parser) parameter(f *function) {
 }
 
 // shadowsExtension reports whether the name of one of gawk's own functions is an
-// ordinary name here: as a parameter, or defined in a namespace.
+// ordinary name here: as a parameter, or as a variable or function of a namespace.
 func (p *parser) shadowsExtension(word string) bool {
 	_, isParameter := p.params[word]
 	if isParameter || p.naming && p.params != nil {
 		return true
 	}
 	name := qualify(p.namespace, word)
-	return name != word && (p.naming || p.prog.functions[name] != nil)
+	called := strings.HasPrefix(strings.TrimLeft(p.text[p.offset:], " \t"), "(")
+	return name != word && (p.naming || !called || p.prog.functions[name] != nil)
 }
 
 // qualify returns the full name of a global, which in the default namespace is bare.

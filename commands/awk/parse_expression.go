@@ -201,8 +201,9 @@ func (p *parser) primary() *node {
 		n.op, n.num = opNumber, p.tok.num
 		n.text = p.take()
 	case p.tok.kind == tokenCall:
+		_, isParameter := p.params[p.tok.text]
 		n.op, n.text = opCall, qualify(p.namespace, p.take())
-		if p.prog.slot(n.text) >= 0 && p.prog.functions[n.text] == nil {
+		if isParameter || p.prog.slot(n.text) >= 0 && p.prog.functions[n.text] == nil {
 			p.errorf(n.at, "attempt to use non-function `%s' in function call", n.text)
 		}
 		n.args = p.arguments()
@@ -310,7 +311,13 @@ func (p *parser) getlineTarget() *node {
 // target parses something that can be assigned to.
 func (p *parser) target() *node {
 	if p.accept("$") {
-		return p.node(opField, p.signed(p.primary))
+		isNested := p.is("$")
+		index := p.signed(p.primary)
+		if isNested && p.isAny("++", "--") { // As in gawk, $$i++ is $($i++).
+			index = p.node(opPostfix, index)
+			index.num = stepOf(p.take())
+		}
+		return p.node(opField, index)
 	}
 	return p.reference()
 }

@@ -128,6 +128,9 @@ func loadProgram(c *tool.Call, d dialect, sources []opts.Flag) *program {
 		for _, fault := range append(prog.warnings, faults...) {
 			c.Errorf("%s%s", prog.where(fault.at), fault.text)
 		}
+		if strings.HasPrefix(faults[len(faults)-1].text, "fatal: ") {
+			c.Exit(2)
+		}
 		c.Exit(1)
 	}
 	if cacheable && !prog.readFiles && prog.size <= cachedSize {

@@ -14,6 +14,9 @@ type record struct {
 	stale  bool // whether whole lacks an edit
 }
 
+// missingField is an empty string, and not a number, which typeof calls unassigned.
+var missingField = value{kind: kindString, n: -1}
+
 const valueSize = 32
 
 func (r *record) set(v value) {
@@ -81,12 +84,12 @@ func (m *machine) field(i int) value {
 	case r.edited && i <= len(r.fields):
 		return r.fields[i-1]
 	case r.edited:
-		return text("")
+		return missingField
 	case i > len(r.spans) && !r.split:
 		m.splitRecord(i)
 	}
 	if i > len(r.spans) {
-		return text("")
+		return missingField
 	}
 	s := r.spans[i-1]
 	return input(r.whole.s[s.start:s.end])
@@ -127,7 +130,7 @@ func (m *machine) setFieldCount(n int) {
 		m.work(more)
 		r.fields = budget.Grow(m.meter, r.fields, more, valueSize)
 		for range more {
-			r.fields = append(r.fields, text(""))
+			r.fields = append(r.fields, missingField)
 		}
 	}
 	r.fields, r.edited, r.stale = r.fields[:n], true, true

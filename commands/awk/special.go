@@ -258,7 +258,11 @@ func (m *machine) storeSpecial(slot int, v value) {
 // updateSeparators makes new separators apply, from the next record on.
 func (m *machine) updateSeparators() {
 	m.fieldCount()
-	if m.rsRegex = nil; len(m.rs) > 1 {
+	m.rsRegex = nil
+	if len(m.rs) == 1 && m.globals[slotRS].kind == kindRegex {
+		m.rs = "(" + m.rs + ")" // One character is otherwise taken literally.
+	}
+	if len(m.rs) > 1 {
 		m.rsRegex = m.regex(m.rs)
 	}
 	switch v := m.globals[m.splitBy].value(); m.splitBy {

@@ -282,7 +282,7 @@ func (m *machine) typeName(c *cell) string {
 	switch {
 	case c.isArray():
 		return "array"
-	case c.isSpent():
+	case c.isSpent(), c.value() == missingField:
 		return "unassigned"
 	case c.kind == kindInput:
 		if _, ok := m.parseAll(c.s); ok {

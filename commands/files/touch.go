@@ -82,8 +82,11 @@ func touchTimes(c *tool.Call) (accessed, modified time.Time) {
 
 func touchFile(c *tool.Call, name string, attrs vfs.Attrs) int {
 	if name == "-" {
-		_ = vfs.SetAttrs(c.Ctx, c.FS, "/dev/stdout", attrs) // a pipe has no times to set
-		return 0
+		file, ok := c.Stdout.(interface{ Name() string })
+		if !ok || file.Name() == "" {
+			return 0 // A pipe has no times to set.
+		}
+		name = file.Name()
 	}
 	// Opening comes second, since it would load a lazy file and wait on a FIFO.
 	_, err := fileutil.Stat(c, name, !attrs.NoFollow)

@@ -66,7 +66,7 @@ func (p *parser) accept(words ...string) bool {
 
 func (p *parser) list() test {
 	parts := []test{p.or()}
-	for p.accept(",") {
+	for p.accept(",", "-,") {
 		parts = append(parts, p.or())
 	}
 	return p.chain(parts, func(bool) bool { return false })
@@ -82,7 +82,7 @@ func (p *parser) or() test {
 
 func (p *parser) and() test {
 	parts := []test{p.not()}
-	for p.accept("-a", "-and") || len(p.args) > 0 && !p.sees("-o", "-or", ",", ")") {
+	for p.accept("-a", "-and") || len(p.args) > 0 && !p.sees("-o", "-or", ",", ")", "-,", "-)") {
 		parts = append(parts, p.not())
 	}
 	return p.chain(parts, func(result bool) bool { return !result })
@@ -106,7 +106,7 @@ func (p *parser) chain(parts []test, settles func(bool) bool) test {
 
 func (p *parser) not() test {
 	negated := false
-	for p.accept("!", "-not") {
+	for p.accept("!", "-not", "-!") {
 		negated = !negated
 	}
 	operand := p.primary()
@@ -134,7 +134,7 @@ func (p *parser) primary() test {
 		p.fatal("expected an expression between '%s' and ')'", p.previous)
 	case p.sees("-o", "-or", "-a", "-and", ","):
 		p.fatal("invalid expression; you have used a binary operator '%s' with nothing before it.", p.args[0])
-	case p.accept("("):
+	case p.accept("(", "-("):
 		return p.group()
 	case !startsExpression(p.args[0]):
 		p.c.Errorf("paths must precede expression: `%s'", p.args[0])
@@ -160,7 +160,7 @@ func (p *parser) group() test {
 	p.depth++
 	p.c.Meter.Nest(p.depth, maxNesting)
 	inner := p.list()
-	if !p.accept(")") {
+	if !p.accept(")", "-)") {
 		p.fatal("invalid expression; I was expecting to find a ')' somewhere but did not see one.")
 	}
 	p.depth--

@@ -73,7 +73,9 @@ func runColumn(c *tool.Call) int {
 			}
 		}
 	}
-	if asTable {
+	if asTable && len(lines) == 0 {
+		return status
+	} else if asTable {
 		return printTable(c, lines, width)
 	}
 	fillColumns(c, lines, width)

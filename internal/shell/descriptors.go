@@ -109,6 +109,7 @@ func (files *Files) Open(name string, flag vfs.Flag) (*Stream, error) {
 	s := NewStream(f)
 	if flag&vfs.Write != 0 {
 		s.written = strings.Clone(name)
+		s.path = sh.Dirs.Absolute(s.written)
 	}
 	return s, nil
 }

@@ -25,7 +25,7 @@ type Process struct {
 	image   atomic.Pointer[Image]
 
 	trapped, ignored, pending atomic.Uint64 // bit n-1 is signal n
-	deferring, interrupted    atomic.Bool   // see DeferInterrupt
+	deferring, interrupted    atomic.Bool   // see AwaitChild
 	wake                      atomic.Pointer[chan struct{}]
 }
 
@@ -135,15 +135,15 @@ func (p *Process) Signal(signal int) {
 	}
 }
 
-// DeferInterrupt is for a shell that is about to wait for a program. As in bash, an
-// interrupt that comes meanwhile kills the shell only if it kills the program too.
-func (p *Process) DeferInterrupt() (childEnded func(status int)) {
-	p.deferring.Store(true)
-	return func(status int) {
-		p.deferring.Store(false)
-		if p.interrupted.Swap(false) && status == 128+int(system.SigInterrupt) {
-			p.cancel(system.SigInterrupt)
-		}
+// AwaitChild is for a shell that is about to wait for another process. As in bash, an
+// interrupt that comes meanwhile kills the shell only if it kills that process too.
+// Call ChildEnded afterwards.
+func (p *Process) AwaitChild() { p.deferring.Store(true) }
+
+// ChildEnded acts on an interrupt that AwaitChild has put off.
+func (p *Process) ChildEnded(child *Process) {
+	if p.deferring.Swap(false) && p.interrupted.Swap(false) && child.KilledBy(system.SigInterrupt) {
+		p.cancel(system.SigInterrupt)
 	}
 }
 

@@ -85,6 +85,14 @@ func (vars *Variables) IsBuiltin(name string) bool {
 	return v != nil && (v.dynamic != 0 || v == builtinVars()[name])
 }
 
+// Listed is Find for a list of all the variables, in which bash does not compute DIRSTACK.
+func (vars *Variables) Listed(name string) *Var {
+	if v := vars.binding(name); v != nil && v.dynamic == dynDirStack {
+		return arrayVar(nil)
+	}
+	return vars.Find(name)
+}
+
 func arrayVar(values []string) *Var {
 	return &Var{Attrs: Indexed | isSet, list: &Array{dense: values}}
 }
@@ -116,6 +124,10 @@ func (vars *Variables) compute(v *Var) *Var {
 	switch v.dynamic {
 	case dynAliases:
 		return tableVar(&vars.sh.Aliases.table, 64, func(text string) string { return text })
+	case dynFuncName:
+		if !vars.InFunction() {
+			return &Var{Attrs: Indexed, list: &Array{}}
+		}
 	case dynCommands:
 		return tableVar(&vars.sh.Paths.table, 256, func(h Hashed) string { return h.Path })
 	}

@@ -17,9 +17,11 @@ type Stream struct {
 	blocker vfs.Blocker
 	lender  vfs.Lender
 	refs    atomic.Int32
-	written string // the name of the file, if it was opened for writing
 
 	unread atomic.Pointer[[]byte] // what was given back to a file that cannot seek; nil if nothing
+
+	// These are set for a file that was opened for writing: its name as given, and absolute.
+	written, path string
 }
 
 // NewStream returns a stream with one reference.
@@ -239,6 +241,14 @@ func (p *Port) Close() error {
 		p.stream.Release()
 	}
 	return nil
+}
+
+// Name returns the absolute name of the file, if it was opened by one for writing.
+func (p *Port) Name() string {
+	if p.stream == nil {
+		return ""
+	}
+	return p.stream.path
 }
 
 // Closed reports whether the last reference is gone.

@@ -116,8 +116,56 @@ func (p *printer) words(words []*Word, separator string) {
 		if i > 0 {
 			p.write(separator)
 		}
-		p.write(w.Raw)
+		p.write(asRead(w.Raw, w.Parts))
 	}
+}
+
+func (p *printer) assign(a *Assign) {
+	if a.Value == nil {
+		p.write(a.Raw)
+	} else {
+		p.write(asRead(a.Raw, a.Value.Parts))
+	}
+}
+
+// asRead returns the text of a word as bash keeps it, which has already turned $'...' into
+// plain quotes, and has laid out the commands of $(...) anew.
+func asRead(raw string, parts []Part) string {
+	var out strings.Builder
+	replace := func(written, read string) {
+		if before, after, ok := strings.Cut(raw, written); ok {
+			out.WriteString(before + read)
+			raw = after
+		}
+	}
+	var visit func(parts []Part)
+	visit = func(parts []Part) {
+		for _, part := range parts {
+			switch p := part.(type) {
+			case *Quoted:
+				visit(p.Parts)
+			case *Lit:
+				if p.ANSIC != "" {
+					replace(p.ANSIC, "'"+strings.ReplaceAll(p.Text, "'", `'\''`)+"'")
+				}
+			case *CmdSub:
+				if p.Raw != "" && !strings.Contains(p.Raw, "\n") {
+					replace(p.Raw, substitutionText(p.Body))
+				}
+			}
+		}
+	}
+	visit(parts)
+	return out.String() + raw
+}
+
+func substitutionText(body List) string {
+	p := printer{inline: true}
+	p.list(body)
+	if strings.HasPrefix(p.String(), "(") {
+		return "$( " + p.String() + ")" // Or it would read as arithmetic.
+	}
+	return "$(" + p.String() + ")"
 }
 
 func (p *printer) stmt(s *Stmt) {
@@ -137,7 +185,7 @@ func (p *printer) command(cmd Command) {
 	switch c := cmd.(type) {
 	case *Simple:
 		for i, a := range c.Assigns {
-			p.write(a.Raw)
+			p.assign(a)
 			if i < len(c.Assigns)-1 || len(c.Words) > 0 {
 				p.write(" ")
 			}

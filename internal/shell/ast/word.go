@@ -31,6 +31,7 @@ type (
 	Lit struct {
 		Text   string
 		Quoted bool
+		ANSIC  string // if this was $'...', all of that as it was written
 	}
 	// Quoted is the inside of double quotes.
 	Quoted struct{ Parts []Part }
@@ -40,6 +41,7 @@ type (
 	CmdSub struct {
 		Body   List
 		Source string
+		Raw    string // all of a $(...), as it was written
 	}
 	// ProcSub is <(...), or with Output >(...).
 	ProcSub struct {

@@ -157,6 +157,9 @@ func Store(sh *shell.State, p arith.Place, text string, appending bool) bool {
 		v = sh.Vars.Own(p.Name) // The arithmetic may have started a job, which now shares v.
 	}
 	switch _, _, valid := SplitReference(text); {
+	case p.Element && v.Is(shell.Nameref): // It does not refer to anything yet.
+		sh.Errorf("`': not a valid identifier")
+		return false
 	case !p.Element && v.Is(shell.Nameref) && !valid:
 		sh.Complain("`%s': not a valid identifier", text)
 		return false

@@ -279,6 +279,7 @@ func (p *Parser) dollar(md mode) ast.Part {
 		}
 		p.pos++
 		sub := &ast.CmdSub{Body: p.substitution()}
+		sub.Raw = p.slice(start, p.pos)
 		p.note(sub, start, p.pos)
 		return sub
 	case next == '[':
@@ -290,7 +291,7 @@ func (p *Parser) dollar(md mode) ast.Part {
 		p.pos++
 		open := p.pos
 		p.skipEscaped('\'')
-		return &ast.Lit{Text: printf.ANSIC(p.slice(open+1, p.pos-1), !p.Options.Bytes), Quoted: true}
+		return &ast.Lit{Text: printf.ANSIC(p.slice(open+1, p.pos-1), !p.Options.Bytes), Quoted: true, ANSIC: p.slice(start, p.pos)}
 	case next == '"' && (!md.quoted() || md == inQuotedArg && !p.inDocument):
 		p.pos++
 		return p.double(inWord)

@@ -95,20 +95,19 @@ func formatEscape(env *Env, text string) (rest string) {
 	case startsWithAny(text, quoteMarks):
 		env.Out = append(env.Out, text[0])
 	default:
-		env.Out, used = appendChecked(env, env.Out, text)
+		env.Out, used = appendCommon(env.Out, text, env.UTF8)
+		checkDigits(env, text, used)
 	}
 	return text[used:]
 }
 
-// appendChecked is appendCommon with printf's complaints, which leave the status alone.
-func appendChecked(env *Env, dst []byte, text string) (_ []byte, used int) {
-	dst, used = appendCommon(dst, text, env.UTF8)
+// checkDigits complains of an escape that lacks its digits, and leaves the status alone.
+func checkDigits(env *Env, text string, used int) {
 	if used == 0 && startsWithAny(text, "x") {
 		env.Errorf(`missing hex digit for \x`)
 	} else if used == 0 && startsWithAny(text, "uU") {
 		env.Errorf(`missing unicode digit for \%c`, text[0])
 	}
-	return dst, used
 }
 
 // expandArgument expands the argument of %b. stop reports a \c.
@@ -128,7 +127,8 @@ func expandArgument(env *Env, s string) (_ string, stop bool) {
 		case startsWithAny(rest, octalDigits):
 			dst, used = appendOctal(dst, rest, 3)
 		default:
-			dst, used = appendChecked(env, dst, rest)
+			dst, used = appendCommon(dst, rest, env.UTF8)
+			checkDigits(env, rest, used)
 		}
 		s = rest[used:]
 	}
