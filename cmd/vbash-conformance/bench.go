@@ -6,11 +6,13 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/conformance/bench"
 	"github.com/vbash-dev/vbash/internal/conformance/cases"
+	"github.com/vbash-dev/vbash/internal/conformance/external"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -53,9 +55,12 @@ func (b *benchCommand) run(ctx context.Context, prefixes []string) error {
 	rows := make([]bench.Row, len(workloads))
 	show := progress("bench", len(workloads))
 	for i, w := range workloads {
-		if w.Group() == bench.HostGroup {
+		switch w.Group() {
+		case bench.HostGroup:
 			rows[i], err = b.compareOnHost(ctx, shells[0].(*bench.Bash), w)
-		} else {
+		case bench.ReplayGroup:
+			rows[i], err = replay(ctx, store, shells[0].(*bench.Bash), w)
+		default:
 			rows[i], err = bench.Compare(ctx, shells, w, b.span, b.timeout)
 		}
 		if err != nil {
@@ -66,6 +71,24 @@ func (b *benchCommand) run(ctx context.Context, prefixes []string) error {
 		}
 	}
 	return b.report(shells, rows)
+}
+
+// replay times the suite that the workload is named after. Without the corpus it has no figures.
+func replay(ctx context.Context, store cases.Store, bash *bench.Bash, w bench.Workload) (bench.Row, error) {
+	suite, err := cases.FindSuite(path.Base(w.ID))
+	if err != nil {
+		return bench.Row{}, err
+	}
+	list, err := store.Load(suite)
+	if errors.Is(err, cases.ErrNoCorpus) {
+		fmt.Fprintln(os.Stderr, "skipped", err)
+		return bench.Row{ID: w.ID}, nil
+	}
+	jail, errJail := openRealBash(ctx)
+	if err := errors.Join(err, errJail); err != nil {
+		return bench.Row{}, err
+	}
+	return bench.Replay(ctx, w.ID, list, bash, jail)
 }
 
 // compareOnHost times bash and vbash over Go's own tree.
@@ -99,20 +122,23 @@ func (b *benchCommand) open(ctx context.Context, setup string) ([]bench.Shell, e
 	if err != nil || b.peers == "" {
 		return shells, err
 	}
-	peers := bench.Peers(b.peers, bash.Dir())
-	if len(peers) == 0 {
-		err = fmt.Errorf("no other shell is there: run npm install --prefix %s just-bash @everruns/bashkit", b.peers)
+	peers, err := external.FindPeers(b.peers)
+	for _, peer := range peers {
+		shells = append(shells, bench.NewPeer(peer, bash.Dir()))
 	}
-	return append(shells, peers...), err
+	return shells, err
 }
 
 func (b *benchCommand) report(shells []bench.Shell, rows []bench.Row) error {
 	var names []string
 	for _, shell := range shells {
 		names = append(names, shell.Name())
+	}
+	names = append(names, bench.Rivals)
+	for _, name := range names {
 		for _, row := range rows {
-			if fault := row.Timings[shell.Name()].Fault; fault != "" {
-				fmt.Fprintf(os.Stderr, "%s on %s: %s\n", row.ID, shell.Name(), fault)
+			if fault := row.Timings[name].Fault; fault != "" {
+				fmt.Fprintf(os.Stderr, "%s on %s: %s\n", row.ID, name, fault)
 			}
 		}
 	}

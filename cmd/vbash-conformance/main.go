@@ -30,7 +30,8 @@ var errFailed = errors.New("failed")
 
 func subcommands() []subcommand {
 	return []subcommand{
-		{"run", "[SUITE | SUITE/FILE | ID]...", "run cases on vbash, or on real bash", defineRun},
+		{"run", "[SUITE | SUITE/FILE | ID]...", "run cases on vbash, on real bash, or on another shell", defineRun},
+		{"compare", "[SUITE | SUITE/FILE | ID]...", "show the share that vbash and other shells pass, side by side", defineCompare},
 		{"show", "[SUITE | SUITE/FILE | ID]...", "print cases, with their files and expected output", defineShow},
 		{"record", "FILE.txtar...", "fill in expected output from real bash", defineRecord},
 		{"runaway", "[TOPIC | ID]...", "check that the limits stop the scripts in fixtures/runaway", defineRunaway},

@@ -22,7 +22,7 @@ import (
 type runCommand struct {
 	filter                             *filter
 	real, known, brief, strict, update bool
-	format                             string
+	format, other                      string
 	jobs                               int
 	timeout                            time.Duration
 
@@ -46,6 +46,7 @@ type failure struct {
 func defineRun(flags *flag.FlagSet) action {
 	r := &runCommand{filter: defineFilter(flags), report: report{Failures: []failure{}}}
 	flags.BoolVar(&r.real, "real", false, "run on real bash, and judge by the lists in fixtures/real-fails")
+	flags.StringVar(&r.other, "shell", "", "run on a `command` that speaks the protocol in docs/conformance.md")
 	flags.BoolVar(&r.known, "known", false, "show the listed failures too")
 	flags.BoolVar(&r.brief, "brief", false, "show one line for each failure")
 	flags.BoolVar(&r.strict, "stderr", false, "fail a case whose stderr differs")
@@ -65,6 +66,9 @@ func (r *runCommand) run(ctx context.Context, operands []string) (err error) {
 	}
 	if r.update && r.strict {
 		return errors.New("the lists are about stdout and status, so --update does not go with --stderr")
+	}
+	if r.other != "" && (r.update || r.real) {
+		return errors.New("--shell does not go with --real or --update")
 	}
 	if r.store, err = cases.FindStore(); err != nil {
 		return err
@@ -93,6 +97,14 @@ func (r *runCommand) run(ctx context.Context, operands []string) (err error) {
 }
 
 func (r *runCommand) openShell(ctx context.Context) (closeShell func(), err error) {
+	if r.other != "" {
+		pool, err := externalShell(r.other)
+		if err != nil {
+			return nil, err
+		}
+		pool.Timeout, r.shell = r.timeout, pool.Run
+		return pool.Close, pool.Check()
+	}
 	if !r.real {
 		pool := &worker.Pool{Timeout: r.timeout}
 		r.shell = pool.Run
@@ -118,6 +130,9 @@ func (r *runCommand) runSuite(ctx context.Context, s selection, operands []strin
 	list, err := runner.ReadList(r.store.Fixtures, folder, s.suite)
 	if err != nil {
 		return err
+	}
+	if r.other != "" {
+		clear(list.Reasons) // They are vbash's failures, and excuse nobody else's.
 	}
 	results := runner.Run(ctx, r.shell, s.cases, r.jobs, progress(s.suite, len(s.cases)))
 	if ctx.Err() != nil {
@@ -176,6 +191,9 @@ func (r *runCommand) reproduce(id string) string {
 	line := "go run ./cmd/vbash-conformance run "
 	if r.real {
 		line += "--real "
+	}
+	if r.other != "" {
+		line += "--shell " + cases.Quote(r.other) + " "
 	}
 	if r.strict {
 		line += "--stderr "

@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,11 @@ type Workload struct {
 	ID     string `json:"id"` // GROUP/NAME
 	Script string `json:"script"`
 	Fresh  bool   `json:"fresh"` // the time includes making a new, empty sandbox
+
+	// Real is what bash runs instead, for a command that no distribution packages.
+	Real string `json:"real,omitempty"`
+	// Rival does the same job with ripgrep or mawk, the fastest programs of their kind.
+	Rival string `json:"rival,omitempty"`
 }
 
 // HostGroup is the group of the workloads that run over a folder of the host, and not over
@@ -74,12 +80,16 @@ const (
 	faultSlow  = "too slow"
 )
 
+// Rivals names the column of the workloads' Rival scripts.
+const Rivals = "ripgrep, mawk"
+
 const minCalls = 3
 
 // Compare times w on each shell for about span. The first shell gives the right answer.
 // A call may take up to timeout.
 func Compare(ctx context.Context, shells []Shell, w Workload, span, timeout time.Duration) (Row, error) {
-	want, err := shells[0].Run(ctx, w.Script, w.Fresh)
+	reference := Workload{Script: cmp.Or(w.Real, w.Script), Fresh: w.Fresh}
+	want, err := shells[0].Run(ctx, reference.Script, w.Fresh)
 	if err == nil && want.Status != 0 {
 		err = fmt.Errorf("status %d: %s", want.Status, want.Stderr)
 	}
@@ -87,8 +97,12 @@ func Compare(ctx context.Context, shells []Shell, w Workload, span, timeout time
 		return Row{}, fmt.Errorf("%s on %s: %w", w.ID, shells[0].Name(), err)
 	}
 	row := Row{ID: w.ID, Timings: map[string]Timing{}}
-	for _, shell := range shells {
+	row.Timings[shells[0].Name()] = measure(ctx, shells[0], reference, want, span, timeout)
+	for _, shell := range shells[1:] {
 		row.Timings[shell.Name()] = measure(ctx, shell, w, want, span, timeout)
+	}
+	if w.Rival != "" {
+		row.Timings[Rivals] = measure(ctx, shells[0], Workload{Script: w.Rival}, want, span, timeout)
 	}
 	return row, ctx.Err()
 }

@@ -39,7 +39,7 @@ func benchmark(b *testing.B, group, prepare string) {
 	}
 	run(b, loaded, setup+"\n"+prepare)
 	for _, w := range workloads {
-		if group != "" && w.Group() != group || w.Group() == HostGroup {
+		if group != "" && w.Group() != group || w.Group() == HostGroup || w.Group() == ReplayGroup {
 			continue
 		}
 		b.Run(w.ID, func(b *testing.B) {

@@ -8,7 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
+
+	"github.com/vbash-dev/vbash/internal/conformance/external"
 )
 
 //go:embed peer.mjs
@@ -16,31 +17,20 @@ var peerDriver string
 
 // peer is a virtual shell from npm, in a Node.js process that does the timing.
 type peer struct {
-	module, version string
-	project, input  string
+	external.Peer
+	input string
 
 	node    *exec.Cmd
 	send    *json.Encoder
 	receive *json.Decoder
 }
 
-// Peers returns the other virtual shells that are installed in project/node_modules.
-func Peers(project, input string) (found []Shell) {
-	for _, module := range []string{"just-bash", "@everruns/bashkit"} {
-		var manifest struct{ Version string }
-		data, err := os.ReadFile(filepath.Join(project, "node_modules", module, "package.json"))
-		if err == nil && json.Unmarshal(data, &manifest) == nil {
-			found = append(found, &peer{module: module, version: manifest.Version, project: project, input: input})
-		}
-	}
-	return found
-}
-
-func (p *peer) Name() string { return filepath.Base(p.module) + " " + p.version }
+// NewPeer returns another virtual shell over a copy of the folder input.
+func NewPeer(p external.Peer, input string) Shell { return &peer{Peer: p, input: input} }
 
 func (p *peer) start() error {
-	node := exec.Command("node", "--input-type=module", "--eval", peerDriver, p.module, p.input)
-	node.Dir, node.Stderr = p.project, os.Stderr
+	node := exec.Command("node", "--input-type=module", "--eval", peerDriver, p.Module, p.input)
+	node.Dir, node.Stderr = p.Project, os.Stderr
 	stdin, errIn := node.StdinPipe()
 	stdout, errOut := node.StdoutPipe()
 	if err := errors.Join(errIn, errOut, node.Start()); err != nil {
@@ -60,7 +50,7 @@ func (p *peer) Run(ctx context.Context, script string, fresh bool) (answer Answe
 	defer context.AfterFunc(ctx, func() { _ = process.Kill() })()
 	if p.send.Encode(Workload{Script: script, Fresh: fresh}) != nil || p.receive.Decode(&answer) != nil {
 		_ = p.Close()
-		return answer, fmt.Errorf("%s stopped", p.module)
+		return answer, fmt.Errorf("%s stopped", p.Module)
 	}
 	return answer, nil
 }

@@ -35,7 +35,9 @@ func NewBash(ctx context.Context, setup string) (*Bash, error) {
 	b := &Bash{temp, filepath.Join(temp, "input")}
 	err = errors.Join(os.Mkdir(b.Dir(), 0o755), os.Symlink(gawk, filepath.Join(temp, "awk")))
 	if tools := realbash.ToolsDir(); tools != "" {
-		err = errors.Join(err, os.Symlink(filepath.Join(tools, "bin", "jq"), filepath.Join(temp, "jq")))
+		for _, name := range []string{"jq", "yq"} {
+			err = errors.Join(err, os.Symlink(filepath.Join(tools, "bin", name), filepath.Join(temp, name)))
+		}
 	}
 	if answer, errRun := b.Run(ctx, setup, false); err != nil || errRun != nil || answer.Status != 0 {
 		return nil, errors.Join(fmt.Errorf("cannot write the input: %s", answer.Stderr), err, errRun, b.Close())

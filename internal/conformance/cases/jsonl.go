@@ -5,18 +5,28 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"unicode/utf8"
 )
 
-// content is a JSON string, or {"base64": "..."} for bytes that are not UTF-8.
-type content string
+// Content is a JSON string, or {"base64": "..."} for bytes that are not UTF-8.
+type Content string
 
-func (c *content) UnmarshalJSON(data []byte) error {
+// MarshalJSON writes a string where it can.
+func (c Content) MarshalJSON() ([]byte, error) {
+	if utf8.ValidString(string(c)) {
+		return json.Marshal(string(c))
+	}
+	return json.Marshal(map[string][]byte{"base64": []byte(c)})
+}
+
+// UnmarshalJSON reads either form.
+func (c *Content) UnmarshalJSON(data []byte) error {
 	if data[0] != '{' {
 		return json.Unmarshal(data, (*string)(c))
 	}
 	var wrapped struct{ Base64 []byte }
 	err := json.Unmarshal(data, &wrapped)
-	*c = content(wrapped.Base64)
+	*c = Content(wrapped.Base64)
 	return err
 }
 
@@ -24,11 +34,11 @@ type jsonCase struct {
 	ID    string
 	Cwd   string
 	Env   map[string]string
-	Files map[string]content
+	Files map[string]Content
 	Steps []struct {
-		Script    content
-		Stdout    *content
-		Stderr    content
+		Script    Content
+		Stdout    *Content
+		Stderr    Content
 		Status    *int
 		Unordered bool
 	}

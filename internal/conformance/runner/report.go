@@ -56,16 +56,16 @@ func Cells(rows []Row) [][]string {
 func (row *Row) cells() []string {
 	stderr := "-"
 	if row.StderrSteps > 0 {
-		stderr = fmt.Sprintf("%d/%d %s", row.StderrSame, row.StderrSteps, share(row.StderrSame, row.StderrSteps))
+		stderr = fmt.Sprintf("%d/%d %s", row.StderrSame, row.StderrSteps, Share(row.StderrSame, row.StderrSteps))
 	}
 	return []string{
 		row.Suite, strconv.Itoa(row.Cases), strconv.Itoa(row.Counted), strconv.Itoa(row.Passed),
-		share(row.Passed, row.Counted), stderr, strconv.Itoa(row.Unexpected),
+		Share(row.Passed, row.Counted), stderr, strconv.Itoa(row.Unexpected),
 	}
 }
 
-// share rounds down, so that 100.0% means all.
-func share(part, whole int) string {
+// Share returns a percentage. It rounds down, so that 100.0% means all.
+func Share(part, whole int) string {
 	if whole == 0 {
 		return "-"
 	}
