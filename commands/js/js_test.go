@@ -89,6 +89,10 @@ func TestCommandLine(t *testing.T) {
 		{`timeout 0.05 js-exec -c 'for (;;);'; echo $?`, "124\n"},
 		{`js-exec -c 'await new Promise(() => {})' 2>/dev/null; echo $?`, "13\n"},
 		{`js-exec -c 'try { tools.any() } catch (e) { console.log(e.message) }'`, "out of order\n"},
+		// The collector runs while only a closure leads to a function that waits.
+		{`node -e 'let go; (async () => { let wake; go = () => wake(); await new Promise((r) => (wake = r)); console.log("woken") })();
+			setTimeout(() => go(Array.from({ length: 1e5 }, () => ({}))))'`, "woken\n"},
+		{`echo 'export type T = 1; export const n = 2' > t.ts; echo 'import { T, n } from "./t.js"; console.log(n as T)' > a.ts; node a.ts`, "2\n"},
 		{`js-exec missing.js 2>&1; echo $?`, "js-exec: can't open file 'missing.js': No such file or directory\n2\n"},
 		{`echo 'const n: number = 1; console.log(n)' > a.ts; js-exec a.ts; js-exec --strip-types < a.ts`, "1\n1\n"},
 	} {
@@ -100,17 +104,18 @@ func TestFailuresAreLoud(t *testing.T) {
 	for code, want := range map[string]string{
 		"\nnull.x": "TypeError: Cannot read properties of null (reading 'x')\n    at [eval]:2:",
 		"a = ;":    "at [eval]:1:",
-		"(async () => { throw new RangeError('late') })()": "RangeError: late\n",
-		"setTimeout(() => { throw 'plain' })":              "Uncaught plain\n",
-		"await 1; throw new Error('in a module')":          "Error: in a module\n",
-		"import x from './none.js'":                        "Cannot find module './none.js'",
-		"require('http')":                                  "The module 'http' is not supported",
-		"import * as std from 'std'":                       "Cannot find module 'std'",
-		"(1).toLocaleString('de')":                         "the locale 'de' is not supported",
-		"await fetch('http://example.test')":               "this sandbox has no network access",
-		"(function f() { f() })()":                         "Maximum call stack size exceeded",
-		"require('child_process').execSync('exit 3')":      "Command failed: exit 3",
-		"require('child_process').fork('a.js')":            "fork is not supported",
+		"(async () => { throw new RangeError('late') })()":                     "RangeError: late\n",
+		"setTimeout(() => { throw 'plain' })":                                  "Uncaught plain\n",
+		"await 1; throw new Error('in a module')":                              "Error: in a module\n",
+		"import x from './none.js'":                                            "Cannot find module './none.js'",
+		"fs.writeFileSync('a.ts', '\\nclass A { @d m() {} }'); require('./a')": "Decorators are not supported (/home/user/a.ts:2)",
+		"require('http')":                             "The module 'http' is not supported",
+		"import * as std from 'std'":                  "Cannot find module 'std'",
+		"(1).toLocaleString('de')":                    "the locale 'de' is not supported",
+		"await fetch('http://example.test')":          "this sandbox has no network access",
+		"(function f() { f() })()":                    "Maximum call stack size exceeded",
+		"require('child_process').execSync('exit 3')": "Command failed: exit 3",
+		"require('child_process').fork('a.js')":       "fork is not supported",
 	} {
 		result, err := newSandbox(t, vbash.Config{}).Run(t.Context(), []string{"js-exec", "-c", code})
 		if err != nil || result.ExitCode != 1 || !strings.Contains(result.Stderr, want) {
@@ -185,6 +190,19 @@ func TestBudgetIsShared(t *testing.T) {
 	// What is freed, by count or by the collector, can be used again.
 	expect(t, vbash.Config{Limits: vbash.Limits{Memory: 8 << 20}},
 		`js-exec -p 'for (let i = 0; i < 200; i++) { const a = [new Uint8Array(5e5)]; a.push(a) } "done"'`, "done\n")
+}
+
+// Whatever a TypeScript file holds, reading it ends in a program or in an error of syntax.
+func FuzzTypeScript(f *testing.F) {
+	f.Add("enum E { A = 1, B } class C<T> extends D<T> { constructor(private x?: T) { super() } }")
+	f.Add("const f = <T,>(a: T): T => a ? (b): c => `${d as any}` : /e/; import { type G } from './a.ts'")
+	f.Fuzz(func(t *testing.T, source string) {
+		cfg := vbash.Config{Files: map[string]string{"/home/user/a.ts": source}}
+		result, err := newSandbox(t, cfg).Exec(t.Context(), "node --check a.ts")
+		if err != nil || result.ExitCode != 0 && !strings.HasPrefix(result.Stderr, "SyntaxError") && !strings.Contains(result.Stderr, "Cannot find module") {
+			t.Errorf("%+v, %v", result, err)
+		}
+	})
 }
 
 func TestProgramsRunSideBySide(t *testing.T) {

@@ -2,6 +2,7 @@ package python
 
 import (
 	"cmp"
+	"io/fs"
 	"strconv"
 	"strings"
 	"time"
@@ -73,6 +74,12 @@ func (p *process) answer(r request) (int, error) {
 		return pid, nil
 	case "link":
 		return 0, p.link(r)
+	case "mkfifo":
+		name, err := p.Resolve(posix.WorkingDir, r.text(1))
+		if err != nil {
+			return 0, err
+		}
+		return 0, p.Mkfifo(name, fs.FileMode(r.number(2)).Perm())
 	case "flock":
 		return 0, p.flock(r.number(1), system.LockKind(r.number(2)), r.number(3) != 0)
 	case "zone":

@@ -33,7 +33,7 @@ func imports() wasm.Imports[*process] {
 	all[rewrite.Host+"."+raiseErrnoFunction] = (*process).raiseErrno
 	all[rewrite.Host+".clock_nanosleep"] = (*process).nanosleep
 	all[rewrite.Host+".emscripten_thread_sleep"] = func(p *process, a *wasm.Args) int64 {
-		p.pause(milliseconds(math.Float64frombits(a[0])))
+		_ = p.pause(milliseconds(math.Float64frombits(a[0]))) // it has no way to say that it was cut short
 		return 0
 	}
 	return all

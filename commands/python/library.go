@@ -50,6 +50,8 @@ func amendment(file string) string {
 		"asyncio/selector_events.py": "eventloop",
 		"hashlib.py":                 "hashes",
 		"http/client.py":             "web",
+		"locale.py":                  "locales",
+		"zoneinfo/_common.py":        "zones",
 		"socket.py":                  "sockets",
 		"subprocess.py":              "children",
 	}[strings.TrimPrefix(file, libraryDir+"/")]

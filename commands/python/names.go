@@ -43,7 +43,6 @@ func nameCalls() map[string]syscall {
 		"__syscall_utimensat":  setTimes,
 		"__syscall_truncate64": fromHere(truncate),
 		"__syscall_mkdirat":    fromDir(func(p *process, name string, a *wasm.Args) (int, error) { return 0, p.Mkdir(name, mode(a, 0)) }),
-		"__syscall_mknodat":    fromDir(makeNode),
 		"__syscall_rmdir":      fromHere(func(p *process, name string, _ *wasm.Args) (int, error) { return 0, p.Remove(name, true) }),
 		"__syscall_unlinkat": fromDir(func(p *process, name string, a *wasm.Args) (int, error) {
 			return 0, p.Remove(name, a.Int(0) == atRemoveDir)
@@ -228,14 +227,6 @@ func truncate(p *process, name string, a *wasm.Args) (int, error) {
 	}
 	f, _ := p.File(fd) // it was just opened
 	return 0, errors.Join(f.Truncate(a.Long(0)), p.CloseFD(fd))
-}
-
-func makeNode(p *process, name string, a *wasm.Args) (int, error) {
-	const kind, fifo = 0o170000, 0o010000
-	if a.Int(0)&kind != fifo {
-		return 0, posix.EPERM
-	}
-	return 0, p.Mkfifo(name, mode(a, 0))
 }
 
 func rename(p *process, from string, a *wasm.Args) (int, error) {

@@ -143,8 +143,9 @@ func (p *process) stopRecursion(deep bool) {
 		return
 	}
 	const margin = 15 << 10 // it raises within 16 KiB of the end that it is told of
+	const leastSize = 64 << 10
 	end := p.StackPointer() - margin
-	p.Call32("PyUnstable_ThreadState_SetStackProtection", thread, end, p.Call32("emscripten_stack_get_base")-end)
+	p.Call32("PyUnstable_ThreadState_SetStackProtection", thread, end, max(p.Call32("emscripten_stack_get_base")-end, leastSize))
 }
 
 // checked returns an object that CPython made, or ends the process with its exception.

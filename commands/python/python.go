@@ -73,6 +73,7 @@ func (e *engine) command(library vfs.FS, first ...string) func(context.Context, 
 		defer meter.Release()
 		p := newProcess(e, meter, command, library)
 		defer p.Close()
+		p.Inherit()
 		p.Args = slices.Concat(p.Args[:1], first, p.Args[1:])
 		return p.Finish(p.main)
 	}

@@ -11,7 +11,7 @@
     child_process: 'fork',
     crypto: 'createSign createVerify generateKeyPair generateKeyPairSync createPublicKey createPrivateKey',
     fs: 'watch watchFile chown chownSync statfsSync',
-    os: 'freemem totalmem loadavg networkInterfaces uptime',
+    os: 'loadavg networkInterfaces uptime',
     process: 'cpuUsage kill umask',
     zlib: 'brotliCompress brotliCompressSync brotliDecompress brotliDecompressSync createBrotliCompress createBrotliDecompress',
   };
@@ -53,7 +53,7 @@
   };
 
   const globals = {
-    buffer: ['Buffer', 'TextEncoder', 'TextDecoder', 'atob', 'btoa'],
+    buffer: ['Blob', 'Buffer', 'TextEncoder', 'TextDecoder', 'atob', 'btoa'],
     url: ['URL', 'URLSearchParams'],
     fetch: ['fetch', 'Headers', 'Request', 'Response', 'AbortController', 'AbortSignal'],
     timers: ['setTimeout', 'setInterval', 'setImmediate', 'clearTimeout', 'clearInterval', 'clearImmediate', 'queueMicrotask'],
@@ -75,7 +75,7 @@
   internal.lazy(String.prototype, 'localeCompare', () => internal('intl').compare);
   if (!inNodeFile) internal.lazy(globalThis, 'require', () => internal('modules').makeRequire(program.file || `${host.cwd()}/${program.label}`));
   globalThis.global = globalThis;
-  globalThis.performance = { now: () => host.elapsed() };
+  globalThis.performance = { now: () => host.elapsed(), get timeOrigin() { return host.now() - host.elapsed(); } };
   delete globalThis.Atomics;
   delete globalThis.SharedArrayBuffer;
 
@@ -109,7 +109,7 @@
       task();
     } catch (error) {
       if (!exiting && emit('uncaughtException', error)) return;
-      const text = typeof error === 'string' ? error : internal('inspect').inspect(error);
+      const text = typeof error === 'string' ? error : internal('inspect').inspect(error).replace(/^\[(\w*Error\b.*)\]( \{)?$/m, '$1$2');
       host.write(2, `${error instanceof Error ? '' : 'Uncaught '}${text}\n`);
       internal.exit(1);
     }

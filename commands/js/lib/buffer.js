@@ -117,6 +117,40 @@ for (const [name, type] of Object.entries({
   }
 }
 
+for (const [name, signed] of [['Int', true], ['UInt', false], ['Uint', false]]) {
+  for (const order of ['LE', 'BE']) {
+    const inOrder = (bytes) => (order === 'LE' ? bytes.toReversed() : bytes);
+    Buffer.prototype[`read${name}${order}`] = function read(at, size) {
+      const value = BigInt(`0x0${Buffer.from(inOrder(this.subarray(at, at + size))).toString('hex')}`);
+      return Number(signed ? BigInt.asIntN(8 * size, value) : value);
+    };
+    Buffer.prototype[`write${name}${order}`] = function write(value, at, size) {
+      this.set(inOrder(Buffer.from(BigInt.asUintN(8 * size, BigInt(value)).toString(16).padStart(2 * size, '0'), 'hex')), at);
+      return at + size;
+    };
+  }
+}
+
+for (const size of [2, 4, 8]) {
+  Buffer.prototype[`swap${8 * size}`] = function swap() {
+    for (let at = 0; at < this.length; at += size) this.subarray(at, at + size).reverse();
+    return this;
+  };
+}
+
+class Blob {
+  #bytes;
+
+  constructor(parts = [], { type = '' } = {}) {
+    const bytesOf = (part) => (part instanceof Blob ? part.#bytes : new Buffer(toArrayBuffer(part)));
+    this.#bytes = Buffer.concat(parts.map(bytesOf));
+    Object.assign(this, { size: this.#bytes.length, type });
+  }
+
+  async arrayBuffer() { return this.#bytes.buffer.slice(0); }
+  async text() { return this.#bytes.toString(); }
+}
+
 class TextEncoder {
   get encoding() { return 'utf-8'; }
   encode(text = '') { return new Uint8Array(encode(String(text))); }
@@ -159,7 +193,7 @@ function recode(text, invalid, from, to) {
 }
 
 Object.assign(exports, {
-  Buffer, TextEncoder, TextDecoder,
+  Blob, Buffer, TextEncoder, TextDecoder,
   atob: (text) => recode(text, /[^A-Za-z0-9+/=\s]/, 'base64', 'latin1'),
   btoa: (text) => recode(text, /[^\0-\xff]/, 'latin1', 'base64'),
 });

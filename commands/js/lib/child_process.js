@@ -60,7 +60,7 @@ function execFile(file, ...rest) {
   const run = (input) => {
     const result = spawnSync(file, args, { encoding: 'utf8', ...options, input });
     const error = failure([file, ...args], result);
-    if (error) error.code ??= result.status;
+    if (error && !result.error) Object.assign(error, { message: error.message + (result.stderr?.length ? '' : '\n'), code: result.status });
     setImmediate(callback, error, result.stdout ?? '', result.stderr ?? '');
     return result;
   };

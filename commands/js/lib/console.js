@@ -10,6 +10,8 @@ function print(fd, args) {
   host.write(fd, `${indent ? text.replace(/^/gm, indent) : text}\n`);
 }
 
+const widthOf = (text) => text.length + (text.match(/[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uff01-\uff60\u2705\u274c\u2b50]/g)?.length ?? 0);
+
 function table(data, columns) {
   if (Object(data) !== data) return print(1, [data]);
   const show = (value) => internal('inspect').inspect(value, { depth: 0, breakLength: Infinity });
@@ -23,9 +25,9 @@ function table(data, columns) {
     ...columns.map((name) => (Object(row) === row && Object.hasOwn(row, name) ? show(row[name]) : '')),
     ...(loose ? [Object(row) === row ? '' : show(row)] : []),
   ])];
-  const widths = rows[0].map((_, i) => rows.reduce((most, row) => Math.max(most, row[i].length), 0));
+  const widths = rows[0].map((_, i) => rows.reduce((most, row) => Math.max(most, widthOf(row[i])), 0));
   const rule = (left, middle, right) => left + widths.map((width) => '─'.repeat(width + 2)).join(middle) + right;
-  const [head, ...body] = rows.map((row) => `│ ${row.map((cell, i) => cell.padEnd(widths[i])).join(' │ ')} │`);
+  const [head, ...body] = rows.map((row) => `│ ${row.map((cell, i) => cell + ' '.repeat(widths[i] - widthOf(cell))).join(' │ ')} │`);
   return print(1, [[rule('┌', '┬', '┐'), head, rule('├', '┼', '┤'), ...body, rule('└', '┴', '┘')].join('\n')]);
 }
 

@@ -78,8 +78,17 @@ function requireResolved(file) {
   if (cache[file]) return cache[file].exports;
   const source = read(file);
   const body = file.endsWith('.json') ? (_, __, module) => (module.exports = JSON.parse(source)) : asCommonJS(source, file);
-  if (!body) throw internal.error('ERR_REQUIRE_ESM', `require() of ES Module ${file} not supported. Use import instead.`);
-  return run(newModule(file), body);
+  return body ? run(newModule(file), body) : requireModule(file);
+}
+
+// An ES module with no top-level await runs at once, when one that is made up for it imports it.
+function requireModule(file) {
+  const running = host.compile(`import * as all from ${JSON.stringify(file)}; import.meta.require.last = all;`, `${file}?require`)();
+  running.catch(() => {}); // it is thrown below
+  const state = host.promiseState(running);
+  if (state === 0) throw internal.error('ERR_REQUIRE_ASYNC_MODULE', `require() cannot be used on ${file}, which has top-level await. Use import() instead.`);
+  if (state === 2) throw host.promiseResult(running);
+  return Object.assign(newModule(file), { exports: requireResolved.last }).exports;
 }
 
 function makeRequire(from) {

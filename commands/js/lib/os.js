@@ -4,6 +4,8 @@ Object.assign(exports, {
   type: () => 'Linux',
   arch: () => 'x64',
   endianness: () => 'LE',
+  totalmem: () => host.memoryLimit(),
+  freemem: () => host.memoryLimit() - host.memory(),
   release: () => '6.1.0',
   availableParallelism: () => 1,
   cpus: () => [{ model: 'unknown', speed: 0 }],

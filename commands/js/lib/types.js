@@ -6,7 +6,7 @@ exports.Types = class Types extends internal('tokens').Tokens {
 
   // blank erases from start to the end of the last token, and all edits in there.
   blank(start, lead = '') {
-    while (this.edits.at(-1)?.start >= start) this.edits.pop();
+    while (this.edits.at(-1)?.end > start) this.edits.pop();
     this.replace(start, this.previous.end, lead + this.source.slice(start + lead.length, this.previous.end).replace(/[^\n]/g, ' '));
   }
 

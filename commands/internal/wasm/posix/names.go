@@ -63,6 +63,20 @@ func (p *Process) ownDescriptor(name string) *File {
 	return nil
 }
 
+// Inherit gives the guest the shell's descriptors above 2, under their own numbers.
+func (p *Process) Inherit() {
+	entries, _ := p.fs.ReadDir(p.ctx, "/dev/fd") // a sandbox without it has none to give
+	for _, entry := range entries {
+		fd, err := strconv.Atoi(entry.Name)
+		if err != nil || fd <= 2 || fd >= maxDescriptors {
+			continue
+		}
+		if file, err := p.fs.Open(p.ctx, "/dev/fd/"+entry.Name, vfs.Read|vfs.Write, 0); err == nil {
+			p.set(fd, newFile(file, vfs.Read|vfs.Write, file.Close))
+		}
+	}
+}
+
 // OpenOptions are the flags of open(2) that [vfs.Flag] does not have.
 type OpenOptions struct{ Directory, NoFollow bool }
 

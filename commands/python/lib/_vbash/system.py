@@ -102,6 +102,10 @@ def link(
         raise OSError(error.errno, error.strerror, os.fspath(src), None, os.fspath(dst)) from None
 
 
+def mkfifo(path: Path, mode: int = 0o666) -> None:
+    ask("mkfifo", path, mode)
+
+
 def flock(file: int | IO[bytes], operation: int, /) -> None:
     kind = {fcntl.LOCK_UN: 0, fcntl.LOCK_SH: 1, fcntl.LOCK_EX: 2}[operation & ~fcntl.LOCK_NB]
     ask("flock", file if isinstance(file, int) else file.fileno(), kind, not operation & fcntl.LOCK_NB)
@@ -141,7 +145,7 @@ def _renumber_errors() -> None:
     _c_errnos.update({new: old for old, new in linux.items()})
     vars(errno).update({name: linux[number] for name, number in vars(errno).items() if isinstance(number, int)})
     subclasses = next(d for d in gc.get_referrers(FileNotFoundError) if isinstance(d, dict) and _c_errnos[errno.ENOENT] in d)
-    for table in errno.errorcode, subclasses:
+    for table in vars(errno)["errorcode"], subclasses:
         renumbered = {linux[number]: value for number, value in table.items()}
         table.clear()
         table.update(renumbered)
@@ -170,7 +174,7 @@ def install() -> None:
     """Put these functions in the place of the built-in ones."""
     _renumber_errors()
     replacements: dict[str, object] = {
-        function.__name__: function for function in (waitpid, system, execve, kill, getpid, pidfd_open, link, uname, strerror)
+        function.__name__: function for function in (waitpid, system, execve, kill, getpid, pidfd_open, link, mkfifo, uname, strerror)
     }
     replacements |= dict.fromkeys(["geteuid", "getgid", "getegid"], lambda: _USER)
     replacements["execv"] = execve
