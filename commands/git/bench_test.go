@@ -1,11 +1,16 @@
+//go:build unix
+
 package git_test
 
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 )
 
 // largeRepository has real git make a packed repository of 10,000 files and 30 commits, with three files changed.
@@ -26,23 +31,42 @@ func largeRepository(b *testing.B, path string) string {
 	return dir
 }
 
-// Each run of ours has a new sandbox with an overlay on the folder, as vbash --root has. Real git runs under bash -c.
+// cpuTime returns what this process and its children have used.
+func cpuTime(b *testing.B) (total time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		if err := syscall.Getrusage(who, &usage); err != nil {
+			b.Fatal(err)
+		}
+		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return total
+}
+
+// Each run of ours has a new sandbox with an overlay on the folder, as vbash --root has. Each of real git is a new process.
 func BenchmarkLargeRepository(b *testing.B) {
 	path := realPath(b)
 	dir := largeRepository(b, path)
-	for _, script := range []string{"git status", "git diff", "git log -20"} {
-		want := runReal(b, path, dir, script)
-		b.Run(script+"/real", func(b *testing.B) {
-			for b.Loop() {
-				runReal(b, path, dir, script)
-			}
-		})
-		b.Run(script+"/vbash", func(b *testing.B) {
-			for b.Loop() {
-				if got := runOurs(b, sandboxOn(b, dir, false), script).Stdout; got != want {
-					b.Fatalf("got %s, want %s", got, want)
+	program := strings.TrimSpace(runReal(b, path, dir, "command -v git"))
+	for _, args := range []string{"status", "diff", "log -20"} {
+		want := runReal(b, path, dir, "git "+args)
+		measure := func(name string, run func() string) {
+			b.Run(args+"/"+name, func(b *testing.B) {
+				start := cpuTime(b)
+				for b.Loop() {
+					if got := run(); got != want {
+						b.Fatalf("got %s, want %s", got, want)
+					}
 				}
-			}
+				b.ReportMetric((cpuTime(b)-start).Seconds()*1000/float64(b.N), "cpu-ms/op")
+			})
+		}
+		measure("real", func() string {
+			cmd := exec.Command(program, strings.Fields(args)...)
+			cmd.Dir, cmd.Env = dir, []string{}
+			out, _ := cmd.Output() // A failure shows in the output.
+			return string(out)
 		})
+		measure("vbash", func() string { return runOurs(b, sandboxOn(b, dir, false), "git "+args).Stdout })
 	}
 }

@@ -119,7 +119,7 @@ func TestRandomWorkMatchesRealGit(t *testing.T) {
 					got = runOurs(t, sandboxOn(t, shared, true), script).Stdout
 				}
 				if diff := cmp.Diff(strings.Split(want, "\n"), strings.Split(got, "\n")); diff != "" {
-					t.Fatalf("turn %d (-real +ours):\n%s\nThe turn before gave:\n%s", turn, diff, before)
+					t.Fatalf("turn %d (-real +ours):\n%s\n%s\nThe turn before gave:\n%s", turn, diff, script, before)
 				}
 				before = want
 			}

@@ -111,7 +111,10 @@ func (g *git) createStash(message string, spec pathspec, untracked []string) obj
 	}
 	work := store.Index{Entries: g.index().Entries}
 	if !g.has("staged") {
-		names := g.changedPaths(spec)
+		// A new file that was staged and then deleted stays in the stash, as it does in git's.
+		names := slices.DeleteFunc(g.changedPaths(spec), func(name string) bool {
+			return !g.workFileAt(name).Exists() && !g.repo.Lookup(g.headTree(), name).Exists()
+		})
 		for _, c := range g.uncommitted(g.headTree(), spec) { // A file that left only the index is still worth keeping.
 			names = append(names, choose(c.status == 'D', []string{c.path()}, nil)...)
 		}
