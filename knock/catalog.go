@@ -15,26 +15,33 @@ import (
 )
 
 // WriteCatalog writes account.json and a list of each kind of thing in the account
-// into its folder in fsys, which it creates. It touches no bundle. A list that the
-// account's plan or token does not allow is empty, and account.json says why.
+// into its folder in fsys, which it creates. These files are read-only. It touches no bundle.
+//
+// A list that cannot be had stays as it was, or else is empty, and account.json says
+// why. It fails only if the token or the branch is wrong, or if Knock cannot be reached.
 func (a *Account) WriteCatalog(ctx context.Context, fsys vfs.FS) error {
 	return exported(a.writeCatalog(a.folder(ctx, fsys)))
 }
 
 func (a *Account) writeCatalog(account folder) error {
-	ctx := account.ctx
-	whoami, err := a.client.Do(ctx, api.Request{Path: "/whoami"})
-	if err != nil {
-		return err
+	ctx, lists, unavailable := account.ctx, map[string][]jsonx.Value{}, jsonx.Obj()
+	whoami, whoamiErr := a.client.Do(ctx, api.Request{Path: "/whoami"})
+	if hasStatus(whoamiErr, http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden) {
+		return whoamiErr
 	}
-	lists, unavailable := map[string][]jsonx.Value{}, jsonx.Obj()
-	for _, name := range catalogNames() {
-		lists[name], err = a.catalogList(ctx, name)
-		if api.IsMissing(err) || hasStatus(err, http.StatusForbidden, http.StatusPaymentRequired) {
-			unavailable = jsonx.With(unavailable, name, err.Error())
-		} else if err != nil {
+	if whoamiErr != nil {
+		unavailable = jsonx.Obj("whoami", whoamiErr.Error())
+	}
+	for i, name := range catalogNames() {
+		entries, err := a.catalogList(ctx, name)
+		if err != nil && (ctx.Err() != nil || i == 0 && whoamiErr != nil || hasStatus(err, http.StatusNotFound) && !api.IsMissing(err)) {
 			return err
 		}
+		if err != nil {
+			unavailable = jsonx.With(unavailable, name, err.Error())
+			entries, _ = catalogEntries(account, name)
+		}
+		lists[name] = entries
 	}
 	info := jsonx.With(jsonx.Pick(whoami, "account_name", "account_slug", "account_features"),
 		"environment", a.scope.Environment, "environments", lists["environments"])
@@ -52,10 +59,18 @@ func (a *Account) writeCatalog(account folder) error {
 	for name, entries := range lists {
 		files[name+".json"] = jsonx.Pretty(ordjson.ArrayOf(entries...))
 	}
-	return a.locks.with(ctx, catalogLock, func() error { return account.write(files) })
+	return a.locks.with(ctx, catalogLock, func() error { return account.writeAs(files, catalogMode) })
 }
 
-const catalogLock = "catalog"
+const (
+	catalogLock = "catalog"
+	catalogMode = 0o444 // an edit would save nothing, so it had better fail
+)
+
+// isNotInPlan reports whether err says that the account has no such list.
+func isNotInPlan(err error) bool {
+	return api.IsMissing(err) || hasStatus(err, http.StatusForbidden, http.StatusPaymentRequired)
+}
 
 func hasStatus(err error, statuses ...int) bool {
 	reply, ok := errors.AsType[*api.Error](err)
@@ -76,8 +91,8 @@ func (a *Account) catalogList(ctx context.Context, name string) ([]jsonx.Value, 
 	if name == "variables" || name == "schemas" {
 		r.Scope = a.scope
 	}
-	page, err := a.client.AllPages(ctx, r)
-	return jsonx.Map(page.Get("entries").Items(), func(v jsonx.Value) jsonx.Value {
+	rows, err := a.client.AllRows(ctx, r)
+	return jsonx.Map(rows, func(v jsonx.Value) jsonx.Value {
 		switch name {
 		case "environments":
 			return v.Get("slug")
@@ -109,18 +124,41 @@ func summary(kind *resource.Kind, v jsonx.Value) jsonx.Value {
 	return jsonx.With(entry, "channels", channels)
 }
 
-// catalogEntries reads a kind's list, and reports whether it could.
-func catalogEntries(account folder, kind *resource.Kind) ([]jsonx.Value, bool) {
-	data, _ := account.read(kind.Name+".json", maxCatalogBytes)
+// catalogEntries reads a list, and reports whether it could.
+func catalogEntries(account folder, name string) ([]jsonx.Value, bool) {
+	data, _ := account.read(name+".json", maxCatalogBytes)
 	list, _ := jsonx.Parse(data)
 	return list.Items(), list.Array() != nil
+}
+
+// catalogHas reports whether a list could be had when the catalogue was written.
+func catalogHas(account folder, name string) bool {
+	data, _ := account.read("account.json", maxCatalogBytes)
+	info, _ := jsonx.Parse(data)
+	return !info.IsNull() && info.Get("unavailable").Get(name).IsNull()
+}
+
+// writeCatalogList replaces the list of a kind. The caller holds the catalogue's lock.
+func writeCatalogList(account folder, kind *resource.Kind, entries []jsonx.Value) error {
+	return account.writeAs(map[string][]byte{kind.Name + ".json": jsonx.Pretty(ordjson.ArrayOf(entries...))}, catalogMode)
+}
+
+// dropFromCatalog takes out a resource that is gone.
+func (a *Account) dropFromCatalog(account folder, ref resource.Ref) error {
+	return a.locks.with(account.ctx, catalogLock, func() error {
+		entries, ok := catalogEntries(account, ref.Kind.Name)
+		if !ok {
+			return nil
+		}
+		return writeCatalogList(account, ref.Kind, jsonx.Filter(entries, func(v jsonx.Value) bool { return v.Get("key").Str() != ref.Key }))
+	})
 }
 
 // updateCatalog brings the entries of some resources up to date, without listing
 // the kind again unless a script has spoilt its file.
 func (a *Account) updateCatalog(account folder, kind *resource.Kind, changed []jsonx.Value) error {
 	return a.locks.with(account.ctx, catalogLock, func() (err error) {
-		entries, ok := catalogEntries(account, kind)
+		entries, ok := catalogEntries(account, kind.Name)
 		if !ok {
 			if entries, err = a.catalogList(account.ctx, kind.Name); err != nil {
 				return err
@@ -136,6 +174,6 @@ func (a *Account) updateCatalog(account folder, kind *resource.Kind, changed []j
 				entries = slices.Insert(entries, len(jsonx.Filter(entries, func(other jsonx.Value) bool { return compare(other) < 0 })), entry)
 			}
 		}
-		return account.write(map[string][]byte{kind.Name + ".json": jsonx.Pretty(ordjson.ArrayOf(entries...))})
+		return writeCatalogList(account, kind, entries)
 	})
 }

@@ -43,16 +43,21 @@ func (a *Account) folder(ctx context.Context, fsys vfs.FS) folder { return folde
 // withCheckout reads a resource's files, and keeps this process's other loads and
 // upserts of it waiting until f returns.
 func (a *Account) withCheckout(account folder, ref resource.Ref, f func(*checkout) error) error {
-	if err := ref.Check(); err != nil {
-		return err
-	}
 	return a.locks.with(account.ctx, ref.String(), func() error {
-		c := &checkout{ref: ref, account: account, dir: account.sub(ref.Dir())}
-		if err := errors.Join(context.Cause(account.ctx), c.readRecord(), c.readBundle()); err != nil {
+		c, err := readCheckout(account, ref)
+		if err != nil {
 			return err
 		}
 		return f(c)
 	})
+}
+
+func readCheckout(account folder, ref resource.Ref) (*checkout, error) {
+	if err := ref.Check(); err != nil {
+		return nil, err
+	}
+	c := &checkout{ref: ref, account: account, dir: account.sub(ref.Dir())}
+	return c, errors.Join(context.Cause(account.ctx), c.readRecord(), c.readBundle())
 }
 
 func (c *checkout) recordName() string { return ".knock/" + c.ref.String() + ".json" }
@@ -185,10 +190,15 @@ func someOf(names []string) string {
 }
 
 func (c *checkout) invalid(problems []bundle.Problem) error {
-	return &InvalidError{c.ref.String(), jsonx.Map(problems, func(p bundle.Problem) Problem {
+	return &InvalidError{c.ref.String(), c.located(problems)}
+}
+
+// located gives each problem its file's whole path.
+func (c *checkout) located(problems []bundle.Problem) []Problem {
+	return jsonx.Map(problems, func(p bundle.Problem) Problem {
 		p.File = c.dir.path(p.File)
 		return Problem(p)
-	})}
+	})
 }
 
 // checkedOut lists the resources of a kind that have files.

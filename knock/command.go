@@ -32,22 +32,26 @@ func (a *Account) Command() commands.Command {
 // Prompt describes the account's folder and the knock command, for a system prompt.
 func (a *Account) Prompt() string {
 	return fmt.Sprintf(`The Knock account is the folder %s (environment %s).
-Start from its catalogue: account.json, channels.json, variables.json, schemas.json (how users, tenants and objects are modelled), and KIND.json for each KIND: workflows, layouts, partials, audiences, guides, message-types, translations, broadcasts.
+Start from its catalogue, which is read-only: account.json, channels.json, variables.json, schemas.json (how users, tenants and objects are modelled), and KIND.json for each KIND: workflows, layouts, partials, audiences, guides, message-types, translations, broadcasts.
 A resource has files only once it is loaded: KIND/KEY/, with a main JSON file in which each "field@" is the relative path of the file that holds that field, such as steps/REF/template.html. A translation is translations/LOCALE/[NAMESPACE.]LOCALE.json. Templates are Liquid. "__readonly" is never saved. A new folder makes a new resource. Edits change nothing until the resource is upserted, which saves a draft.
 
 The knock command prints JSON; add --help to any part of it.
-knock KIND list | get KEY | pull KEY... | validate KEY... | push KEY...   (pull loads, push upserts)
+knock KIND list | get KEY | pull KEY... | validate KEY... | push KEY...   (pull loads, push upserts; mend their warnings)
+knock workflows|broadcasts preview KEY --step REF --recipient ID [--data JSON];  knock partials|layouts preview KEY   (renders the files, saved or not; look before you save)
+knock status;  knock diff [KIND/KEY] [--uncommitted];  knock revert KIND/KEY [--uncommitted]
 knock messages list [--workflow KEY --status S --user ID --channel KEY --since 24h] | get ID | content ID | events ID | delivery_logs ID
 knock workflow_runs list [--workflow KEY --has-errors --user ID --since 7d] | get ID
 knock api_logs list [--status failure --path TEXT] | get ID   (only on a local account)
-knock users list | get ID;  knock audiences members KEY;  knock commits list;  knock catalog   (refreshes the catalogue)
+knock users list | get ID | preferences ID | subscriptions ID | schedules ID;  knock tenants|objects|schedules list
+knock workflows run KEY --recipients ID --data JSON   (sends; a local account delivers nothing, and has: knock clock advance 24h)
+knock audiences members KEY;  knock commits list;  knock catalog   (refreshes the catalogue)
 A list is one page, unless --all is given. Its rows are under .items for messages, runs and logs, and else under .entries; --format ndjson or table prints just the rows.
-Committing, promoting, activating and sending are refused unless the host allows them.
+Committing, promoting, activating, sending and deleting are refused unless the host allows them.
 `, a.dir, strings.TrimSuffix(a.scope.Environment+", branch "+a.scope.Branch, ", branch "))
 }
 
 func (a *Account) tree() commands.Tree {
-	subcommands := slices.Concat(jsonx.Map(resource.Kinds(), a.kindTree), a.runtimeTrees(), a.accountTrees(), a.folderTrees())
+	subcommands := slices.Concat(jsonx.Map(resource.Kinds(), a.kindTree), a.runtimeTrees(), a.recordTrees(), a.accountTrees(), a.folderTrees())
 	slices.SortFunc(subcommands, func(x, y commands.Tree) int { return strings.Compare(x.Name, y.Name) })
 	return commands.Tree{
 		Name:    "knock",

@@ -78,7 +78,12 @@ var effects = map[string]string{
 	"knock workflows activate welcome --status false":  "activate",
 	"knock guides activate free-delivery":              "activate",
 	"knock workflows run welcome --recipients user_01": "send",
-	"knock broadcasts send spring-sale":                "send",
+	"knock guides archive free-delivery":               "delete",
+	"knock audiences delete beta-testers":              "delete",
+	"knock clock advance 1h":                           "send",
+	`sed -i '1a "archived_at": "2026-01-01T00:00:00Z",' guides/free-delivery/guide.json; knock push guides/free-delivery`: "delete",
+	`sed -i '1a "deleted_at": "2026-01-01T00:00:00Z",' guides/free-delivery/guide.json; knock push guides/free-delivery`:  "delete",
+	"knock broadcasts send spring-sale": "send",
 	`cd broadcasts/spring-sale; jq '.scheduled_at = "2030-01-01T00:00:00Z"' broadcast.json >/tmp/b; mv /tmp/b broadcast.json; knock broadcasts push spring-sale`: "send",
 }
 
@@ -143,13 +148,17 @@ const tour = `set -e
 for kind in audience partial layout message-type guide workflow translation broadcast; do
 	knock $kind list --limit 1 --all --hide-uncommitted-changes
 done
+knock workflows preview order-confirmation --step email_1 --recipient user_01 --actor user_02 --tenant sample-nursery
+knock workflows preview order-confirmation --step in_app_1 --recipient user_01
+knock broadcasts preview spring-sale --recipient user_01; knock partials preview button --layout default; knock layouts preview default --recipient user_01
 knock pull --all; knock validate --all; knock catalog
 for f in */*/{audience,partial,layout,message_type,guide,workflow,broadcast}.json; do
 	jq '.name += "!"' $f >/tmp/f; mv /tmp/f $f
 done
 echo '{"greeting": "Hey"}' >translations/en/en.json
 mkdir translations/fr; printf 'msgid "a"\nmsgstr "b"\n' >translations/fr/admin.fr.po
-knock push --all; knock translations pull admin.fr
+knock workflows preview shipping-update --step sms_1 --recipient user_01
+knock push --all; knock status; knock diff --uncommitted partials/button; knock revert --uncommitted partials/button; knock translations pull admin.fr
 knock workflows get welcome --hide-uncommitted-changes; knock translations get en
 m=$(knock messages list --status bounced --limit 1 | jq -r '.items[0].id')
 knock messages list --all
@@ -161,6 +170,9 @@ for channel in postmark twilio in-app; do knock messages content $(knock message
 knock workflow_runs list --all --workflow invoice-overdue --status completed --since 7d --until 1h; knock workflow_runs list --user user_01 --tenant t
 knock workflow_runs get $(knock workflow_runs list --has-errors | jq -r '.items[0].id')
 knock users list --all --limit 5; knock users get user_05
+knock users preferences user_11; knock users subscriptions user_01; knock users schedules user_03 --workflow back-in-stock
+knock tenants list; knock tenants get sample-nursery; knock schedules list --workflow back-in-stock; knock objects list products
+for part in get preferences subscriptions schedules; do knock objects $part products trowel; done
 knock audiences members paying-customers --all
 for noun in channels environments variables branches schemas; do knock $noun list; done
 knock channels get twilio; knock environments get production; knock variables get app_url
@@ -169,7 +181,9 @@ knock commits get $(knock commits list --promoted false --resource-type workflow
 knock commits promote --to production
 knock workflows activate welcome; knock guides activate free-delivery
 knock workflows run welcome --recipients user_01 --data '{"a": 1}' --actor user_02 --tenant t
-knock broadcasts send spring-sale`
+knock broadcasts send spring-sale; knock messages list --limit 9; knock workflow_runs list --limit 9
+knock messages mark $m --as seen
+knock guides archive free-delivery; knock audiences archive beta-testers`
 
 func TestTrafficFitsTheOpenAPIFiles(t *testing.T) {
 	t.Parallel()
@@ -178,7 +192,7 @@ func TestTrafficFitsTheOpenAPIFiles(t *testing.T) {
 	if got := newDesk(t, Config{Token: testToken, ManagementURL: origin, Allow: allowAll}).sh("{ " + tour + "; } >/dev/null"); got != "" {
 		t.Error(got)
 	}
-	if len(specs.seen) < 60 {
+	if len(specs.seen) < 79 {
 		t.Errorf("only %d operations were checked: %v", len(specs.seen), specs.seen)
 	}
 }

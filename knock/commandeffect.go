@@ -1,8 +1,8 @@
 package knock
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -14,16 +14,6 @@ import (
 )
 
 const needsHost = " Refused unless the host allows it."
-
-// effect is the one way to a request that commits, promotes, activates or sends.
-func (c *call) effect(effect Effect, r api.Request) (jsonx.Value, error) {
-	effect.Environment = cmp.Or(effect.Environment, r.Scope.Environment)
-	if err := c.permit(c.ctx, effect); err != nil {
-		return jsonx.Value{}, err
-	}
-	r.Method, r.Once = http.MethodPut, true
-	return c.client.Do(c.ctx, r)
-}
 
 // printing prints a reply, unless it comes with an error.
 func (c *call) printing(v jsonx.Value, err error) error {
@@ -105,7 +95,7 @@ func (c *call) promote() error {
 	if to == c.asked().Environment { // a merge of the branch
 		r.Scope.Branch = c.asked().Branch
 	}
-	return c.printing(c.effect(Effect{"promote", to, "promote " + what + " to " + to}, r))
+	return c.printing(c.effect(Effect{Action: "promote", Environment: to, Description: "promote " + what + " to " + to}, r))
 }
 
 // kindExtras are the subcommands that only some kinds have.
@@ -115,6 +105,9 @@ func (a *Account) kindExtras(kind *resource.Kind) []commands.Tree {
 		return a.leaf(commands.Tree{Name: verb, Args: "KEY", Summary: summary + needsHost, Flags: flags}, func(c *call) error {
 			ref, err := c.parseKey(kind, c.in.Args[0])
 			if err != nil {
+				return err
+			}
+			if err := checkBranch(c.asked(), kind); err != nil {
 				return err
 			}
 			r := api.ResourceRequest(c.asked(), ref, verb)
@@ -141,7 +134,10 @@ func (a *Account) kindExtras(kind *resource.Kind) []commands.Tree {
 	case resource.Guide:
 		return []commands.Tree{activate}
 	case resource.Broadcast:
-		return []commands.Tree{act("send", "send", "Send one to its audience now.", func(*call) (jsonx.Value, error) { return jsonx.Obj(), nil })}
+		return []commands.Tree{
+			act("send", "send", "Send one to its audience now.", func(*call) (jsonx.Value, error) { return jsonx.Obj(), nil }),
+			act("send", "cancel", "Make a scheduled one a draft again.", func(*call) (jsonx.Value, error) { return jsonx.Value{}, nil }),
+		}
 	case resource.Audience:
 		return []commands.Tree{a.list(listing{name: "members", args: "KEY", summary: "List the users in one, under .entries.",
 			columns: "user_id user.name user.email added_at", request: runtime("audiences/*/members")})}
@@ -150,7 +146,13 @@ func (a *Account) kindExtras(kind *resource.Kind) []commands.Tree {
 }
 
 func (c *call) runBody() (jsonx.Value, error) {
-	body := jsonx.Obj("recipients", c.in.Strings("recipients"))
+	body, err := c.triggerFlags("actor", "tenant")
+	return jsonx.Merge(jsonx.Obj("recipients", c.in.Strings("recipients")), body), err
+}
+
+// triggerFlags reads --data and the named flags into the fields of a request.
+func (c *call) triggerFlags(names ...string) (jsonx.Value, error) {
+	body := jsonx.Obj()
 	if c.in.Has("data") {
 		data, _ := jsonx.Parse([]byte(c.in.String("data")))
 		if data.Object() == nil {
@@ -158,10 +160,43 @@ func (c *call) runBody() (jsonx.Value, error) {
 		}
 		body = jsonx.With(body, "data", data)
 	}
-	for _, field := range []string{"actor", "tenant"} {
-		if c.in.Has(field) {
-			body = jsonx.With(body, field, c.in.String(field))
+	for _, name := range names {
+		if c.in.Has(name) {
+			body = jsonx.With(body, name, c.in.String(name))
 		}
 	}
 	return body, nil
+}
+
+// archiveTree is the subcommand that removes a resource. For most kinds it can only say that Knock has no route.
+func (a *Account) archiveTree(kind *resource.Kind) commands.Tree {
+	tree := commands.Tree{Name: "archive", Aliases: []string{"delete"}, Args: "KEY", Summary: "Remove one from every environment." + needsHost}
+	if kind == resource.Audience || kind == resource.Guide {
+		return a.leaf(tree, func(c *call) error { return c.archive(kind) })
+	}
+	tree.Summary = "Not possible: Knock has no route for it."
+	return a.leaf(tree, func(*call) error {
+		return fmt.Errorf("Knock has no route that deletes or archives a %s; a person can do it in the dashboard", kind.Singular)
+	})
+}
+
+func (c *call) archive(kind *resource.Kind) error {
+	ref, err := c.parseKey(kind, c.in.Args[0])
+	if err != nil {
+		return err
+	}
+	if c.asked().Branch != "" {
+		return fmt.Errorf("%s: archiving reaches every environment, so it is not done from a branch", ref)
+	}
+	r := api.ResourceRequest(c.asked(), ref)
+	r.Method = http.MethodDelete
+	if kind == resource.Guide { // this route takes no environment
+		r.Scope = api.Scope{}
+	}
+	reply, err := c.effect(Effect{Action: "delete", Environment: c.asked().Environment, Description: "archive " + ref.String() + " in every environment"}, r)
+	if err != nil {
+		return about(ref, err)
+	}
+	// Its files stay, as the only copy. They are not pushed again without --force.
+	return c.printing(reply, c.dropFromCatalog(c.folder(c.ctx, c.p.FS), ref))
 }

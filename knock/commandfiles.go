@@ -26,7 +26,10 @@ func (a *Account) kindTree(kind *resource.Kind) commands.Tree {
 	}
 	list := a.list(listing{
 		summary: "List them whole, under .entries.", details: "For a short list use --format table, or read " + kind.Name + ".json.",
-		columns: columns, sizeParam: "limit", filters: []filter{committed}, request: management(kind.Route),
+		columns: columns, sizeParam: "limit", filters: []filter{committed},
+		request: func(c *call) (api.Request, error) {
+			return api.Request{Path: api.Path(kind.Route), Scope: c.asked().For(kind)}, nil
+		},
 	})
 	get := a.leaf(commands.Tree{Name: "get", Args: "KEY", Summary: "Print the server's version of one.", Flags: []commands.Flag{committed.Flag}},
 		func(c *call) error { return c.get(kind, committed) })
@@ -34,7 +37,7 @@ func (a *Account) kindTree(kind *resource.Kind) commands.Tree {
 		Name: kind.Name, Aliases: kind.Aliases(),
 		Summary:     "List, get, pull, validate and push " + strings.ReplaceAll(kind.Name, "-", " ") + ".",
 		Details:     "The files are " + a.dir + "/" + layout + ".",
-		Subcommands: slices.Concat([]commands.Tree{list, get}, a.fileTrees("[KEY]...", kind), a.kindExtras(kind)),
+		Subcommands: slices.Concat([]commands.Tree{list, get}, a.fileTrees("[KEY]...", kind), a.previewTrees(kind), a.kindExtras(kind), []commands.Tree{a.archiveTree(kind)}),
 	}
 }
 
@@ -63,7 +66,7 @@ func (a *Account) folderTrees() []commands.Tree {
 		}
 		return a.writeCatalog(account)
 	})
-	return append(a.fileTrees("[KIND/KEY]...", nil), catalog)
+	return slices.Concat(a.fileTrees("[KIND/KEY]...", nil), a.changeTrees(), []commands.Tree{catalog})
 }
 
 // fileTrees makes pull, validate and push for one kind, or with nil for any.
@@ -179,5 +182,17 @@ func (c *call) eachBundle(kind *resource.Kind, f func(folder, resource.Ref) (Res
 			}
 		}
 	}
-	return c.report(results, errors.Join(errs...))
+	warnings := 0
+	for _, result := range results {
+		warnings += len(result.Warnings)
+	}
+	return errors.Join(c.report(results, errors.Join(errs...)), c.mentionWarnings(warnings))
+}
+
+// mentionWarnings keeps warnings from going unseen when a script picks one field of the output.
+func (c *call) mentionWarnings(count int) (err error) {
+	if count > 0 {
+		_, err = fmt.Fprintf(c.p.Stderr, "knock: likely mistakes: %d; see \"warnings\" in the output\n", count)
+	}
+	return err
 }

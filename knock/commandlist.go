@@ -1,7 +1,6 @@
 package knock
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -9,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/vbash-dev/vbash/commands"
@@ -72,7 +70,7 @@ func (a *Account) list(l listing) commands.Tree {
 	}
 	flags = append(flags,
 		commands.Flag{Name: "after", Help: "start at this cursor, a page's .page_info.after"},
-		commands.Flag{Name: "all", Type: commands.BoolFlag, Help: "fetch every page"},
+		commands.Flag{Name: "all", Type: commands.BoolFlag, Help: "print every page, each as it comes"},
 		commands.Flag{Name: "format", Default: "json", Choices: []string{"json", "ndjson", "table"}, Help: "the whole page, or a line for each row"})
 	tree := commands.Tree{Name: cmp.Or(l.name, "list"), Args: l.args, Summary: l.summary, Details: l.details, Flags: flags}
 	return a.leaf(tree, func(c *call) error {
@@ -86,15 +84,11 @@ func (a *Account) list(l listing) commands.Tree {
 		}
 		maps.Copy(query, r.Query)
 		r.Query = query
-		fetch := c.client.Do
+		w := &rowWriter{out: c.p.Stdout, format: c.in.String("format"), columns: strings.Fields(l.columns)}
 		if c.in.Has("all") {
-			fetch = c.client.AllPages
+			return c.printAll(r, w)
 		}
-		page, err := fetch(c.ctx, r)
-		if err != nil {
-			return err
-		}
-		return c.printPage(page, strings.Fields(l.columns), l.sizeParam != "" && c.in.Has("limit"))
+		return c.printPage(r, w, l.sizeParam != "" && c.in.Has("limit"))
 	})
 }
 
@@ -138,57 +132,20 @@ func (c *call) moment(flag string) (time.Time, error) {
 			return at, nil
 		}
 	}
-	for unit, days := range map[string]int{"d": 1, "w": 7} {
-		if digits, ok := strings.CutSuffix(text, unit); ok {
-			if n, err := strconv.ParseUint(digits, 10, 14); err == nil {
-				return c.p.Now().AddDate(0, 0, -days*int(n)), nil
-			}
-		}
-	}
-	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
+	if age, ok := parseSpan(text); ok {
 		return c.p.Now().Add(-age), nil
 	}
 	return time.Time{}, c.in.Errorf("invalid argument '%s' for '--%s': want a date, an RFC 3339 time, or an age such as 24h or 7d", text, flag)
 }
 
-func (c *call) printPage(page jsonx.Value, columns []string, limited bool) error {
-	var out bytes.Buffer
-	rows := page.Get(api.ListKey(page)).Items()
-	switch c.in.String("format") {
-	case "json":
-		out.Write(jsonx.Pretty(page))
-	case "ndjson":
-		for _, row := range rows {
-			out.WriteString(row.String() + "\n")
+// parseSpan reads a length of time such as 90m, 24h, 7d or 2w.
+func parseSpan(text string) (time.Duration, bool) {
+	for unit, days := range map[string]time.Duration{"d": 1, "w": 7} {
+		if digits, ok := strings.CutSuffix(text, unit); ok {
+			n, err := strconv.ParseUint(digits, 10, 13)
+			return time.Duration(n) * days * 24 * time.Hour, err == nil
 		}
-	default:
-		writeTable(&out, columns, rows)
 	}
-	if _, err := out.WriteTo(c.p.Stdout); err != nil {
-		return err
-	}
-	// A count taken with jq would never show the cursor. Who sets a limit expects more.
-	if after := page.Get("page_info").Get("after").Str(); after != "" && !limited {
-		_, err := fmt.Fprintf(c.p.Stderr, "knock: there are more rows than these %d; use --all, or --after %s\n", len(rows), after)
-		return err
-	}
-	return nil
-}
-
-func writeTable(out *bytes.Buffer, columns []string, rows []jsonx.Value) {
-	lines := [][]string{jsonx.Map(columns, strings.ToUpper)}
-	for _, row := range rows {
-		lines = append(lines, jsonx.Map(columns, func(column string) string {
-			v := jsonx.At(row, jsonx.ParsePath(column))
-			if v.IsNull() || v.String() == `""` {
-				return "-"
-			}
-			return strings.Join(strings.Fields(cmp.Or(v.Str(), v.String())), " ")
-		}))
-	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	for _, cells := range lines {
-		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t")) // a buffer takes any write
-	}
-	_ = table.Flush()
+	span, err := time.ParseDuration(text)
+	return span, err == nil && span >= 0
 }

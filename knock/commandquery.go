@@ -13,12 +13,15 @@ import (
 
 type requester = func(*call) (api.Request, error)
 
-// path fills a route's "*" with the operand.
+// path fills each "*" of a route with the next operand.
 func (c *call) path(route string) string {
-	if before, after, found := strings.Cut(route, "/*"); found {
-		route = before + api.Path(c.in.Args[0]) + after
+	parts, operands := strings.Split(route, "/"), c.in.Args
+	for i, part := range parts {
+		if part == "*" {
+			parts[i], operands = operands[0], operands[1:]
+		}
 	}
-	return "/" + route
+	return api.Path(parts...)
 }
 
 func management(route string) requester {
@@ -70,7 +73,7 @@ func (a *Account) runtimeTrees() []commands.Tree {
 			a.getter("get", "ID", "Print one with its events. ID is a message's .source.workflow_recipient_run_id.", runtime("workflow_recipient_runs/*"))),
 		group("api_logs api_log api-logs api-log", "Requests made to the runtime API. Only a local account has a route for them.",
 			a.list(listing{
-				summary: "List them, newest first, under .items.", request: localOnly(runtime("api_logs")),
+				summary: "List them, newest first, under .items.", request: localOnly(runtime("api_logs"), noAPILogs),
 				columns: "id method path status inserted_at", sizeParam: "page_size",
 				filters: append([]filter{
 					listFilter("status", "status[]", "success, failure, a class such as 4xx, or a code such as 422", ""),
@@ -78,11 +81,7 @@ func (a *Account) runtimeTrees() []commands.Tree {
 					textFilter("path", "path", "whose path holds this text"),
 				}, period("inserted_at.gte", "inserted_at.lte")...),
 			}),
-			a.getter("get", "ID", "Print one.", localOnly(runtime("api_logs/*")))),
-		group("users user", "The people who can be notified.",
-			a.list(listing{summary: "List them, under .entries.", details: "Knock has no search: filter --all with jq.",
-				columns: "id name email", sizeParam: "page_size", request: runtime("users")}),
-			a.getter("get", "ID", "Print one, with all its properties.", runtime("users/*"))),
+			a.getter("get", "ID", "Print one.", localOnly(runtime("api_logs/*"), noAPILogs))),
 	}
 }
 
@@ -113,7 +112,7 @@ func (a *Account) messagesTree() commands.Tree {
 		a.getter("get", "ID", "Print one.", runtime("messages/*")),
 		a.getter("content", "ID", "Print it as it was rendered, under .data.", runtime("messages/*/content")),
 		part("events", "List what happened to it, under .items.", "type inserted_at"),
-		logs,
+		logs, a.markTree(),
 		part("activities", "List the triggers behind it, under .items.", "id data inserted_at"))
 }
 
@@ -134,15 +133,18 @@ func (c *call) messagesRequest() (api.Request, error) {
 	return r, nil
 }
 
-func localOnly(request requester) requester {
+const noAPILogs = "API logs are unavailable: Knock has no public route for them, and shows them only in its dashboard; " +
+	"try knock workflow_runs list --has-errors, or knock messages delivery_logs ID"
+
+// localOnly refuses a request, with a reason, unless the account is a local one.
+func localOnly(request requester, reason string) requester {
 	return func(c *call) (api.Request, error) {
 		whoami, err := c.client.Do(c.ctx, api.Request{Path: "/whoami"})
 		if err != nil {
 			return api.Request{}, err
 		}
 		if !whoami.Get("local_account").Truthy() {
-			return api.Request{}, errors.New("API logs are unavailable: Knock has no public route for them, and shows them only in its dashboard; " +
-				"try knock workflow_runs list --has-errors, or knock messages delivery_logs ID")
+			return api.Request{}, errors.New(reason)
 		}
 		return request(c)
 	}
@@ -169,9 +171,9 @@ func (a *Account) accountTrees() []commands.Tree {
 			list("slug name order", accountWide("environments")), a.getter("get", "SLUG", "Print one.", accountWide("environments/*"))),
 		group("variables variable", "What templates read as vars.KEY.",
 			list("key type value", management("variables")), a.getter("get", "KEY", "Print one.", accountWide("variables/*"))),
-		group("branches branch", "The branches of the development environment.", list("slug updated_at", branches)),
+		group("branches branch", "The branches of the development environment.", list("slug updated_at", branches), a.deleteBranchTree()),
 		group("schemas schema", "The properties of users, tenants and objects.",
 			a.list(listing{summary: "List them, under .entries.", columns: "item_type item_id", request: management("schemas")})),
-		a.commitsTree(),
+		a.commitsTree(), a.clockTree(),
 	}
 }

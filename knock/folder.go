@@ -92,7 +92,9 @@ func (f folder) list() ([]string, error) {
 
 // write replaces the files that differ. All are written in full before any is
 // renamed into place, so a full disk leaves the old ones as they were.
-func (f folder) write(files map[string][]byte) error {
+func (f folder) write(files map[string][]byte) error { return f.writeAs(files, 0o644) }
+
+func (f folder) writeAs(files map[string][]byte, mode fs.FileMode) error {
 	temporary := func(name string) string { return f.path(name) + ".knock-new" }
 	var changed []string
 	defer func() {
@@ -108,7 +110,7 @@ func (f folder) write(files map[string][]byte) error {
 		if err := vfs.MkdirAll(f.ctx, f.fsys, path.Dir(f.path(name)), 0o755); err != nil {
 			return err
 		}
-		if err := vfs.WriteFile(f.ctx, f.fsys, temporary(name), data, 0o644); err != nil {
+		if err := vfs.WriteFile(f.ctx, f.fsys, temporary(name), data, mode); err != nil {
 			return err
 		}
 	}

@@ -110,7 +110,9 @@ func TestUnknownFieldsAndKeyOrderSurvive(t *testing.T) {
 	d, sent := echo(t, `{"key":"odd",`+content+`}`)
 	d.mustLoad("workflows/odd")
 	d.edit("workflows/odd/workflow.json", "Old", "New")
-	d.mustUpsert("workflows/odd", "updated")
+	if result, err := d.Upsert(t.Context(), d.files, "workflows/odd", Options{}); err != nil || len(result.Warnings) != 1 {
+		t.Errorf("got %v, %v; want a warning about zeta", result, err)
+	}
 	if want := `{"workflow":{` + strings.Replace(content, "Old", "New", 1) + `}}`; *sent != want {
 		t.Errorf("sent %s\nwant %s", *sent, want)
 	}

@@ -33,8 +33,8 @@ type Config struct {
 	Branch      string
 	Dir         string // the account's folder in each sandbox; default /account
 
-	// Allow is asked just before the knock command commits, promotes, activates or
-	// sends, and refuses by returning an error. Nil refuses them all.
+	// Allow is asked just before the knock command commits, promotes, activates,
+	// sends or deletes, and refuses by returning an error. Nil refuses them all.
 	Allow func(ctx context.Context, effect Effect) error
 	// BeforeSave, if set, is asked just before an upsert writes a resource such as
 	// "workflows/welcome". The digest is a hash of the content.
@@ -48,13 +48,9 @@ type Config struct {
 	// These apply to the local account.
 	DataDir string           // a folder of the host, which processes may share; empty means memory
 	Now     func() time.Time // its clock; default time.Now
-}
-
-// Effect is an act that a later edit cannot take back. None is ever retried.
-type Effect struct {
-	Action      string // "commit", "promote", "activate" or "send"
-	Environment string // where it takes effect
-	Description string // such as "commit workflows/welcome"
+	// Sample is what a new account starts as: "" for the shop of the skills' examples,
+	// or "evals" for the same shop with other faults to find.
+	Sample string
 }
 
 // Account is a Knock account. It is safe for concurrent use.
@@ -112,17 +108,6 @@ func remoteClient(cfg Config) (*api.Client, error) {
 
 // Dir returns the account's folder in a sandbox.
 func (a *Account) Dir() string { return a.dir }
-
-// permit asks the host whether an effect may happen.
-func (a *Account) permit(ctx context.Context, effect Effect) error {
-	if a.allow == nil {
-		return fmt.Errorf("refused to %s: the host does not allow the action %q; leave it to a person", effect.Description, effect.Action)
-	}
-	if err := a.allow(ctx, effect); err != nil {
-		return fmt.Errorf("refused to %s: %w", effect.Description, err)
-	}
-	return nil
-}
 
 // charge checks that size bytes of JSON, and what is made of them, fit the budget
 // of the script that asked for them, if one did.

@@ -92,7 +92,7 @@ func (l *loader) one(ref resource.Ref, v jsonx.Value) {
 }
 
 func (l *loader) hint(ref resource.Ref) string {
-	entries, _ := catalogEntries(l.account, ref.Kind)
+	entries, _ := catalogEntries(l.account, ref.Kind.Name)
 	keys := jsonx.Map(entries, func(entry jsonx.Value) string { return entry.Get("key").Str() })
 	if key := suggest.Nearest(ref.Key, keys); key != "" && key != ref.Key {
 		return fmt.Sprintf("; did you mean %q?", key)

@@ -15,12 +15,12 @@ import (
 
 // LocalHandler serves the local account in cfg.DataDir on the routes of both of
 // Knock's APIs, for this package's client and for the official CLI. It accepts only
-// cfg.Token, or any token if that is empty. Of cfg's other fields it uses Now.
+// cfg.Token, or any token if that is empty. Of cfg's other fields it uses Now and Sample.
 func LocalHandler(cfg Config) (http.Handler, error) {
 	if cfg.Now == nil {
 		cfg.Now = time.Now
 	}
-	server, err := local.Open(cfg.DataDir, cfg.Token, cfg.Now)
+	server, err := local.Open(cfg.DataDir, cfg.Token, cfg.Sample, cfg.Now)
 	if err != nil {
 		return nil, fmt.Errorf("knock: opening the local account: %w", err)
 	}

@@ -21,6 +21,7 @@ type Result struct {
 	Status   string   `json:"status"`   // "loaded", "created", "updated" or "unchanged"
 	Dir      string   `json:"dir"`
 	Files    []string `json:"files"` // under Dir
+	// Warnings are what Knock accepts but is likely a mistake, each with its file and line if it has one.
 	Warnings []string `json:"warnings,omitempty"`
 }
 

@@ -20,8 +20,10 @@ func storedAccount(t *testing.T, dir string) string {
 
 // The files of version 1 must stay readable, so they are never written again.
 // The account is the sample, with a draft of a partial and a branch.
-func accountV1(t *testing.T) string {
-	packed, err := os.ReadFile("testdata/account-v1.json.gz")
+func accountV1(t *testing.T) string { return unpacked(t, "testdata/account-v1.json.gz") }
+
+func unpacked(t *testing.T, name string) string {
+	packed, err := os.ReadFile(name)
 	check(t, err)
 	r, err := gzip.NewReader(bytes.NewReader(packed))
 	check(t, err)
@@ -47,6 +49,18 @@ func TestStoredFormatsOfVersion1(t *testing.T) {
 	d.edit(".knock/partials/sign-off.json", `"version":1`, `"version":2`)
 	if _, err := d.Upsert(t.Context(), d.files, "partials/sign-off", Options{}); err == nil || !strings.Contains(err.Error(), "format version 2") {
 		t.Errorf("a newer record: %v", err)
+	}
+}
+
+// This account has the optional fields of version 1: a batch that waits, an open
+// throttle, a clock that is an hour ahead, and preferences.
+func TestStoredRunsOfVersion1(t *testing.T) {
+	dir := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(dir, "account.json"), []byte(unpacked(t, "testdata/account-v1-waiting.json.gz")), 0o600))
+	got := newDesk(t, Config{DataDir: dir, Allow: allowAll}).sh(trying + `run user_01 '{"n": "c"}'; events .event; later 1h; sent
+		knock users preferences user_11 | jq -r '.[].id'`)
+	if want := "[\"throttled\"]\nab\ndefault"; got != want {
+		t.Errorf("got %s\nwant %s", got, want)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/vbash-dev/vbash/knock/internal/api"
 	"github.com/vbash-dev/vbash/knock/internal/bundle"
 	"github.com/vbash-dev/vbash/knock/internal/jsonx"
+	"github.com/vbash-dev/vbash/knock/internal/lint"
 	"github.com/vbash-dev/vbash/knock/internal/resource"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -37,20 +38,35 @@ func (a *Account) Upsert(ctx context.Context, fsys vfs.FS, name string, options 
 
 func (a *Account) upsert(account folder, ref resource.Ref, options Options) (result Result, err error) {
 	err = a.withCheckout(account, ref, func(c *checkout) error {
+		findings := a.view(account, false).lint(c)
 		saved, status, err := a.save(c, options.Force)
 		if err != nil {
-			return err
+			return c.withFindings(err, findings)
 		}
 		if result, err = c.replace(saved, status, false); err == nil {
 			err = a.updateCatalog(account, ref.Kind, []jsonx.Value{saved})
 		}
+		if err == nil && findings != nil {
+			err = c.readBundle() // the files were written again, so a finding's line may have moved
+		}
 		if err != nil {
 			return fmt.Errorf("it is saved on the server, but refreshing its files failed: %w", err)
 		}
-		result.Warnings = append(result.Warnings, c.warnings(saved)...)
+		result.Warnings = slices.Concat(result.Warnings, c.warnings(saved), c.warnAbout(findings))
 		return nil
 	})
 	return result, about(ref, err)
+}
+
+// withFindings adds warnings to the faults of a bundle, since a misspelt field often explains one that is missing.
+func (c *checkout) withFindings(err error, findings []lint.Finding) error {
+	if invalid, ok := errors.AsType[*InvalidError](err); ok {
+		for _, p := range c.locate(findings) {
+			p.Message = "warning: " + p.Message
+			invalid.Problems = append(invalid.Problems, p)
+		}
+	}
+	return err
 }
 
 // about makes an error name its resource, once.
@@ -79,7 +95,7 @@ func (a *Account) save(c *checkout, force bool) (_ jsonx.Value, status string, _
 	if err != nil {
 		return current, "", err
 	}
-	if err := a.askHost(c, current); err != nil {
+	if err := a.askHost(c.dir.ctx, c.ref, c.bundle.Content, current); err != nil {
 		return current, "", err
 	}
 	saved, err := a.client.Upsert(c.dir.ctx, a.scope, c.ref, c.bundle.Content)
@@ -89,16 +105,40 @@ func (a *Account) save(c *checkout, force bool) (_ jsonx.Value, status string, _
 	return saved, status, c.blame(err)
 }
 
-func (a *Account) askHost(c *checkout, current jsonx.Value) error {
+// askHost is called just before content is saved over current.
+func (a *Account) askHost(ctx context.Context, ref resource.Ref, content, current jsonx.Value) error {
 	if a.beforeSave != nil {
-		if err := a.beforeSave(c.dir.ctx, c.ref.String(), c.ref.Kind.Digest(c.bundle.Content)); err != nil {
+		if err := a.beforeSave(ctx, ref.String(), ref.Kind.Digest(content)); err != nil {
 			return err
 		}
 	}
-	if !c.schedules(current) {
+	action, why := effectOfSaving(ref.Kind, content, current)
+	if action == "" {
 		return nil
 	}
-	return a.permit(c.dir.ctx, Effect{"send", a.scope.Environment, "save " + c.ref.String() + ", which is scheduled to be sent"})
+	return a.permit(ctx, Effect{Action: action, Environment: a.scope.Environment, Description: "save " + ref.String() + ", " + why})
+}
+
+// effectOfSaving returns the guarded action that saving amounts to, if there is one.
+func effectOfSaving(kind *resource.Kind, content, current jsonx.Value) (action, why string) {
+	marks := func(v jsonx.Value) jsonx.Value { return jsonx.Pick(v, "archived_at", "deleted_at") }
+	switch {
+	case resource.IsTakenDown(content) && !jsonx.Equal(marks(content), marks(current)):
+		return "delete", "which its archived_at or deleted_at would take down"
+	case kind == resource.Broadcast && (current.Get("status").Str() == "scheduled" || !content.Get("scheduled_at").IsNull()):
+		return "send", "which is scheduled to be sent"
+	case resource.IsTakenDown(current) && !resource.IsTakenDown(content):
+		return "activate", "which would bring it back from the archive"
+	}
+	return "", ""
+}
+
+// checkBranch refuses a change that Knock does not keep to a branch.
+func checkBranch(scope api.Scope, kind *resource.Kind) error {
+	if scope.Branch != "" && !kind.ChangesOnBranches() {
+		return fmt.Errorf("%s cannot change on the branch %q, since Knock keeps them in the environment; this has to be done outside any branch", kind.Name, scope.Branch)
+	}
+	return nil
 }
 
 // current checks that there is a sound bundle, and returns the server's resource, or null.
@@ -119,6 +159,9 @@ func (a *Account) current(c *checkout) (jsonx.Value, error) {
 
 // check checks the templates and then asks the server, which says what it would save.
 func (a *Account) check(c *checkout, current jsonx.Value) (jsonx.Value, error) {
+	if err := checkBranch(a.scope, c.ref.Kind); err != nil {
+		return jsonx.Value{}, err
+	}
 	if problems := c.bundle.CheckLiquid(current); problems != nil {
 		return jsonx.Value{}, c.invalid(problems)
 	}
@@ -133,10 +176,12 @@ func (a *Account) validate(account folder, ref resource.Ref) (result Result, err
 		if err != nil {
 			return err
 		}
+		findings := a.view(account, true).lint(c)
 		if _, err := a.check(c, current); err != nil {
-			return err
+			return c.withFindings(err, findings)
 		}
 		result = c.result("valid", c.bundle.Files, jsonx.Filter(c.present, func(name string) bool { return !c.used(name) }))
+		result.Warnings = append(result.Warnings, c.warnAbout(findings)...)
 		if conflict := c.conflict(current); conflict != nil && !c.holds(ref.Kind.Digest(current)) {
 			result.Warnings = append(result.Warnings, conflict.Error())
 		}
@@ -188,12 +233,6 @@ func sameOnceSaved(kind *resource.Kind, validated, current jsonx.Value) bool {
 		})
 	}
 	return jsonx.Equal(essence(validated), essence(current))
-}
-
-// schedules reports whether saving could send, or change what is about to be sent.
-func (c *checkout) schedules(current jsonx.Value) bool {
-	return c.ref.Kind == resource.Broadcast &&
-		(current.Get("status").Str() == "scheduled" || !c.bundle.Content.Get("scheduled_at").IsNull())
 }
 
 func (c *checkout) warnings(saved jsonx.Value) (warnings []string) {

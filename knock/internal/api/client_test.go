@@ -109,17 +109,17 @@ func TestOneTokenReachesBothAPIs(t *testing.T) {
 	}
 }
 
-func TestAllPages(t *testing.T) {
+func TestAllRows(t *testing.T) {
 	next := map[string]string{"": `"a"`, "a": `"b"`, "b": "null"}
 	client, _ := newClient(t, func(w http.ResponseWriter, r *http.Request) {
 		after := r.URL.Query().Get("after")
 		fmt.Fprintf(w, `{"items":[%q],"page_info":{"after":%s}}`, after, next[after])
 	})
-	if page, err := client.AllPages(t.Context(), Request{Path: "/x"}); err != nil || page.Get("items").String() != `["","a","b"]` {
-		t.Errorf("got %s, %v", page, err)
+	if rows, err := client.AllRows(t.Context(), Request{Path: "/x"}); err != nil || fmt.Sprint(rows) != `["" "a" "b"]` {
+		t.Errorf("got %s, %v", rows, err)
 	}
 	next["b"] = `"a"`
-	if _, err := client.AllPages(t.Context(), Request{Path: "/x"}); err == nil {
+	if _, err := client.AllRows(t.Context(), Request{Path: "/x"}); err == nil {
 		t.Error("pages in a circle gave no error")
 	}
 }

@@ -4,6 +4,7 @@
 package bundle
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -168,6 +169,21 @@ func (b *Bundle) Blame(field jsonx.Path, message string) Problem {
 	return problem
 }
 
+// BlameText is Blame for a place within a field's text, which is the place in the
+// file if the field has a file of its own. A translation's field is one of its keys.
+func (b *Bundle) BlameText(field jsonx.Path, at jsonx.Position, message string) Problem {
+	problem := b.Blame(field, message)
+	if b.kind == resource.Translation && path.Ext(b.Main) == ".json" {
+		at = jsonx.Locate(b.Files[b.Main], field)
+	} else if b.kind == resource.Translation {
+		at = jsonx.PositionOf(b.Files[b.Main], bytes.Index(b.Files[b.Main], []byte(`"`+field.String()+`"`)))
+	}
+	if problem.Line == 0 {
+		problem.Line, problem.Column = at.Line, at.Column
+	}
+	return problem
+}
+
 // CheckLiquid checks the templates. It passes over any that saved, the resource
 // on the server, holds too: Knock has accepted those, whatever this check thinks.
 func (b *Bundle) CheckLiquid(saved Value) []Problem {
@@ -178,12 +194,8 @@ func (b *Bundle) CheckLiquid(saved Value) []Problem {
 		if accepted[text] || len(problems) == maxProblems {
 			return
 		}
-		if err := liquid.Check(text); err != nil {
-			problem := b.Blame(p, "invalid Liquid: "+err.Message)
-			if problem.Line == 0 {
-				problem.Line, problem.Column = err.Line, err.Column
-			}
-			problems = append(problems, problem)
+		if _, err := liquid.Parse(text); err != nil {
+			problems = append(problems, b.BlameText(p, err.Position, "invalid Liquid: "+err.Message))
 		}
 	})
 	return problems

@@ -52,6 +52,9 @@ func of(x any) Value {
 	panic(fmt.Sprintf("jsonx: no JSON form for %T", x))
 }
 
+// Text makes a string, in which what is not UTF-8 is replaced.
+func Text(s string) Value { return of(s) }
+
 // Map returns f of each item.
 func Map[T, U any](items []T, f func(T) U) []U {
 	mapped := make([]U, len(items))
@@ -68,6 +71,17 @@ func Filter[T any](items []T, keep func(T) bool) []T {
 
 // Merge returns the members of a and then those of b, which win.
 func Merge(a, b Value) Value { return ordjson.ObjectOf(slices.Concat(a.Members(), b.Members())...) }
+
+// Overlay is like Merge at every depth. Where b is null, a stays.
+func Overlay(a, b Value) Value {
+	if b.IsNull() {
+		return a
+	}
+	if a.Object() == nil || b.Object() == nil {
+		return b
+	}
+	return Merge(a, Children(b, nil, func(child Value, p Path) Value { return Overlay(a.Get(p[0]), child) }))
+}
 
 // Keep returns the object v with only the members that keep accepts.
 func Keep(v Value, keep func(ordjson.Member) bool) Value {

@@ -27,7 +27,8 @@ func (e *SyntaxError) Error() string {
 	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Message)
 }
 
-func position(data []byte, offset int) Position {
+// PositionOf returns the line and the column of an offset in data.
+func PositionOf(data []byte, offset int) Position {
 	before := data[:max(0, min(offset, len(data)))]
 	column := utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
 	return Position{bytes.Count(before, []byte("\n")) + 1, column + 1}
@@ -40,7 +41,7 @@ func CheckText(data []byte) *SyntaxError {
 	for i := 0; i < len(data); {
 		r, size := utf8.DecodeRune(data[i:])
 		if r == utf8.RuneError && size == 1 {
-			return &SyntaxError{position(data, i), fmt.Sprintf("byte 0x%02x is not UTF-8; save the file as UTF-8", data[i])}
+			return &SyntaxError{PositionOf(data, i), fmt.Sprintf("byte 0x%02x is not UTF-8; save the file as UTF-8", data[i])}
 		}
 		i += size
 	}
@@ -55,7 +56,7 @@ func Parse(data []byte) (Value, *SyntaxError) {
 		return Value{}, err
 	}
 	if err, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
-		return Value{}, &SyntaxError{position(data, int(err.Offset)-1), "invalid JSON: " + err.Error()}
+		return Value{}, &SyntaxError{PositionOf(data, int(err.Offset)-1), "invalid JSON: " + err.Error()}
 	}
 	if err := newScan(data, func(Path, int) {}).value(nil); err != nil {
 		return Value{}, err
@@ -77,7 +78,7 @@ func Locate(data []byte, target Path) Position {
 			found = offset
 		}
 	}).value(nil)
-	return position(data, found)
+	return PositionOf(data, found)
 }
 
 // scan visits the members and items of well-formed JSON with their offsets.
@@ -104,7 +105,7 @@ func (s *scan) token() json.Token {
 
 func (s *scan) value(p Path) *SyntaxError {
 	if len(p) > maxDepth {
-		return &SyntaxError{position(s.data, s.offset()), fmt.Sprintf("JSON nests more than %d deep", maxDepth)}
+		return &SyntaxError{PositionOf(s.data, s.offset()), fmt.Sprintf("JSON nests more than %d deep", maxDepth)}
 	}
 	opener, ok := s.token().(json.Delim)
 	if !ok {
@@ -116,7 +117,7 @@ func (s *scan) value(p Path) *SyntaxError {
 		if opener == '{' {
 			key, _ := s.token().(string)
 			if seen[key] {
-				return &SyntaxError{position(s.data, offset), fmt.Sprintf("the key %q is in this object twice", key)}
+				return &SyntaxError{PositionOf(s.data, offset), fmt.Sprintf("the key %q is in this object twice", key)}
 			}
 			seen[key], child[len(p)] = true, key
 		}

@@ -137,8 +137,7 @@ func (f field) duration(mostDays float64) {
 	}
 	f.get("unit").required().oneOf("seconds minutes hours days weeks months")
 	f.get("value").required().integer(0, math.MaxInt32)
-	days := map[string]float64{"seconds": 1.0 / 86400, "minutes": 1.0 / 1440, "hours": 1.0 / 24, "days": 1, "weeks": 7, "months": 30}
-	if f.Get("value").Float()*days[f.Get("unit").Str()] > mostDays+1e-9 {
+	if f.Get("value").Float()*spans[f.Get("unit").Str()] > mostDays+1e-9 {
 		f.fail("must be at most %.0f days", mostDays)
 	}
 }

@@ -15,7 +15,7 @@ type tester struct {
 }
 
 func newTester(t *testing.T, token string) tester {
-	server, err := Open("", token, time.Now)
+	server, err := Open("", token, "", time.Now)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -29,7 +29,11 @@ func (c *call) showsDrafts(kind *resource.Kind) bool {
 func (c *call) shown(kind *resource.Kind, v Value) (Value, error) {
 	switch {
 	case kind == resource.Translation:
-		return convertTranslation(v, cmp.Or(c.query.Get("format"), "json"))
+		v, err := resource.ConvertTranslation(v, cmp.Or(c.query.Get("format"), "json"))
+		if err != nil {
+			return v, invalid("format", err.Error())
+		}
+		return v, nil
 	case c.flag("annotate"):
 		return kind.Annotate(v), nil
 	}
@@ -110,6 +114,9 @@ func (c *call) prepare(ref resource.Ref, sent Value) (Value, error) {
 	if sent.Object() == nil {
 		return Value{}, invalid(kind.Envelope, "can't be blank")
 	}
+	if err := c.checkBranch(kind); err != nil {
+		return Value{}, err
+	}
 	content := jsonx.Prune(kind.Content(sent), isLeftover)
 	if err := c.validate(ref, content); err != nil {
 		return Value{}, err
@@ -130,6 +137,13 @@ func (c *call) prepare(ref resource.Ref, sent Value) (Value, error) {
 		v = jsonx.Merge(jsonx.With(v, field, c.now), jsonx.Pick(old, field))
 	}
 	return c.present(ref, jsonx.With(v, "updated_at", c.now, "sha", kind.Digest(content)[:40])), nil
+}
+
+func (c *call) checkBranch(kind *resource.Kind) error {
+	if !c.Branch.IsNull() && !kind.ChangesOnBranches() {
+		return invalid("branch", "must be absent: "+kind.Name+" cannot change on a branch")
+	}
+	return nil
 }
 
 // isLeftover picks the references that the official CLI sends beside their fields,

@@ -53,11 +53,10 @@ func includes(v, part Value) bool {
 }
 
 func (c *call) getMessage() (Value, error) {
-	i := slices.IndexFunc(c.Messages, func(m message) bool { return m.Message.Get("id").Str() == c.param("key") })
-	if i < 0 {
+	m, all := c.message(c.param("key")), func(Value) bool { return true }
+	if m == nil {
 		return Value{}, missing(c.param("key"))
 	}
-	m, all := c.Messages[i], func(Value) bool { return true }
 	switch c.param("part") {
 	case "":
 		return m.Message, nil
@@ -68,11 +67,20 @@ func (c *call) getMessage() (Value, error) {
 	case "delivery_logs":
 		return c.newest(m.DeliveryLogs, all)
 	case "activities":
-		recipient := jsonx.Find(c.parent.Users, "id", m.Message.Get("recipient").Str())
-		activity := jsonx.Obj("__typename", "Activity", "id", uuidOf(c.param("key")), "recipient", recipient)
-		return c.newest([]Value{jsonx.Merge(activity, jsonx.Pick(m.Message, "data", "inserted_at", "updated_at"))}, all)
+		return c.newest(c.activities(m), all)
 	}
 	return Value{}, missing(c.param("part"))
+}
+
+func (c *call) activities(m *message) []Value {
+	activities := m.Activities
+	if activities == nil {
+		activities = []Value{jsonx.With(jsonx.Pick(m.Message, "data", "inserted_at"), "id", uuidOf(m.Message.Get("id").Str()))}
+	}
+	return jsonx.Map(activities, func(activity Value) Value {
+		return jsonx.With(activity, "__typename", "Activity", "recipient", c.recipient(m.Message.Get("recipient")),
+			"actor", c.recipient(activity.Get("actor")), "updated_at", activity.Get("inserted_at"))
+	})
 }
 
 func (c *call) listRuns() (Value, error) {

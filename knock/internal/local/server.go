@@ -2,6 +2,7 @@ package local
 
 import (
 	"cmp"
+	"context"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/text/ordjson"
 	"github.com/vbash-dev/vbash/knock/internal/jsonx"
+	"github.com/vbash-dev/vbash/knock/internal/liquid"
 	"github.com/vbash-dev/vbash/knock/internal/resource"
 )
 
@@ -26,10 +28,10 @@ type Server struct {
 	mux   *http.ServeMux
 }
 
-// Open opens the account in dir, or makes the sample account there. With no dir
+// Open opens the account in dir, or makes the named sample account there. With no dir
 // it is kept in memory. With no token, any token is accepted.
-func Open(dir, token string, now func() time.Time) (*Server, error) {
-	store, err := openStore(dir, now())
+func Open(dir, token, sample string, now func() time.Time) (*Server, error) {
+	store, err := openStore(dir, sample, now())
 	if err != nil {
 		return nil, err
 	}
@@ -55,6 +57,13 @@ type call struct {
 	runtime bool
 	status  int           // of a success, if not 200
 	newID   func() string // makes a UUID
+
+	// These serve the runs that it carries out.
+	ctx     context.Context
+	engine  *liquid.Engine
+	grown   int            // bytes added to the account, roughly
+	logged  map[string]int // the index of each run in the log, once one is needed
+	outside *sampleWeek    // nil, except while the sample is made
 }
 
 type handler func(*call) (Value, error)
@@ -82,6 +91,13 @@ func (s *Server) routeManagement() {
 	s.route("PUT /v1/workflows/{key}/run", writes, (*call).runWorkflow)
 	s.route("PUT /v1/broadcasts/{key}/send", writes, (*call).sendBroadcast)
 	s.route("PUT /v1/broadcasts/{key}/cancel", writes, (*call).cancelBroadcast)
+
+	s.route("POST /v1/templates/preview", reads, (*call).previewTemplate)
+	s.route("POST /v1/partials/preview", reads, (*call).previewPartial)
+	s.route("POST /v1/email_layouts/preview", reads, (*call).previewLayout)
+	s.route("POST /v1/workflows/{key}/steps/{part}/preview_template", reads, (*call).previewStep)
+	s.route("GET /v1/clock", reads, (*call).clock) // Knock has no such routes
+	s.route("PUT /v1/clock/advance", writes, (*call).advanceClock)
 
 	s.route("GET /v1/whoami", reads, (*call).whoami)
 	s.route("POST /v1/api_keys/exchange", reads, func(c *call) (Value, error) { return jsonx.Obj("api_key", s.apiKey(c.environment)), nil })
@@ -115,20 +131,34 @@ func (s *Server) routeRuntime() {
 		"GET /v1/workflow_recipient_runs":       (*call).listRuns,
 		"GET /v1/workflow_recipient_runs/{key}": func(c *call) (Value, error) { return c.find(c.Runs, "id") },
 		"GET /v1/users":                         func(c *call) (Value, error) { return c.page("entries", "id", c.parent.Users) },
-		"GET /v1/users/{key}":                   func(c *call) (Value, error) { return c.find(c.parent.Users, "id") },
 		"GET /v1/users/{key}/messages":          (*call).listMessages,
-		"GET /v1/audiences/{key}/members":       (*call).listMembers,
-		"GET /v1/api_logs":                      (*call).listAPILogs,
-		"GET /v1/api_logs/{key}":                func(c *call) (Value, error) { return c.find(c.APILogs, "id") },
+		"GET /v1/tenants":                       func(c *call) (Value, error) { return c.page("entries", "id", c.parent.Tenants) },
+		"GET /v1/tenants/{key}":                 func(c *call) (Value, error) { return c.find(c.parent.Tenants, "id") },
+		"GET /v1/objects/{collection}": func(c *call) (Value, error) {
+			return c.page("entries", "id", c.collection("objects/"+c.param("collection")))
+		},
+		"GET /v1/schedules":               (*call).listSchedules,
+		"GET /v1/audiences/{key}/members": (*call).listMembers,
+		"GET /v1/api_logs":                (*call).listAPILogs,
+		"GET /v1/api_logs/{key}":          func(c *call) (Value, error) { return c.find(c.APILogs, "id") },
 	} {
 		s.route(pattern, runtimeAPI, h)
 	}
+	for _, owner := range []string{"GET /v1/users/{key}", "GET /v1/objects/{collection}/{key}"} {
+		s.route(owner, runtimeAPI, (*call).owner)
+		s.route(owner+"/preferences", runtimeAPI, (*call).listPreferences)
+		s.route(owner+"/subscriptions", runtimeAPI, (*call).listSubscriptions)
+		s.route(owner+"/schedules", runtimeAPI, (*call).listSchedules)
+	}
+	s.route("PUT /v1/messages/{key}/{part}", runtimeAPI|writes, (*call).markMessage)
 	s.route("POST /v1/workflows/{key}/trigger", runtimeAPI|writes, (*call).runWorkflow)
 }
 
 func (s *Server) route(pattern string, mode access, h handler) {
 	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		c := &call{query: r.URL.Query(), param: r.PathValue, now: s.now(), runtime: mode&runtimeAPI != 0, newID: randomUUID}
+		ctx, cancel := context.WithTimeout(r.Context(), maxRequestTime)
+		defer cancel()
+		c := &call{query: r.URL.Query(), param: r.PathValue, runtime: mode&runtimeAPI != 0, newID: randomUUID, ctx: ctx}
 		v, err := s.serve(c, r, mode, h)
 		respond(w, c.status, v, err)
 	})
@@ -142,8 +172,11 @@ func (s *Server) serve(c *call, r *http.Request, mode access, h handler) (reply 
 	if c.body, err = readBody(r); err != nil {
 		return Value{}, err
 	}
+	if err := s.catchUp(); err != nil {
+		return Value{}, err
+	}
 	run := func(current *state) error {
-		c.state = current
+		c.state, c.now, c.engine = current, s.now().Add(current.ClockAhead), liquid.NewEngine(c.ctx)
 		if err = c.enter(environment, branch); err == nil {
 			reply, err = h(c)
 		}
@@ -224,7 +257,13 @@ type fault struct {
 	fields        []Value
 }
 
-func (f *fault) Error() string { return fmt.Sprint(f.message, f.fields) }
+func (f *fault) Error() string {
+	text := f.message
+	for _, field := range f.fields {
+		text += "; " + field.Get("field").Str() + ": " + field.Get("message").Str()
+	}
+	return text
+}
 
 func faultf(status int, code, format string, args ...any) *fault {
 	return &fault{status: status, code: code, message: fmt.Sprintf(format, args...)}

@@ -1,6 +1,6 @@
 // Package local is a Knock account that lives in one file, behind the routes of
 // Knock's management and runtime APIs. It validates as Knock documents that it
-// does, and it delivers nothing.
+// does, and carries out runs on its own clock. It delivers nothing, and calls nothing outside.
 package local
 
 import (
@@ -37,6 +37,8 @@ type state struct {
 	// Spaces has each environment by its slug, and each branch as "development/slug".
 	Spaces  map[string]*space `json:"spaces"`
 	Commits []commit          `json:"commits,omitempty"` // oldest first
+	// ClockAhead is how far the account's clock has been moved on.
+	ClockAhead time.Duration `json:"clock_ahead,omitempty"`
 }
 
 // space is an environment or a branch. Its maps are keyed as "workflows/key".
@@ -51,6 +53,15 @@ type space struct {
 	Messages []message          `json:"messages,omitempty"`
 	Runs     []Value            `json:"runs,omitempty"` // with their events
 	APILogs  []Value            `json:"api_logs,omitempty"`
+
+	Tenants       []Value            `json:"tenants,omitempty"`
+	Objects       []Value            `json:"objects,omitempty"`
+	Preferences   map[string][]Value `json:"preferences,omitempty"` // the sets of each user
+	Subscriptions []Value            `json:"subscriptions,omitempty"`
+	Schedules     []Value            `json:"schedules,omitempty"`
+
+	Waiting   []*run              `json:"waiting,omitempty"` // the soonest first
+	Throttles map[string]throttle `json:"throttles,omitempty"`
 }
 
 type message struct {
@@ -58,6 +69,7 @@ type message struct {
 	Content      Value   `json:"content"`
 	Events       []Value `json:"events"`
 	DeliveryLogs []Value `json:"delivery_logs"`
+	Activities   []Value `json:"activities,omitempty"` // only of a batch
 }
 
 type commit struct {
@@ -117,7 +129,7 @@ func (v view) present(ref resource.Ref, stored Value) Value {
 			active = set
 		}
 	}
-	return jsonx.With(stored, "active", active)
+	return jsonx.With(stored, "active", active && !resource.IsTakenDown(stored))
 }
 
 // all returns the resources of a kind, in the order of their keys.

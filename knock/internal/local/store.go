@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -36,7 +37,7 @@ type store struct {
 	current *state
 }
 
-func openStore(dir string, now time.Time) (*store, error) {
+func openStore(dir, sample string, now time.Time) (*store, error) {
 	s := &store{}
 	if dir != "" {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -51,11 +52,11 @@ func openStore(dir string, now time.Time) (*store, error) {
 		if err := s.refresh(); s.path != "" && !errors.Is(err, fs.ErrNotExist) {
 			return err // another process came first
 		}
-		sample, err := newSample(now)
+		first, err := newSample(sample, now)
 		if err != nil {
 			return err
 		}
-		return s.publish(sample)
+		return s.publish(first)
 	})
 }
 
@@ -130,7 +131,7 @@ func (s *store) publish(next *state) error {
 		return err
 	}
 	if len(data) > maxStored {
-		return faultf(http.StatusRequestEntityTooLarge, "account_full", "the local account holds at most %d MiB", maxStored>>20)
+		return errFull()
 	}
 	if s.path != "" {
 		if err := replaceFile(s.path, data); err != nil {
@@ -139,6 +140,10 @@ func (s *store) publish(next *state) error {
 	}
 	s.encoded, s.current = data, next
 	return nil
+}
+
+func errFull() error {
+	return faultf(http.StatusRequestEntityTooLarge, "account_full", "the local account holds at most %d MiB", maxStored>>20)
 }
 
 func encode(s *state) ([]byte, error) {
@@ -172,7 +177,7 @@ func (s *state) check() error {
 		return errors.New("an environment is missing")
 	}
 	for name := range s.Spaces {
-		if v := s.view(name); v.space == nil || v.parent == nil || v.Drafts == nil || v.Committed == nil || v.Active == nil {
+		if v := s.view(name); v.space == nil || v.parent == nil || v.Drafts == nil || v.Committed == nil || v.Active == nil || slices.Contains(v.Waiting, nil) {
 			return fmt.Errorf("%q is incomplete", name)
 		}
 	}

@@ -39,7 +39,7 @@ func (c *call) validate(ref resource.Ref, content Value) error {
 		c.checkTranslation(ref, f)
 	}
 	ref.Kind.Templates(content, func(text string, p jsonx.Path) {
-		if err := liquid.Check(text); err != nil {
+		if _, err := liquid.Parse(text); err != nil {
 			field{path: p, errors: &errors}.fail("is not valid Liquid: %v", err)
 		}
 	})
@@ -160,7 +160,7 @@ func (c *call) checkTranslation(ref resource.Ref, f field) {
 		return
 	}
 	if f.Get("format").Str() == "po" {
-		if _, err := parsePO(content.Str()); err != nil {
+		if _, err := resource.ParsePO(content.Str()); err != nil {
 			content.fail("is invalid: %v", err)
 		}
 	} else if v, _ := jsonx.Parse([]byte(content.Str())); v.Object() == nil {

@@ -73,6 +73,16 @@ func Steps(v Value, visit func(Value, jsonx.Path)) {
 	MapSteps(v, nil, func(step Value, p jsonx.Path) Value { visit(step, p); return step })
 }
 
+// TemplateSteps lists the steps of v that make a message from a template.
+func TemplateSteps(v Value) (steps []Value) {
+	Steps(v, func(step Value, _ jsonx.Path) {
+		if step.Get("template").Object() != nil {
+			steps = append(steps, step)
+		}
+	})
+	return steps
+}
+
 // Templates visits each string of v that Knock renders as Liquid.
 func (k *Kind) Templates(v Value, visit func(text string, p jsonx.Path)) {
 	under := func(v Value, p jsonx.Path, fields ...string) {

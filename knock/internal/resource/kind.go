@@ -56,6 +56,10 @@ func Named(name string) *Kind {
 // HasSteps reports whether the kind is made of a workflow's steps.
 func (k *Kind) HasSteps() bool { return k == Workflow || k == Broadcast }
 
+// ChangesOnBranches reports whether a branch can have its own version of one. Knock
+// keeps audiences and broadcasts in the environment.
+func (k *Kind) ChangesOnBranches() bool { return k != Audience && k != Broadcast }
+
 // Ref names one resource. A translation's key is "locale" or "namespace.locale".
 type Ref struct {
 	Kind *Kind

@@ -1,6 +1,8 @@
-package local
+package resource
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -9,33 +11,31 @@ import (
 	"github.com/vbash-dev/vbash/knock/internal/jsonx"
 )
 
-// convertTranslation returns v with its content in format, "json" or "po".
-func convertTranslation(v Value, format string) (Value, error) {
+// ConvertTranslation returns v with its content in format, "json" or "po".
+func ConvertTranslation(v Value, format string) (Value, error) {
 	content := v.Get("content").Str()
 	switch format {
 	case v.Get("format").Str():
 		return v, nil
 	case "json":
-		messages, _ := parsePO(content) // it was checked when it was saved
-		content = messages.String()
+		content = Messages(v).String()
 	case "po":
-		messages, _ := jsonx.Parse([]byte(content))
 		var b strings.Builder
-		jsonx.Walk(messages, nil, func(text Value, p jsonx.Path) {
+		jsonx.Walk(Messages(v), nil, func(text Value, p jsonx.Path) {
 			if text.Object() == nil && text.Array() == nil {
-				fmt.Fprintf(&b, "msgid %s\nmsgstr %s\n\n", ordjson.String(p.String()), ordjson.String(plain(text)))
+				fmt.Fprintf(&b, "msgid %s\nmsgstr %s\n\n", ordjson.String(p.String()), ordjson.String(cmp.Or(text.Str(), strings.Trim(text.String(), `"`))))
 			}
 		})
 		content = b.String()
 	default:
-		return Value{}, invalid("format", "is invalid; want json or po")
+		return Value{}, errors.New("is invalid; want json or po")
 	}
 	return jsonx.With(v, "content", content, "format", format), nil
 }
 
-// parsePO reads a gettext catalogue into an object. A context comes before its id,
+// ParsePO reads a gettext catalogue into an object. A context comes before its id,
 // and a plural's index after it, each joined by a dot.
-func parsePO(text string) (Value, error) {
+func ParsePO(text string) (Value, error) {
 	type entry struct {
 		keyword string
 		text    []string
@@ -71,4 +71,39 @@ func parsePO(text string) (Value, error) {
 		}
 	}
 	return ordjson.ObjectOf(members...), nil
+}
+
+// Messages returns the texts of a translation in either format, as an object.
+func Messages(translation Value) Value {
+	content := translation.Get("content").Str()
+	if translation.Get("format").Str() == "po" {
+		messages, _ := ParsePO(content) // a damaged one has no texts
+		return messages
+	}
+	messages, _ := jsonx.Parse([]byte(content))
+	return messages
+}
+
+// SplitTranslationKey reads the "namespace:name" that the filter t takes. The namespace may be left out.
+func SplitTranslationKey(key string) (namespace, name string) {
+	if namespace, name, found := strings.Cut(key, ":"); found && IsPlain(namespace) {
+		return namespace, name
+	}
+	return "", key
+}
+
+// Message returns the text, or the plural forms, that a name with dots leads to, or null.
+func Message(messages Value, name string) Value {
+	if found := messages.Get(name); !found.IsNull() {
+		return found
+	}
+	if found := jsonx.At(messages, strings.Split(name, ".")); !found.IsNull() {
+		return found
+	}
+	// A gettext catalogue is flat, so each plural form has a key of its own.
+	forms := jsonx.Obj("zero", messages.Get(name+".zero"), "one", messages.Get(name+".one"), "other", messages.Get(name+".other"))
+	if forms.Get("other").IsNull() {
+		return Value{}
+	}
+	return forms
 }
