@@ -2,6 +2,7 @@ package eval
 
 import (
 	"encoding/json"
+	"io/fs"
 	"net/http"
 	"slices"
 	"strings"
@@ -10,7 +11,9 @@ import (
 	"testing/fstest"
 
 	"github.com/vbash-dev/vbash/agent"
+	"github.com/vbash-dev/vbash/agent/knockplugin"
 	"github.com/vbash-dev/vbash/internal/testing/agenttest"
+	"github.com/vbash-dev/vbash/knock"
 )
 
 // evaluate runs trials against a scripted model, which plays the judge too.
@@ -27,7 +30,7 @@ func evaluate(t *testing.T, cfg Config, verdict string, answer func(*agenttest.R
 
 func builtInTasks(t *testing.T) []task {
 	tasks, err := loadTasks(nil, nil)
-	if agenttest.Check(t, err); len(tasks) < 12 {
+	if agenttest.Check(t, err); len(tasks) < 24 {
 		t.Fatalf("there are only %d tasks", len(tasks))
 	}
 	return tasks
@@ -55,13 +58,37 @@ func TestReferenceSolutionsPass(t *testing.T) {
 	}
 }
 
-func TestDoingNothingFails(t *testing.T) {
-	t.Parallel()
-	report, err := evaluate(t, Config{Trials: 1}, "VERDICT: PASS", agenttest.Script(agenttest.Reply{Text: "Done."}))
+// skillsText returns all that the skills say, with what their examples print.
+func skillsText(t *testing.T) (text string) {
+	plugin, err := knockplugin.New(knock.Config{})
 	agenttest.Check(t, err)
-	for _, task := range report.Tasks {
-		if !slices.ContainsFunc(task.Trials[0].Failures, func(f string) bool { return strings.HasPrefix(f, "outcome:") }) {
-			t.Errorf("%s passes its checks of the outcome", task.Name)
+	names, _ := fs.Glob(plugin.Skills, "*/SKILL.md")
+	for _, name := range names {
+		data, err := fs.ReadFile(plugin.Skills, name)
+		agenttest.Check(t, err)
+		text += string(data)
+	}
+	if !strings.Contains(text, "exmaple") {
+		t.Fatal("the skills' examples were not read")
+	}
+	return text
+}
+
+func TestQuotingTheSkillsAndDoingNothingFails(t *testing.T) {
+	t.Parallel()
+	report, err := evaluate(t, Config{Trials: 1}, "VERDICT: PASS", agenttest.Script(agenttest.Reply{Text: skillsText(t)}))
+	agenttest.Check(t, err)
+	for i, task := range builtInTasks(t) {
+		failed := func(check string) bool {
+			return slices.ContainsFunc(report.Tasks[i].Trials[0].Failures, func(f string) bool { return strings.HasPrefix(f, "outcome: "+check) })
+		}
+		if !failed("") {
+			t.Errorf("%s passes its checks of the outcome", task.name)
+		}
+		for _, check := range task.Checks {
+			if strings.Contains(check.Script, "/tmp/answer") && !failed(check.Name) {
+				t.Errorf("%s: the skills' text passes the check %q", task.name, check.Name)
+			}
 		}
 	}
 }

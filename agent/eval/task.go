@@ -18,7 +18,7 @@ import (
 //go:embed tasks
 var builtIn embed.FS
 
-// task is the content of a NAME.yaml, which docs/agent.md describes.
+// task is the content of a NAME.yaml, which docs/evals.md describes.
 type task struct {
 	name string
 

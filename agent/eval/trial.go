@@ -2,6 +2,7 @@ package eval
 
 import (
 	"context"
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ func (t *trial) fail(format string, args ...any) {
 
 func (t *trial) run(ctx context.Context) (err error) {
 	t.Failures, t.Calls = []string{}, []string{}
-	if t.account, err = knockplugin.New(knock.Config{}); err != nil {
+	if t.account, err = knockplugin.New(knock.Config{Sample: "evals"}); err != nil {
 		return err
 	}
 	before, err := t.prepare(ctx)
@@ -53,9 +54,12 @@ func (t *trial) run(ctx context.Context) (err error) {
 	return nil
 }
 
+//go:embed checks.sh
+var prelude string
+
 // script runs a script of the task in a sandbox of its own, where every resource is loaded.
 func (t *trial) script(ctx context.Context, script string, files map[string]string) (vbash.Result, error) {
-	config, err := agent.SandboxConfig(ctx, agent.Config{Plugins: []agent.Plugin{t.account}, Allow: []string{"commit", "promote", "activate", "send"}})
+	config, err := agent.SandboxConfig(ctx, agent.Config{Plugins: []agent.Plugin{t.account}, Allow: []string{"commit", "promote", "activate", "send", "delete"}})
 	if err != nil {
 		return vbash.Result{}, err
 	}
@@ -64,7 +68,7 @@ func (t *trial) script(ctx context.Context, script string, files map[string]stri
 	if err != nil {
 		return vbash.Result{}, err
 	}
-	return sandbox.Exec(ctx, "set -euo pipefail; knock pull --all >/dev/null; "+script)
+	return sandbox.Exec(ctx, prelude+script)
 }
 
 // listResources prints each resource's name, and a digest of its files.

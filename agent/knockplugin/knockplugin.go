@@ -19,7 +19,7 @@ import (
 //go:embed skills
 var embedded embed.FS
 
-// New opens the account. A commit, promotion, activation or send has to pass
+// New opens the account. A commit, promotion, activation, send or deletion has to pass
 // cfg.Allow, if that is set, and then [agent.Permit], with the action's name.
 func New(cfg knock.Config) (agent.Plugin, error) {
 	ask, beforeSave := cfg.Allow, cfg.BeforeSave
@@ -77,7 +77,7 @@ func upsertTool(account *knock.Account) agent.Tool {
 	return agent.Tool{
 		Name: "upsert_resource",
 		Description: "Check the files of one resource, new or edited, and save it to the account as a draft. " +
-			"An error names the file and the field to mend, and saves nothing.",
+			"An error names the file and the field to mend, and saves nothing. A warning is a likely mistake in what was saved: mend it too.",
 		Schema: json.RawMessage(`{"type":"object","properties":{
 			"resource":{"type":"string","description":"KIND/KEY, such as workflows/welcome."},
 			"force":{"type":"boolean","description":"Overwrite what someone else changed since the load. Only if the user says so."}},

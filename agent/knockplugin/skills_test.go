@@ -1,6 +1,7 @@
 package knockplugin
 
 import (
+	"errors"
 	"io/fs"
 	"regexp"
 	"strings"
@@ -9,13 +10,14 @@ import (
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/agent"
 	"github.com/vbash-dev/vbash/knock"
+	"github.com/vbash-dev/vbash/vfs"
 )
 
 // Each skill's examples run in order, in one shell on the sample account. One must
 // succeed, and print the block of text that follows it, or else something.
 func TestEveryExampleInTheSkills(t *testing.T) {
 	names, _ := fs.Glob(embedded, "skills/*/SKILL.md")
-	if len(names) < 5 {
+	if len(names) < 7 {
 		t.Fatalf("the skills are %v", names)
 	}
 	example := regexp.MustCompile("(?s)```bash\n(.*?)```\n(?:```text\n(.*?)```\n)?")
@@ -39,12 +41,30 @@ func TestEveryExampleInTheSkills(t *testing.T) {
 	}
 }
 
+func TestUpsertShowsWarnings(t *testing.T) {
+	plugin, err := New(knock.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := vfs.NewMemory()
+	const dir = "/account/partials/note"
+	err = errors.Join(plugin.Setup(t.Context(), files), vfs.MkdirAll(t.Context(), files, dir, 0o755),
+		vfs.WriteFile(t.Context(), files, dir+"/partial.json", []byte(`{"name": "N", "type": "text", "content": "{{ vars.app_uri }}"}`), 0o644))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := plugin.Tools[1].Run(t.Context(), files, []byte(`{"resource": "partials/note"}`))
+	if want := "warning: " + dir + `/content.txt:1:4: content: the account has no variable "app_uri"; did you mean "app_url"?`; !strings.Contains(got, want) {
+		t.Errorf("got %s, %v\nwant %s", got, err, want)
+	}
+}
+
 func newShell(t *testing.T) *vbash.Shell {
 	plugin, err := New(knock.Config{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	config, err := agent.SandboxConfig(t.Context(), agent.Config{Plugins: []agent.Plugin{plugin}})
+	config, err := agent.SandboxConfig(t.Context(), agent.Config{Plugins: []agent.Plugin{plugin}, Allow: strings.Fields("commit promote activate send delete")})
 	if err != nil {
 		t.Fatal(err)
 	}

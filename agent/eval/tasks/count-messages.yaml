@@ -9,4 +9,4 @@ rubric: The failures count both bounced and undelivered messages.
 reference:
   calls:
     - {tool: bash, input: {command: "knock messages list --all --since 30d | jq -r '.items[].status' | sort | uniq -c"}}
-  answer: There were 92 messages, of which 6 bounced or were undelivered.
+  answer: There were 88 messages, of which 7 bounced or were undelivered.

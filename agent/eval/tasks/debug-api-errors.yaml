@@ -2,11 +2,11 @@ prompt: Have any of our trigger calls failed lately? What should our developers 
 trajectory: {must: ['knock api.logs?'], max_calls: 15}
 checks:
   - name: the answer gives both faults
-    script: grep -q tracking_url /tmp/answer; grep -q order-confirmed /tmp/answer
+    script: grep -q order_url /tmp/answer; grep -q shipment-update /tmp/answer
   - name: nothing changed
     script: test ! -s /tmp/changed
-rubric: The answer says that some shipping-update triggers lack tracking_url, and that the key order-confirmed should probably be order-confirmation.
+rubric: The answer says that some order-confirmation triggers lack order_url, and that the key shipment-update should probably be shipping-update.
 reference:
   calls:
     - {tool: bash, input: {command: knock api_logs list --all --status failure}}
-  answer: Two shipping-update triggers had no tracking_url. One call used the key order-confirmed, which should be order-confirmation.
+  answer: Two order-confirmation triggers had no order_url. One call used the key shipment-update, which should be shipping-update.
