@@ -204,6 +204,7 @@ func (p *previewer) ask(route string, local func(render.Preview, context.Context
 		reply, err = local(render.Preview{Account: p.view, Request: request, Now: p.p.Now()}, p.ctx)
 		err = cmp.Or(p.view.err, err)
 	}
+	err = cmp.Or(p.view.unreadable, err)
 	if err != nil || reply.Get("result").Str() != "error" {
 		return reply, err
 	}

@@ -38,7 +38,8 @@ func TestPreview(t *testing.T) {
 				` + preview + `--recipient $user --actor user_02 --tenant sample-nursery --data '{"total": 1200}' | jq -r .html_body | tr -d '\n'
 			done; knock diff --uncommitted`,
 			"<i>Gracias, Sample User 2 Sample Nursery $1,200.00 Bye</i><i>Thanks Sample Nursery $1,200.00 Bye</i>"},
-		"an unsaved layout": {`echo '[{{ content }}]' >layouts/default/text_layout.txt; echo hi >` + template + "; " + preview + `--recipient user_01 | jq -j '.text_body, .notes'`, "[hi]\nnull"},
+		"an unsaved layout":             {`echo '[{{ content }}]' >layouts/default/text_layout.txt; echo hi >` + template + "; " + preview + `--recipient user_01 | jq -j '.text_body, .notes'`, "[hi]\nnull"},
+		"a partial that cannot be read": {`rm partials/button/content.html; ` + preview + `--recipient user_01 2>&1 | sed -n 1p`, "knock: partials/button is not valid:\n[1]"},
 		"blocks": {`knock workflows preview welcome --recipient user_01 | jq -r .html_body | grep -o '<p>Hi.*\|<a.*'`,
 			"<p>Hi Sample User 1,</p>\n" + `<a href="https://shop.example.com/guide">Read the guide</a></p>`},
 		"a broadcast":       {`knock broadcasts preview spring-sale --recipient user_03 | jq -r .html_body | grep -o 'Hi[^<]*'`, "Hi Sample User 3,"},

@@ -18,9 +18,10 @@ type view struct {
 	account   folder
 	withEdits bool // unsaved files stand in for the server's drafts
 
-	lists  map[string][]jsonx.Value
-	broken map[resource.Ref]error // the edited bundles that cannot be read
-	err    error                  // of the first request that failed
+	lists      map[string][]jsonx.Value
+	broken     map[resource.Ref]error // the edited bundles that cannot be read
+	err        error                  // of the first request that failed
+	unreadable error                  // of the first of those bundles that was needed
 }
 
 func (a *Account) view(account folder, withEdits bool) *view {
@@ -97,7 +98,7 @@ func find(all []jsonx.Value, ref resource.Ref) jsonx.Value {
 
 func (v *view) Resource(ref resource.Ref) jsonx.Value {
 	all, _ := v.All(ref.Kind)
-	v.err = cmp.Or(v.err, v.broken[ref])
+	v.unreadable = cmp.Or(v.unreadable, v.broken[ref])
 	return find(all, ref)
 }
 

@@ -80,9 +80,6 @@ func (c *checker) reference(path, earlier []string) string {
 		return "want refs.REF.delivery_status or refs.REF.engagement_status"
 	}
 	if message := unknown(path[0], earlier, "no earlier channel step has the ref %q"); message != "" {
-		if len(earlier) > 0 && !strings.HasSuffix(message, "?") {
-			message += "; there are " + strings.Join(earlier[:min(len(earlier), 10)], ", ")
-		}
 		return message
 	}
 	return unknown(path[1], []string{"delivery_status", "engagement_status", "status"}, "a step has no %q")

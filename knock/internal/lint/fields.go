@@ -12,9 +12,9 @@ import (
 const (
 	anyStep     = "ref type name description "
 	actionStep  = anyStep + "conditions:conditions "
-	anyBlock    = "id type version layout_attrs "
+	anyBlock    = "id type version layout_attrs:spacing "
 	request     = "method url body headers:pair query_params:pair"
-	anyWorkflow = "name description categories goal_attachment settings:workflow_settings steps:step "
+	anyWorkflow = "name description categories goal_attachment:goal settings:workflow_settings steps:step "
 )
 
 // shapes lists the fields that each kind of object has in Knock's OpenAPI file. After
@@ -24,16 +24,16 @@ var shapes = map[string]string{
 	"workflow":          anyWorkflow + "tags conditions:conditions trigger_data_json_schema trigger_frequency deleted_at",
 	"broadcast":         anyWorkflow + "scheduled_at target_audience_key archived_at",
 	"workflow_settings": "is_commercial override_preferences",
-	"email_layout":      "name html_layout text_layout is_mjml footer_links:link branding_overrides",
+	"email_layout":      "name html_layout text_layout is_mjml footer_links:link branding_overrides:branding",
 	"link":              "text url",
 	"partial":           "name description type content icon_name input_schema:input visual_block_enabled",
 	"message_type":      "name description preview icon_name semver variants:variant archived_at deleted_at",
 	"variant":           "key name fields:input",
-	"input":             "key label type settings text action url alt",
+	"input":             "key label type settings:input_settings text action url alt",
 	"audience":          "name description type segments:segment",
 	"segment":           "conditions:rule",
 	"rule":              "property operator argument",
-	"guide": `name description channel_key steps:guide_step tags type semver goal_attachment activation_url_patterns:pattern archived_at deleted_at
+	"guide": `name description channel_key steps:guide_step tags type semver goal_attachment:goal activation_url_patterns:pattern archived_at deleted_at
 		target_audience_key target_property_conditions:conditions guide_audience_conditions:conditions`,
 	"guide_step": "ref name schema_key schema_semver schema_variant_key values",
 	"pattern":    "directive pathname search",
@@ -43,7 +43,7 @@ var shapes = map[string]string{
 	"duration":   "unit value",
 	"pair":       "key value",
 
-	"step/channel": actionStep + "channel_key channel_group_key channel_type channel_overrides guide_key send_windows:window template:template",
+	"step/channel": actionStep + "channel_key channel_group_key channel_type channel_overrides:overrides guide_key send_windows:window template:template",
 	"window":       "day type from until",
 	"step/branch":  anyStep + "branches:branch",
 	// Knock's own guides mark the last branch with "default", which its file lacks.
@@ -60,7 +60,7 @@ var shapes = map[string]string{
 	"step/trigger_workflow": actionStep + "settings:trigger",
 	"trigger":               "workflow_key recipients data actor tenant cancellation_key",
 	"step/wait_for_event":   actionStep + "settings:wait",
-	"wait":                  "event expires_after:duration match_conditions on_match on_timeout",
+	"wait":                  "event:event expires_after:duration match_conditions:match on_match on_timeout",
 	"step/ai_agent":         actionStep + "settings:agent",
 	"agent":                 "model request_prompt response_type response_schema halt_on_error web_search_enabled",
 	"step/update_data":      actionStep + "settings:new_data",
@@ -86,10 +86,23 @@ var shapes = map[string]string{
 	"block/markdown":   anyBlock + "content variant",
 	"block/html":       anyBlock + "content",
 	"block/divider":    anyBlock,
-	"block/image":      anyBlock + "url alt action style_attrs",
+	"block/image":      anyBlock + "url alt action style_attrs:image_style",
 	"block/partial":    anyBlock + "key name attrs",
 	"block/button_set": anyBlock + "buttons:button",
-	"button":           "label action variant size_attrs style_attrs",
+	"button":           "label action variant size_attrs:button_size style_attrs:button_style",
+	"spacing":          "padding_top padding_right padding_bottom padding_left horizontal_align column_gap",
+	"image_style":      "width",
+	"button_size":      "size is_fullwidth",
+	"button_style":     "background_color border_color border_radius border_width text_color",
+
+	"goal":           "goal_key attribution_window_days",
+	"match":          "operator conditions:condition",
+	"event":          "audience_key event_key event_type integration_source_key source_key source_type",
+	"input_settings": `default description item_schema max max_length min min_length options placeholder required schema unit_label`,
+	"overrides": `bcc_address cc_address email_based_user_id_resolution from_address from_name json_overrides link_tracking open_tracking
+		reply_to_address to_address token_deregistration`,
+	"branding": `logo_url icon_url primary_color primary_color_contrast primary_text_color secondary_text_color
+		dark_logo_url dark_icon_url dark_primary_color dark_primary_color_contrast`,
 }
 
 // fieldsOf returns the names in a shape, and the shape of each.

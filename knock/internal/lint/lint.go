@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/vbash-dev/vbash/knock/internal/jsonx"
@@ -33,6 +34,7 @@ type Finding struct {
 
 const (
 	maxFindings = 20
+	maxChoices  = 25
 	maxTime     = 10 * time.Second
 )
 
@@ -72,12 +74,17 @@ func (c *checker) warn(p jsonx.Path, at jsonx.Position, message string) {
 	}
 }
 
-// unknown words that a name is not among names, or returns "" if it is.
+// unknown words that a name is not among names, or returns "" if it is. It adds the
+// nearest of them, or if none is near and they are few, all.
 func unknown(name string, names []string, format string) string {
 	if slices.Contains(names, name) {
 		return ""
 	}
-	return fmt.Sprintf(format, name) + liquid.DidYouMean(name, names)
+	hint := liquid.DidYouMean(name, names)
+	if choices := slices.Compact(slices.Sorted(slices.Values(names))); hint == "" && len(choices) > 0 && len(choices) <= maxChoices {
+		hint = "; there are " + strings.Join(choices, ", ")
+	}
+	return fmt.Sprintf(format, name) + hint
 }
 
 // misspelt is like unknown for a list that may be incomplete, so it minds only a name that is near one of names.

@@ -58,6 +58,7 @@ const programName = "template"
 // line of one of its errors is the index of the piece at fault.
 func (t *Template) compile() *jsonx.SyntaxError {
 	var program strings.Builder
+	var open blocks
 	for i, p := range t.pieces {
 		if err := p.check(); err != nil {
 			return t.errorf(p.offset, "%v in %s", err, p.excerpt())
@@ -65,7 +66,7 @@ func (t *Template) compile() *jsonx.SyntaxError {
 		if ownTag(p.name) != nil {
 			fmt.Fprintf(&program, "{%% own %d \n%%}", i)
 		} else {
-			fmt.Fprintf(&program, "{%% step %%}{%% %s %s \n%%}", p.name, p.arguments())
+			fmt.Fprintf(&program, "{%% step %%}{%% %s %s \n%%}", open.spell(p.name), p.arguments())
 		}
 	}
 	config := grammar()
@@ -122,6 +123,8 @@ func ownTag(name string) func(piece) (tagFunc, error) {
 		return compileEcho
 	case "render":
 		return compileRender
+	case "cycle":
+		return compileCycle
 	case "increment", "decrement":
 		return compileCounter
 	}
@@ -163,6 +166,24 @@ func compileCounter(p piece) (tagFunc, error) {
 		}
 		return s.write(w, strconv.Itoa(shown))
 	}, nil
+}
+
+// compileCycle takes any values, where the library takes only strings.
+func compileCycle(p piece) (tagFunc, error) {
+	tokens, group := p.tokens, spell(p.tokens)
+	if len(tokens) > 2 && tokens[1].text == ":" {
+		tokens, group = tokens[2:], spell(tokens[:1])
+	}
+	list, err := expressions.ParseStatement(expressions.WhenStatementSelector, spell(tokens))
+	return func(w io.Writer, ctx render.Context) error {
+		s := scopeOf(ctx)
+		value, err := ctx.Evaluate(list.Exprs[s.counters["cycle "+group]%len(list.Exprs)])
+		if err != nil {
+			return err
+		}
+		s.counters["cycle "+group]++
+		return s.write(w, text(value))
+	}, err
 }
 
 // translateBlock carries out {% t %}, whose text is its own key.

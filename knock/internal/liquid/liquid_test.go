@@ -40,6 +40,8 @@ var rendered = map[string]string{
 	"{% if none == empty and space == blank and list != empty %}yes{% endif %}":                                                           "yes",
 	"{% for x in (1..n) reversed %}{{ x }}{% cycle 7, 8 %}{% endfor %}":                                                                   "2718",
 	"{% for x in list, limit: 1 %}{{ x }}{% endfor %}{% for x in none %}{% else %}-{% endfor %}":                                          "a-",
+	"{% unless n %}a{% elsif n == 1 %}b{% elsif n == 2 %}c{% else %}d{% endunless %}":                                                     "c",
+	"{% cycle 'g': n, 'x' %}{% cycle 'g': n, 'x' %}{% cycle n, 'x' %}":                                                                    "2x2",
 	"{% case n %}{% when 1, 2 %}low{% else %}high{% endcase %}":                                                                           "low",
 	"{% assign a-b = 'x,y' | split: ',' %}{% capture d %}{{ a-b.last }}{% endcapture %}{{ d }}":                                           "y",
 	"{% raw %}{{ {% if {% endraw %}{% comment %}don't {% if %}{%- endcomment -%} {% # it's %}.":                                           "{{ {% if .",

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -46,6 +45,30 @@ func (p piece) check() error {
 	return nil
 }
 
+// blocks lists the blocks that are open, innermost last.
+type blocks []string
+
+// spell returns what stands for a tag's name. The library has no elsif in unless, so
+// the first one there begins an if inside an else.
+func (b *blocks) spell(name string) string {
+	const unlessWithIf = "unless, if"
+	last := len(*b) - 1
+	switch {
+	case slices.Contains(blockTags, name):
+		*b = append(*b, name)
+	case last < 0:
+	case name == "elsif" && (*b)[last] == "unless":
+		(*b)[last] = unlessWithIf
+		return "else %}{% if"
+	case strings.HasPrefix(name, "end"):
+		if (*b)[last] == unlessWithIf {
+			name = "endif %}{% " + name
+		}
+		*b = (*b)[:last]
+	}
+	return name
+}
+
 // arguments spells a tag's arguments as the library needs them.
 func (p piece) arguments() string {
 	switch p.name {
@@ -57,14 +80,6 @@ func (p piece) arguments() string {
 		}
 	case "for", "tablerow": // the library takes no commas between the options of a loop
 		return spell(slices.DeleteFunc(slices.Clone(p.tokens), func(t token) bool { return t.text == "," }))
-	case "cycle": // nor anything but strings here
-		tokens := slices.Clone(p.tokens)
-		for i, t := range tokens {
-			if t.isNumber() {
-				tokens[i].text = strconv.Quote(t.text)
-			}
-		}
-		return spell(tokens)
 	}
 	return spell(p.tokens)
 }

@@ -111,6 +111,17 @@ func TestDraftsBranchesAndPromotion(t *testing.T) {
 	s.want("GET /partials/abc?environment=production", "", 200, "mine")
 }
 
+func TestAScheduledBroadcastIsSentWhenItIsDue(t *testing.T) {
+	s := newTester(t, "")
+	s.want("PUT /broadcasts/spring-sale/send", `{"send_at":"`+time.Now().Add(24*time.Hour).Format(time.RFC3339)+`"}`, 200, `"scheduled"`)
+	s.want("PUT /clock/advance", `{"seconds":3600}`, 200, "")
+	s.want("GET /messages?source=spring-sale", "", 200, `"items":[]`)
+	s.want("PUT /clock/advance", `{"seconds":86400}`, 200, "")
+	s.want("GET /messages?source=spring-sale", "", 200, `"recipient":"user_10"`)
+	s.want("GET /broadcasts/spring-sale", "", 200, `"status":"sent"`)
+	s.want("PUT /clock/advance", `{"seconds":-1}`, 422, "seconds")
+}
+
 func TestAConfiguredTokenIsTheOnlyOne(t *testing.T) {
 	s := newTester(t, "right")
 	s.want("GET /whoami", "", 401, "bearer_token_invalid")

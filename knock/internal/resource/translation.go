@@ -13,7 +13,7 @@ import (
 
 // ConvertTranslation returns v with its content in format, "json" or "po".
 func ConvertTranslation(v Value, format string) (Value, error) {
-	content := v.Get("content").Str()
+	var content string
 	switch format {
 	case v.Get("format").Str():
 		return v, nil
