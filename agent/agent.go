@@ -9,17 +9,14 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"iter"
 	"log/slog"
 	"os"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/vbash-dev/vbash/agent/internal/model"
 	"github.com/vbash-dev/vbash/agent/internal/store"
@@ -42,6 +39,7 @@ type Agent struct {
 	store     *store.Store
 	tracer    *tracing.Tracer
 	sandboxes sandboxes
+	logs      logs
 	close     func() error
 
 	beforeCommit func(*step) // where tests crash; may be nil
@@ -77,6 +75,7 @@ func open(ctx context.Context, cfg Config) (a *Agent, err error) {
 	}
 	a.store, err = store.Open(ctx, store.Config{
 		URL: cfg.DatabaseURL, Dir: cfg.DataDir, Name: cfg.Name, Workers: a.cfg.Workers, Lease: a.cfg.Lease, Logger: a.cfg.Logger, Work: a.work,
+		Retention: cfg.Retention,
 	})
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the database: %w", err), a.tracer.Close())
@@ -107,8 +106,11 @@ type Message struct {
 	// Key makes a repeat harmless: a second message with a conversation's same key
 	// is dropped, and gets the first one's run.
 	Key string
+	// Ask says that a person is there to answer with [Agent.Decide]. An action outside
+	// [Config.Allow] then makes the run wait for that, where it would otherwise be refused.
+	Ask bool
 
-	replyTo string
+	replyTo, joinedAt string
 }
 
 // Run is the work that one message asks for.
@@ -139,7 +141,8 @@ func (a *Agent) Send(ctx context.Context, m Message) (run Run, err error) {
 		return Run{}, err
 	}
 	number, err := a.store.AddRun(ctx, m.Conversation, m.Key, func(run int) store.Record {
-		return encode(Event{Type: EventPrompt, Run: run, Text: m.Text}, private{Allow: a.cfg.Allow, ReplyTo: m.replyTo, Trace: a.tracer.Reserve()})
+		p := private{Allow: a.cfg.Allow, Ask: m.Ask, ReplyTo: m.replyTo, JoinedAt: m.joinedAt, Trace: a.tracer.Reserve()}
+		return encode(Event{Type: EventPrompt, Run: run, Text: m.Text}, p)
 	})
 	return Run{m.Conversation, number}, err
 }
@@ -158,63 +161,13 @@ func (a *Agent) Cancel(ctx context.Context, conversation string) error {
 	if err := checkID(conversation); err != nil {
 		return err
 	}
-	return a.store.Cancel(ctx, conversation)
+	return a.store.Cancel(ctx, conversation, 0)
 }
 
-// Events yields a conversation's events after the one with that ID, as they come,
-// until no run is left to work on. An error is the last thing that it yields.
-func (a *Agent) Events(ctx context.Context, conversation string, after int64) iter.Seq2[Event, error] {
-	return func(yield func(Event, error) bool) {
-		if err := a.follow(ctx, conversation, after, false, func(e Event) bool { return yield(e, nil) }); err != nil {
-			yield(Event{}, cmp.Or(context.Cause(ctx), err))
-		}
-	}
-}
-
-// Wait returns the [EventDone] of a run.
-func (a *Agent) Wait(ctx context.Context, run Run) (Event, error) {
-	for e, err := range a.Events(ctx, run.Conversation, 0) {
-		if err != nil || e.Type == EventDone && e.Run == run.Number {
-			return e, err
-		}
-	}
-	return Event{}, fmt.Errorf("conversation %s has no run %d", run.Conversation, run.Number)
-}
-
-// pollInterval is how soon a reader sees what another process has written.
-const pollInterval = 200 * time.Millisecond
-
-func (a *Agent) follow(ctx context.Context, id string, after int64, forever bool, yield func(Event) bool) error {
-	if err := checkID(id); err != nil {
+// CancelRun is [Agent.Cancel] for one run. Those before and behind it go on.
+func (a *Agent) CancelRun(ctx context.Context, run Run) error {
+	if _, err := a.promptOf(ctx, run); err != nil {
 		return err
 	}
-	changed, stop := a.store.Watch(id)
-	defer stop()
-	for {
-		progress, err := a.store.Progress(ctx, id) // first, so that no event comes after it unseen
-		if err != nil {
-			return err
-		}
-		for after < progress.LastEvent {
-			records, err := a.store.Records(ctx, id, after)
-			if err != nil || len(records) == 0 {
-				return cmp.Or(err, ErrNotFound)
-			}
-			for _, record := range records {
-				e, err := decode(id, record)
-				if after = record.ID; err != nil || !yield(e.Event) {
-					return err
-				}
-			}
-		}
-		if progress.Finished == progress.Runs && !forever {
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-time.After(pollInterval):
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
+	return a.store.Cancel(ctx, run.Conversation, run.Number)
 }

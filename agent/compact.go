@@ -95,19 +95,28 @@ func clip(text string, size int) string {
 }
 
 func (s *step) compact(ctx context.Context, kind string, count int) store.Outcome {
-	e := Event{Type: kind}
-	if kind == EventSummary {
-		reply, err := s.model.Ask(ctx, s.cfg.SummaryModel, summaryPrompt, s.log.record(count))
-		if err != nil {
-			return s.failure(ctx, fmt.Errorf("summarizing the conversation: %w", err))
-		}
-		e.Text, e.Model, e.Usage = model.TextOf(reply.Content), reply.Model, Usage(reply.Usage)
+	covers := private{Through: s.log[count-1].ID}
+	if kind == EventTrim {
+		return outcome(s.record(Event{Type: kind}, covers))
 	}
-	return outcome(s.record(e, private{Through: s.log[count-1].ID}))
+	record := clipMiddle(s.log.record(count, true), maxSummarized)
+	stream := s.newStream(ctx)
+	reply, err := s.model.AskTelling(ctx, s.cfg.SummaryModel, summaryPrompt, record, stream.void)
+	retries := stream.close()
+	if ctx.Err() != nil {
+		return store.Outcome{}
+	}
+	e := Event{Type: kind, Text: model.TextOf(reply.Content), Model: reply.Model, Usage: Usage(reply.Usage)}
+	if err != nil { // Without some summary, the conversation could never go on.
+		s.cfg.Logger.Warn("summarizing a conversation", "conversation", s.job.Conversation, "error", err)
+		excerpt := clipMiddle(s.log.record(count, false), s.cfg.ContextTokens*bytesPerToken/8)
+		e.Text = fmt.Sprintf("No summary could be made (%v). This is part of what was said:\n%s", err, excerpt)
+	}
+	return outcome(append(retries, s.record(e, covers))...)
 }
 
 // record writes the first count entries out as text, for a summary.
-func (t transcript) record(count int) string {
+func (t transcript) record(count int, withTools bool) string {
 	var text strings.Builder
 	part := func(tag, body string) {
 		if body != "" {
@@ -115,23 +124,32 @@ func (t transcript) record(count int) string {
 		}
 	}
 	part("earlier_summary", t.last(EventSummary).Text)
+	refused := t.refusedRuns()
 	for i := t.covered(EventSummary); i < count; i++ {
 		switch e := t[i]; {
-		case e.Type == EventPrompt && !t[i:].refusedOutright():
+		case e.Type == EventEffect:
+			part("attempted", e.Text)
+		case refused[e.Run]:
+		case e.Type == EventPrompt:
 			part("user", e.Text)
+		case e.Type == EventContext:
+			part("context", e.Text)
 		case e.Type == EventReply:
 			part("agent", model.TextOf(e.Content))
+		case !withTools:
 		case e.Type == EventToolCall:
 			part("tool_call", e.Tool+" "+clip(string(e.Input), 2000))
 		case e.Type == EventToolResult:
 			part("tool_result", clip(e.Text, 2000))
-		case e.Type == EventEffect:
-			part("attempted", e.Text)
 		}
 	}
-	whole := "<record>\n" + text.String() + "</record>"
-	if len(whole) > maxSummarized {
-		return clip(whole, maxSummarized/4) + "\n[the middle of the record is left out]\n" + strings.ToValidUTF8(whole[len(whole)-maxSummarized*3/4:], "")
+	return "<record>\n" + text.String() + "</record>"
+}
+
+// clipMiddle keeps about size bytes of text, most of them from its end.
+func clipMiddle(text string, size int) string {
+	if len(text) <= size {
+		return text
 	}
-	return whole
+	return clip(text, size/4) + "\n[the middle is left out]\n" + strings.ToValidUTF8(text[len(text)-size*3/4:], "")
 }

@@ -43,8 +43,12 @@ type Config struct {
 	Workers int           // steps that this process runs at once; default 32
 	Lease   time.Duration // how long a silent worker keeps its step; default 15 s
 	Idle    time.Duration // how long an unused sandbox stays in memory; default 5 minutes
-	Slack   Slack
-	Logger  *slog.Logger // default: warnings and errors, on standard error
+	// Retention is how long a conversation is kept after its last event. Zero is for ever.
+	Retention time.Duration
+	// Description tells an MCP client at /mcp what the agent is for.
+	Description string
+	Slack       Slack
+	Logger      *slog.Logger // default: warnings and errors, on standard error
 }
 
 func (c Config) withDefaults() Config {
@@ -60,7 +64,7 @@ func (c Config) check() error {
 	switch {
 	case c.DataDir == "" && c.DatabaseURL == "":
 		return errors.New("the agent needs a DataDir or a DatabaseURL")
-	case min(c.MaxTurns, c.MaxTokens, c.MaxReplyTokens, c.ContextTokens, c.Workers) < 0 || c.Idle < 0:
+	case min(c.MaxTurns, c.MaxTokens, c.MaxReplyTokens, c.ContextTokens, c.Workers) < 0 || min(c.Idle, c.Retention) < 0:
 		return errors.New("the agent's caps must not be negative")
 	case c.Lease < 100*time.Millisecond:
 		return errors.New("the agent's Lease must be at least 100 ms")
@@ -75,11 +79,14 @@ func (c Config) check() error {
 // After a crash a step is run again, on the sandbox as it was before. So what a
 // command or a tool changes outside the sandbox must follow a call of [Permit] or [Intend].
 type Plugin struct {
-	Prompt   string // added to the system prompt
-	Dir      string // where the shell starts
-	Commands []commands.Command
-	Tools    []Tool
-	Skills   fs.FS
+	Prompt string // added to the system prompt
+	Dir    string // where the shell starts
+	Label  string // tells a person what the agent works on, such as which account
+	// Bookkeeping is a folder of the sandbox that diffs leave out.
+	Bookkeeping string
+	Commands    []commands.Command
+	Tools       []Tool
+	Skills      fs.FS
 	// Setup writes a conversation's first files, when a tool first needs its sandbox.
 	Setup func(ctx context.Context, files vfs.FS) error
 	// Refresh brings those files up to date in each later run. Its error is only logged.

@@ -283,6 +283,10 @@ func TestADatabaseOfVersion1(t *testing.T) {
 	h.sql(string(dump))
 	h.conversation = "golden"
 	equal(t, h.with(agent.New).texts(agent.EventDone), "[no output]", "a file\na variable\n")
+	h.wantGoldenListed()
+	var shrinks int
+	check(t, h.database().QueryRowContext(h.ctx, "PRAGMA auto_vacuum").Scan(&shrinks))
+	equal(t, []int{shrinks}, 1)
 
 	check(t, h.Close())
 	h.sql("INSERT INTO agent_migrations VALUES (999)")

@@ -11,23 +11,51 @@ type guardKey struct{}
 
 // guard is what [Permit] and [Intend] find in their context.
 type guard struct {
-	allow  []string
-	step   *step // nil outside a conversation
-	callID string
+	allow     []string
+	step      *step // nil outside a conversation
+	callID    string
+	approvals *approvals
 }
 
 // Permit is for a plug-in to call just before it does what must not be done twice,
 // such as sending a message, with the context that its command or tool was given.
 //
-// It fails unless the action is in [Config.Allow]. Otherwise it stores an
-// [EventEffect]. Should the step then be interrupted, it is not run again: the model
-// is told that the outcome of what the description names is not known.
+// It fails unless the action is in [Config.Allow], or a person has approved it; see
+// [Message.Ask]. Otherwise it stores an [EventEffect]. Should the step then be
+// interrupted, it is not run again: the model is told that the outcome of what the
+// description names is not known.
 func Permit(ctx context.Context, action, description string) error {
+	return PermitShowing(ctx, action, description, func() (string, error) { return "", nil })
+}
+
+// PermitShowing is [Permit] with details of what will change, such as a diff, for the
+// person who is asked. An approval holds only while the details stay the same.
+func PermitShowing(ctx context.Context, action, description string, details func() (string, error)) error {
 	g, _ := ctx.Value(guardKey{}).(guard)
-	if !slices.Contains(g.allow, action) {
-		return fmt.Errorf("the host does not allow the action %q; leave it to a person", action)
+	effect := Event{Type: EventEffect, Text: description}
+	if slices.Contains(g.allow, action) {
+		return g.log(ctx, effect, "")
 	}
-	return g.log(ctx, description, "")
+	if g.step == nil || !g.step.prompt.Ask {
+		return fmt.Errorf("the host does not allow the action %q; leave it to a person, who can start the agent with --allow %[1]s, "+
+			"or ask again on its page or in its chat and approve it there", action)
+	}
+	shown, err := details()
+	if err != nil {
+		return fmt.Errorf("finding what would change, for a person to approve: %w", err)
+	}
+	effect.Approval, err = g.approvals.claim(Event{Type: EventApproval, CallID: g.callID, Action: action, Text: description, Diff: shown})
+	if err != nil {
+		return err
+	}
+	return g.log(ctx, effect, "")
+}
+
+// Report is for a plug-in to call after it has changed something outside the sandbox.
+// It stores an [EventChange], which only people see.
+func Report(ctx context.Context, name, diff string, previews ...Preview) error {
+	g, _ := ctx.Value(guardKey{}).(guard)
+	return g.log(context.WithoutCancel(ctx), Event{Type: EventChange, Text: name, Diff: clipDiff(diff), Previews: previews}, "")
 }
 
 // Intend is for a plug-in to call just before a write that is safe to repeat with the
@@ -47,14 +75,15 @@ func Intend(ctx context.Context, description, digest string) error {
 		return fmt.Errorf("not done: this call is being run again after an interruption, and had already begun to %s with other content. "+
 			"That has most likely taken effect, so read it again before you change it", description)
 	}
-	return g.log(ctx, description, digest)
+	return g.log(ctx, Event{Type: EventEffect, Text: description}, digest)
 }
 
-func (g guard) log(ctx context.Context, description, digest string) error {
+func (g guard) log(ctx context.Context, e Event, digest string) error {
 	if ctx.Err() != nil || g.step == nil {
 		return context.Cause(ctx)
 	}
-	return g.step.job.Append(ctx, g.step.record(Event{Type: EventEffect, CallID: g.callID, Text: description}, private{Digest: digest}))
+	e.CallID = g.callID
+	return g.step.job.Append(ctx, g.step.record(e, private{Digest: digest}))
 }
 
 // earlierEffects lists what earlier tries at the next call had begun.

@@ -14,10 +14,14 @@ const (
 	EventPrompt     = "prompt"      // a user's Text, which asks for a run
 	EventSystem     = "system"      // the system prompt's Text and the Model, whenever they change
 	EventText       = "text"        // Text that is being streamed, which the next reply repeats
-	EventRetry      = "retry"       // the text since the last reply is void; Text says why
+	EventRetry      = "retry"       // the text since the last reply is void; Text says why, and RetryAt when the next try is
+	EventContext    = "context"     // Text that the model is shown besides the prompt, such as a thread's past
 	EventReply      = "reply"       // the model's whole Text, with its StopReason and Usage
 	EventToolCall   = "tool_call"   // a Tool, its Input and a CallID
 	EventEffect     = "effect"      // what Text describes was about to be done; see [Permit] and [Intend]
+	EventChange     = "change"      // what Text names was changed outside the sandbox: a Diff, and Previews; see [Report]
+	EventApproval   = "approval"    // the run waits for [Agent.Decide] on the Action that Text describes and Diff details
+	EventDecision   = "decision"    // a person's answer to an Approval: the Status is approved or refused
 	EventToolResult = "tool_result" // the Text for a CallID, IsError, and a Diff of the sandbox's files
 	EventTrim       = "trim"        // from here on, the model sees old tool results cut short
 	EventSummary    = "summary"     // from here on, the model sees Text in place of the older events
@@ -33,6 +37,9 @@ const (
 	StatusCapped    = "capped"  // at MaxTurns or MaxTokens
 	StatusFailed    = "failed"
 )
+
+// StatusApproved and [StatusRefused] are the statuses of an [EventDecision].
+const StatusApproved = "approved"
 
 // Event is an entry of a conversation's log. Its JSON is what clients are sent.
 type Event struct {
@@ -52,6 +59,18 @@ type Event struct {
 	IsError    bool            `json:"is_error,omitempty"`
 	Diff       string          `json:"diff,omitempty"`
 	Status     string          `json:"status,omitempty"`
+
+	StopDetails json.RawMessage `json:"stop_details,omitempty"` // as the API gave them
+	RetryAt     time.Time       `json:"retry_at,omitzero"`
+	Action      string          `json:"action,omitempty"`
+	Approval    int64           `json:"approval,omitempty"` // the ID of the request that a decision answers, or an effect uses
+	Previews    []Preview       `json:"previews,omitempty"`
+}
+
+// Preview is a message as its recipient would see it. The HTML is not to be trusted.
+type Preview struct {
+	Title string `json:"title"`
+	HTML  string `json:"html"`
 }
 
 // Usage counts a model's tokens. Input leaves out those of the cache.
@@ -66,6 +85,7 @@ type Usage struct {
 type entry struct {
 	Event
 	private
+	spoken []model.Block // what the model sees of it, thinking aside; see prepared
 }
 
 // private is the part of an entry that is of use only to the loop.
@@ -73,14 +93,18 @@ type private struct {
 	Allow   []string      `json:"allow,omitempty"`    // of a prompt
 	ReplyTo string        `json:"reply_to,omitempty"` // of a prompt: a thread in Slack
 	Trace   string        `json:"trace,omitempty"`    // of a prompt: its run's span
-	Digest  string        `json:"digest,omitempty"`   // of a system prompt with its model and tools, or of an intended write
+	Digest  string        `json:"digest,omitempty"`   // of a system prompt with its model and tools, an intended write or an approval
 	Content []model.Block `json:"content,omitempty"`  // of a reply
 	Through int64         `json:"through,omitempty"`  // the last event that a trim or a summary covers
+
+	Ask           bool   `json:"ask,omitempty"`            // of a prompt
+	JoinedAt      string `json:"joined_at,omitempty"`      // of a prompt: its time stamp, if its thread has earlier messages
+	DropsThinking bool   `json:"drops_thinking,omitempty"` // of a retry: earlier thinking is sent no more
 }
 
 func encode(e Event, p private) store.Record {
 	e.Time = time.Now().UTC().Truncate(time.Millisecond)
-	data, err := json.Marshal(entry{e, p})
+	data, err := json.Marshal(entry{Event: e, private: p})
 	if err != nil {
 		panic(err) // its raw parts were checked when they came in
 	}

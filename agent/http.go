@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"crypto/subtle"
 	"embed"
@@ -12,7 +11,6 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -40,23 +38,44 @@ func (a *Agent) Handler(token string) http.Handler {
 			a.reportError(w, r, err)
 		})
 	}
+	route("GET /v1/about", a.serveAbout)
+	route("GET /v1/conversations", a.serveList)
 	route("POST /v1/conversations", a.serveSend)
+	route("GET /v1/conversations/{id}", a.serveConversation)
+	route("DELETE /v1/conversations/{id}", a.serveDelete)
+	route("POST /v1/conversations/{id}/approvals/{event}", a.serveDecision)
 	route("POST /v1/conversations/{id}/messages", a.serveSend)
 	route("GET /v1/conversations/{id}/events", a.serveEvents)
 	route("POST /v1/conversations/{id}/cancel", a.serveCancel)
-	for pattern, file := range map[string]string{"GET /{$}": "index.html", "GET /page.js": "page.js", "GET /page.css": "page.css"} {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, "page/"+file) })
+	mcp := a.mcpHandler()
+	route("/mcp", func(w http.ResponseWriter, r *http.Request) error {
+		mcp.ServeHTTP(w, r)
+		return nil
+	})
+	mux.HandleFunc("GET /{$}", pageFile("index.html"))
+	for _, name := range []string{"page.css", "page.js", "api.js", "draw.js", "list.js"} {
+		mux.HandleFunc("GET /"+name, pageFile(name))
 	}
 	if a.cfg.Slack.Token != "" {
 		mux.HandleFunc("POST /slack/events", func(w http.ResponseWriter, r *http.Request) { a.reportError(w, r, a.serveSlack(w, r)) })
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Security-Policy", "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
+		w.Header().Set("Content-Security-Policy", contentPolicy)
+		w.Header().Set("Referrer-Policy", "same-origin")
+		w.Header().Set("X-DNS-Prefetch-Control", "off")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
 		r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
 		mux.ServeHTTP(w, r)
 	})
+}
+
+// contentPolicy allows inline styles because the frame that shows an email inherits it.
+const contentPolicy = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-src 'none'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+func pageFile(name string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, "page/"+name) }
 }
 
 type httpError struct {
@@ -107,7 +126,7 @@ func (a *Agent) reportError(w http.ResponseWriter, r *http.Request, err error) {
 		e = httpError{http.StatusNotFound, err.Error()}
 	case errors.Is(err, ErrInvalid):
 		e = httpError{http.StatusBadRequest, err.Error()}
-	case errors.Is(err, store.ErrForeign):
+	case errors.Is(err, store.ErrForeign), errors.Is(err, ErrAnswered):
 		e = httpError{http.StatusConflict, err.Error()}
 	case errors.Is(err, store.ErrBacklog):
 		e = httpError{http.StatusTooManyRequests, err.Error()}
@@ -132,71 +151,4 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	_ = control.SetReadDeadline(time.Now().Add(30 * time.Second)) // not every writer has one
 	defer func() { _ = control.SetReadDeadline(time.Time{}) }()
 	return io.ReadAll(r.Body)
-}
-
-func (a *Agent) serveSend(w http.ResponseWriter, r *http.Request) error {
-	body, err := readBody(w, r)
-	if err != nil {
-		return err
-	}
-	var fields map[string]string
-	if len(body) > 0 {
-		err = json.Unmarshal(body, &fields)
-	}
-	text, hasText := fields["text"]
-	if delete(fields, "text"); err != nil || len(fields) > 0 {
-		return httpError{http.StatusBadRequest, `the body must be JSON such as {"text": "Hello"}`}
-	}
-	m := Message{Conversation: r.PathValue("id"), Text: text, Key: r.Header.Get("Idempotency-Key")}
-	var run Run
-	switch {
-	case m.Conversation == "" && m.Key != "":
-		return httpError{http.StatusBadRequest, "an Idempotency-Key holds within a conversation; start one with no text, and then send the message"}
-	case m.Conversation == "" && !hasText:
-		run.Conversation, err = a.Start(r.Context())
-	default:
-		run, err = a.Send(r.Context(), m)
-	}
-	if err == nil {
-		writeJSON(w, http.StatusCreated, run)
-	}
-	return err
-}
-
-func (a *Agent) serveCancel(w http.ResponseWriter, r *http.Request) error {
-	err := a.Cancel(r.Context(), r.PathValue("id"))
-	if err == nil {
-		w.WriteHeader(http.StatusNoContent)
-	}
-	return err
-}
-
-func (a *Agent) serveEvents(w http.ResponseWriter, r *http.Request) error {
-	id, query := r.PathValue("id"), r.URL.Query()
-	after, badAfter := strconv.ParseUint(cmp.Or(query.Get("after"), r.Header.Get("Last-Event-ID"), "0"), 10, 63)
-	forever, badFollow := strconv.ParseBool(cmp.Or(query.Get("follow"), "false"))
-	if badAfter != nil || badFollow != nil {
-		return httpError{http.StatusBadRequest, "after must be an event's id, and follow true or false"}
-	}
-	if err := checkID(id); err != nil {
-		return err
-	}
-	if _, err := a.store.Progress(r.Context(), id); err != nil {
-		return err
-	}
-	w.Header().Set("Content-Type", "application/x-ndjson")
-	control, encoder := http.NewResponseController(w), json.NewEncoder(w)
-	_ = control.Flush() // if the client has gone, its context ends
-	err := a.follow(r.Context(), id, int64(after), forever, func(e Event) bool {
-		_ = control.SetWriteDeadline(time.Now().Add(time.Minute))
-		defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
-		return encoder.Encode(e) == nil && control.Flush() == nil
-	})
-	if err != nil {
-		if r.Context().Err() == nil {
-			a.cfg.Logger.Error("streaming events", "conversation", id, "error", err)
-		}
-		panic(http.ErrAbortHandler) // a clean end would say that the runs are over
-	}
-	return nil
 }

@@ -56,7 +56,7 @@ func TestStopReasons(t *testing.T) {
 		results      []string
 	}{
 		"stop_sequence": {reply{Text: "A", Stop: "stop_sequence"}, agent.StatusCompleted, "A", nil},
-		"no content":    {reply{Text: " \n"}, agent.StatusCompleted, "", nil},
+		"no content":    {reply{Text: " \n"}, agent.StatusCompleted, "B", nil},
 		"max_tokens":    {reply{Text: "A", Stop: "max_tokens"}, agent.StatusCompleted, "AB", nil},
 		"max_tokens in a call": {reply{Stop: "max_tokens", Calls: append(touch, agenttest.Call{Tool: "bash", Input: `{"command": "rm -r`})},
 			agent.StatusCompleted, "B", []string{"ran\n", "Not run: your reply reached the limit on its length within this call. Do the work in smaller calls."}},

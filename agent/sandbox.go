@@ -1,14 +1,12 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
@@ -16,7 +14,6 @@ import (
 
 	"github.com/vbash-dev/vbash"
 	"github.com/vbash-dev/vbash/agent/internal/skills"
-	"github.com/vbash-dev/vbash/agent/internal/store"
 	"github.com/vbash-dev/vbash/agent/internal/tracing"
 	"github.com/vbash-dev/vbash/commands"
 	"github.com/vbash-dev/vbash/vfs"
@@ -30,7 +27,7 @@ func SandboxConfig(ctx context.Context, cfg Config) (vbash.Config, error) {
 	if err != nil {
 		return vbash.Config{}, err
 	}
-	config, err := k.sandboxConfig()
+	config, err := k.sandboxConfig(vbash.NewFS())
 	if err != nil {
 		return vbash.Config{}, err
 	}
@@ -42,12 +39,12 @@ func SandboxConfig(ctx context.Context, cfg Config) (vbash.Config, error) {
 	return config, k.setUp(ctx, config.FS)
 }
 
-func (k *kit) sandboxConfig() (vbash.Config, error) {
+func (k *kit) sandboxConfig(root vfs.FS) (vbash.Config, error) {
 	config := vbash.Config{Limits: k.cfg.Limits}
 	for _, plugin := range k.cfg.Plugins {
 		config.Dir, config.Commands = cmp.Or(config.Dir, plugin.Dir), append(config.Commands, plugin.Commands...)
 	}
-	files, err := vfs.NewMounts(vbash.NewFS(), vfs.Mount{Path: skills.Dir, FS: k.skills})
+	files, err := vfs.NewMounts(root, vfs.Mount{Path: skills.Dir, FS: k.skills})
 	config.FS = files
 	return config, err
 }
@@ -72,14 +69,20 @@ type sandbox struct {
 	saved   *vbash.Checkpoint // as of that snapshot; nil before the first
 	before  *vbash.Checkpoint // as of the step's start
 	closing atomic.Bool
+
+	memory      *vfs.Memory // holds its files
+	created     int64       // as its conversation was
+	deltas      int         // since its last whole snapshot
+	storedBytes int64       // of that snapshot and those deltas
 }
 
 // openSandbox gives the step the sandbox as it was at the last commit.
 func (s *step) openSandbox(ctx context.Context) (err error) {
 	box := s.sandboxes.take(s.job.Conversation)
-	if box == nil || box.version != s.job.Sandbox || box.kit != s.kit { // another process may have gone on since, or a skill changed
+	// Another process may have gone on since, or deleted the conversation, or a skill may have changed.
+	if box == nil || box.version != s.job.Sandbox || box.created != s.job.Created || box.kit != s.kit {
 		box.close()
-		box = &sandbox{version: s.job.Sandbox, kit: s.kit}
+		box = &sandbox{version: s.job.Sandbox, created: s.job.Created, kit: s.kit, memory: vbash.NewFS()}
 		err = s.start(ctx, box)
 	}
 	if err == nil && box.version > 0 {
@@ -97,7 +100,7 @@ func (s *step) openSandbox(ctx context.Context) (err error) {
 }
 
 func (s *step) start(ctx context.Context, box *sandbox) error {
-	config, err := s.kit.sandboxConfig()
+	config, err := s.kit.sandboxConfig(box.memory)
 	if err != nil {
 		return err
 	}
@@ -112,39 +115,7 @@ func (s *step) start(ctx context.Context, box *sandbox) error {
 	if err != nil {
 		return retryable{err}
 	}
-	box.saved, err = box.shell.Load(ctx, bytes.NewReader(bytes.Join(snapshots, nil)))
-	return err
-}
-
-const (
-	// wholeEvery bounds the deltas that a restore has to read.
-	wholeEvery   = 32
-	maxDiffBytes = 64 << 10
-	maxDiffTime  = 5 * time.Second
-)
-
-// save adds a snapshot to o, and returns the diff of the step.
-func (s *sandbox) save(ctx context.Context, o *store.Outcome) (diff string, err error) {
-	if o.Whole = s.version%wholeEvery == 0; o.Whole {
-		s.saved = nil
-	}
-	var snapshot bytes.Buffer
-	if s.saved, err = s.shell.Save(ctx, &snapshot, s.saved); err != nil {
-		return "", err
-	}
-	o.Snapshot = snapshot.Bytes()
-	s.version++
-	ctx, cancel := context.WithTimeout(ctx, maxDiffTime)
-	defer cancel()
-	diff, err = s.box.Diff(ctx, s.before, "/")
-	if err != nil { // it is only for people to look at
-		return fmt.Sprintf("[no diff: %v]\n", err), nil
-	}
-	if len(diff) > maxDiffBytes {
-		shown := strings.LastIndexByte(diff[:maxDiffBytes], '\n') + 1
-		diff = fmt.Sprintf("%s[%d more bytes of the diff are left out]\n", diff[:shown], len(diff)-shown)
-	}
-	return diff, nil
+	return box.restore(ctx, snapshots)
 }
 
 // close ends the background jobs. s may be nil.

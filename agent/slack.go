@@ -5,14 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"html"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/slack-go/slack"
-	"github.com/slack-go/slack/slackutilsx"
 
 	"github.com/vbash-dev/vbash/agent/internal/store"
 )
@@ -92,59 +89,13 @@ func (a *Agent) takeSlackMessage(ctx context.Context, envelope slackEnvelope) er
 		}
 	}
 	// The key is the message and not the event, since a mention comes as two events.
-	_, err := a.Send(ctx, Message{Conversation: id, Text: strings.TrimSpace(html.UnescapeString(m.Text)), Key: m.TS, replyTo: thread})
+	message := Message{Conversation: id, Text: strings.TrimSpace(html.UnescapeString(m.Text)), Key: m.TS, replyTo: thread}
+	if m.Thread != "" && m.Thread != m.TS {
+		message.joinedAt = m.TS
+		if m.Type == "app_mention" {
+			message.Text = cmp.Or(message.Text, "(You were mentioned in this thread.)")
+		}
+	}
+	_, err := a.Send(ctx, message)
 	return err
-}
-
-// maxSlackBytes keeps a message, once it is escaped, within what Slack takes.
-const maxSlackBytes = 35_000
-
-// postToSlack posts a run's answer, once. again says that a later try may succeed.
-func (s *step) postToSlack(ctx context.Context, done Event) (again bool, err error) {
-	if s.cfg.Slack.Token == "" {
-		return false, errors.New("this worker has no token for Slack")
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)
-	defer cancel()
-	client := slack.New(s.cfg.Slack.Token, slack.OptionAPIURL(strings.TrimSuffix(cmp.Or(s.cfg.Slack.URL, slack.APIURL), "/")+"/"))
-	channel, thread, _ := strings.Cut(s.prompt.ReplyTo, "-")
-	mark := fmt.Sprint(s.job.Conversation, "/", s.job.Run)
-	posted := false
-	if s.job.Attempt > 1 {
-		posted, err = hasSlackAnswer(ctx, client, channel, thread, mark)
-	}
-	if err == nil && !posted {
-		_, _, err = client.PostMessageContext(ctx, channel, slack.MsgOptionTS(thread), slack.MsgOptionText(slackText(done), false),
-			slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(),
-			slack.MsgOptionMetadata(slack.SlackMetadata{EventType: "agent_answer", EventPayload: map[string]any{"run": mark}}))
-	}
-	_, refused := errors.AsType[slack.SlackErrorResponse](err)
-	return err != nil && !refused && s.job.Attempt < maxAttempts, err
-}
-
-// slackText is escaped, so that a model can neither ping a channel nor disguise a link.
-func slackText(done Event) string {
-	text := cmp.Or(strings.TrimSpace(done.Text), "Done.")
-	if done.Status != StatusCompleted {
-		text = "I had to stop: " + text
-	}
-	if text = slackutilsx.EscapeMessage(text); len(text) > maxSlackBytes {
-		return clip(text, maxSlackBytes) + "\n[The rest is too long for Slack.]"
-	}
-	return text
-}
-
-func hasSlackAnswer(ctx context.Context, client *slack.Client, channel, thread, mark string) (bool, error) {
-	query := &slack.GetConversationRepliesParameters{ChannelID: channel, Timestamp: thread, IncludeAllMetadata: true}
-	for {
-		messages, _, next, err := client.GetConversationRepliesContext(ctx, query)
-		for _, m := range messages {
-			if m.Metadata.EventPayload["run"] == mark {
-				return true, nil
-			}
-		}
-		if query.Cursor = next; err != nil || next == "" {
-			return false, err
-		}
-	}
 }

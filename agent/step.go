@@ -5,12 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"go.opentelemetry.io/otel/attribute"
-	"go.opentelemetry.io/otel/codes"
-
 	"github.com/vbash-dev/vbash/agent/internal/model"
 	"github.com/vbash-dev/vbash/agent/internal/store"
-	"github.com/vbash-dev/vbash/agent/internal/tracing"
 )
 
 const (
@@ -28,10 +24,11 @@ type step struct {
 	kit       *kit
 	committed func() // may be nil
 	sandbox   *sandbox
+	output    string // of the tool that the step called
 }
 
 func (a *Agent) work(ctx context.Context, job *store.Step) error {
-	log, err := readTranscript(ctx, job)
+	log, err := a.logs.read(ctx, job)
 	if err != nil {
 		return err
 	}
@@ -57,13 +54,27 @@ func (a *Agent) work(ctx context.Context, job *store.Step) error {
 	if a.beforeCommit != nil {
 		a.beforeCommit(s)
 	}
-	if err := job.Commit(ctx, o); err != nil {
+	if err := s.commit(ctx, o); err != nil {
 		return err
 	}
 	if s.committed != nil {
 		s.committed()
 	}
 	return nil
+}
+
+// commit stores the outcome. If a sandbox cannot be stored, the call's changes are
+// dropped, and the model is told why.
+func (s *step) commit(ctx context.Context, o store.Outcome) error {
+	err := s.job.Commit(ctx, o)
+	if err == nil || o.Snapshot == nil || errors.Is(err, store.ErrReplaced) {
+		return err
+	}
+	err = s.job.Commit(ctx, o) // A lost connection fails only once.
+	if err == nil || errors.Is(err, store.ErrReplaced) {
+		return err
+	}
+	return s.job.Commit(ctx, s.unsaved(err))
 }
 
 // do decides what the step is, and does it. An error is one that another try may not meet.
@@ -77,6 +88,12 @@ func (s *step) do(ctx context.Context) (store.Outcome, error) {
 	if calls := s.log.pending(); len(calls) > 0 {
 		return s.callTool(ctx, calls[0].Event)
 	}
+	if len(s.log.since(EventPrompt).unanswered()) > 0 {
+		return store.Outcome{Rests: true}, nil
+	}
+	if s.needsThread() {
+		return s.readThread(ctx), nil
+	}
 	if kind, count := s.compaction(); kind != "" {
 		return s.compact(ctx, kind, count), nil
 	}
@@ -84,69 +101,6 @@ func (s *step) do(ctx context.Context) (store.Outcome, error) {
 		return s.failure(ctx, errors.New("the conversation does not fit the model's context, even compacted")), nil
 	}
 	return s.callModel(ctx)
-}
-
-// ending returns the run's status and last words, if it is over.
-func (s *step) ending() (status, text string) {
-	run, latest := s.log.since(EventPrompt), s.log.latest()
-	switch latest.StopReason {
-	case model.EndTurn, model.StopSequence, model.ToolUse: // a reply that has calls is not the latest entry
-		return StatusCompleted, s.log.answer()
-	case model.Refusal:
-		return StatusRefused, "the model refused to go on"
-	case "", model.MaxTokens, model.PauseTurn, model.BadSchema, model.TooLong:
-	default:
-		return StatusFailed, fmt.Sprintf("the model stopped for a reason that this build does not know: %q", latest.StopReason)
-	}
-	usage := run.usage()
-	switch {
-	case latest.Type == EventError:
-		return StatusFailed, latest.Text
-	case s.job.Cancelled:
-		return StatusCancelled, "the run was cancelled"
-	case len(s.log.pending()) > 0:
-	case len(run.only(EventReply)) >= s.cfg.MaxTurns:
-		return StatusCapped, fmt.Sprintf("the run reached its cap of %d turns; send another message to go on", s.cfg.MaxTurns)
-	case usage.Input+usage.CacheWrite+usage.Output >= s.cfg.MaxTokens:
-		return StatusCapped, fmt.Sprintf("the run reached its cap of %d tokens; send another message to go on", s.cfg.MaxTokens)
-	}
-	return "", ""
-}
-
-func (s *step) finish(ctx context.Context, status, text string) (store.Outcome, error) {
-	o := store.Outcome{EndsRun: true}
-	for i, call := range s.log.pending() {
-		why := "Not run, since the run ended first."
-		if i == 0 && len(s.earlierEffects()) > 0 {
-			why = s.unknownOutcome().Error()
-		}
-		o.Records = append(o.Records, s.result(call.Event, why, true, ""))
-	}
-	done := Event{Type: EventDone, Status: status, Text: text, Usage: s.log.since(EventPrompt).usage()}
-	if s.prompt.ReplyTo != "" {
-		if again, err := s.postToSlack(ctx, done); again {
-			return o, err
-		} else if err != nil {
-			s.cfg.Logger.Error("answering in Slack", "conversation", s.job.Conversation, "error", err)
-			o.Records = append(o.Records, s.record(Event{Type: EventError, Text: "answering in Slack: " + err.Error()}, private{}))
-		}
-	}
-	o.Records = append(o.Records, s.record(done, private{}))
-	s.committed = func() { s.traceRun(ctx, done) }
-	return o, nil
-}
-
-func (s *step) traceRun(ctx context.Context, done Event) {
-	span := tracing.StartRun(ctx, "invoke_agent "+agentName, s.prompt.Time)
-	defer span.End()
-	span.SetAttributes(attribute.String("gen_ai.operation.name", "invoke_agent"), attribute.String("gen_ai.agent.name", agentName),
-		attribute.String("gen_ai.provider.name", "anthropic"), attribute.String("gen_ai.request.model", s.cfg.Model),
-		attribute.Int("gen_ai.usage.input_tokens", done.Usage.Input+done.Usage.CacheRead+done.Usage.CacheWrite),
-		attribute.Int("gen_ai.usage.output_tokens", done.Usage.Output), attribute.String("vbash.run.status", done.Status))
-	if done.Status != StatusCompleted && done.Status != StatusCancelled {
-		span.SetAttributes(attribute.String("error.type", done.Status))
-		span.SetStatus(codes.Error, done.Text)
-	}
 }
 
 // failure makes the next step end the run. If ctx has ended, that is the reason instead.

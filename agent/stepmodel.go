@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -22,10 +23,14 @@ func (s *step) callModel(ctx context.Context) (store.Outcome, error) {
 		MaxTokens: s.cfg.MaxReplyTokens, Cache: true, OnText: stream.write, OnRetry: stream.void,
 	})
 	records := stream.close()
+	if errors.Is(err, model.ErrThinking) && s.log.hasThinking() {
+		return outcome(append(records, s.record(Event{Type: EventRetry, Text: err.Error()}, private{DropsThinking: true}))...), nil
+	}
 	if err != nil {
 		return outcome(append(records, s.failure(ctx, err).Records...)...), nil
 	}
-	e := Event{Type: EventReply, Text: model.TextOf(reply.Content), Model: reply.Model, StopReason: reply.Stop, Usage: Usage(reply.Usage)}
+	e := Event{Type: EventReply, Text: model.TextOf(reply.Content), Model: reply.Model, Usage: Usage(reply.Usage)}
+	e.StopReason, e.StopDetails = reply.Stop, reply.StopDetails
 	switch reply.Stop {
 	case model.EndTurn, model.StopSequence, model.ToolUse, model.MaxTokens, model.PauseTurn:
 	default: // the reply is not to be used, and its calls are not to be run
@@ -87,11 +92,12 @@ func (w *stream) write(text string) {
 	w.text.WriteString(text)
 }
 
-func (w *stream) void(why error) {
+func (w *stream) void(why error, wait time.Duration) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.text.Reset()
-	w.records = append(w.records, w.step.record(Event{Type: EventRetry, Text: why.Error()}, private{}))
+	retry := Event{Type: EventRetry, Text: why.Error(), RetryAt: time.Now().Add(wait).UTC().Truncate(time.Millisecond)}
+	w.records = append(w.records, w.step.record(retry, private{}))
 }
 
 func (w *stream) take() []store.Record {

@@ -21,8 +21,10 @@ func (s *step) callTool(ctx context.Context, call Event) (o store.Outcome, _ err
 		attribute.String("gen_ai.operation.name", "execute_tool"), attribute.String("gen_ai.tool.type", "function"),
 		attribute.String("gen_ai.tool.name", call.Tool), attribute.String("gen_ai.tool.call.id", call.CallID)))
 	defer span.End()
-	ctx = context.WithValue(countCommands(ctx), guardKey{}, guard{s.prompt.Allow, s, call.CallID})
+	g := guard{s.prompt.Allow, s, call.CallID, &approvals{run: s.log.since(EventPrompt)}}
+	ctx = context.WithValue(countCommands(ctx), guardKey{}, g)
 	result, err := s.runTool(ctx, call)
+	requests := g.approvals.close()
 	if retry, ok := errors.AsType[retryable](err); ok {
 		return o, retry.error
 	}
@@ -36,15 +38,43 @@ func (s *step) callTool(ctx context.Context, call Event) (o store.Outcome, _ err
 		span.SetAttributes(attribute.String("error.type", "tool_error"))
 		span.SetStatus(codes.Error, "")
 	}
-	var diff string
-	if s.sandbox != nil {
-		if diff, err = s.sandbox.save(context.WithoutCancel(ctx), &o); err != nil {
-			return o, fmt.Errorf("saving the sandbox: %w", err)
-		}
-		s.committed = func() { s.sandboxes.keep(s.job.Conversation, s.sandbox); s.sandbox = nil }
+	if tracing.CapturesContent(ctx) {
+		span.SetAttributes(attribute.String("gen_ai.tool.call.arguments", string(call.Input)), attribute.String("gen_ai.tool.call.result", result.Text))
+	}
+	s.output = result.Text
+	diff, err := s.saveSandbox(context.WithoutCancel(ctx), &o)
+	if err != nil {
+		return s.unsaved(err), nil
 	}
 	o.Records = []store.Record{s.result(call, result.Text, result.IsError, diff)}
+	for _, request := range requests {
+		o.Records = append(o.Records, s.record(request.Event, request.private))
+	}
 	return o, nil
+}
+
+func (s *step) saveSandbox(ctx context.Context, o *store.Outcome) (diff string, _ error) {
+	if s.sandbox == nil {
+		return "", nil
+	}
+	if err := s.sandbox.save(ctx, o); err != nil {
+		return "", err
+	}
+	s.committed = func() {
+		s.sandboxes.keep(s.job.Conversation, s.sandbox)
+		s.sandbox = nil
+	}
+	return s.sandbox.diff(ctx), nil
+}
+
+// unsaved is the outcome of a call whose sandbox could not be stored. That sandbox is
+// not kept, so the next call gets the one from before.
+func (s *step) unsaved(cause error) store.Outcome {
+	s.cfg.Logger.Error("storing a sandbox", "conversation", s.job.Conversation, "error", cause)
+	s.committed = nil
+	text := fmt.Sprintf("The call ran, but the sandbox could not be stored afterwards: %v. Its files and its shell are back as they were before the call. "+
+		"Whatever the call did outside the sandbox stands. Its output was:\n%s", cause, s.output)
+	return outcome(s.result(s.log.pending()[0].Event, text, true, ""))
 }
 
 // retryable is a failure of the database, which is not the model's business.

@@ -62,10 +62,16 @@ func TestTraces(t *testing.T) {
 	slices.Sort(tree)
 	chat := "chat m in invoke_agent vbash-agent, chat, 1110"
 	equal(t, tree, chat, chat, "exec grep in execute_tool bash, 1", "exec seq in execute_tool bash, ",
-		"execute_tool bash in invoke_agent vbash-agent, execute_tool", "invoke_agent vbash-agent, invoke_agent, 2220")
+		"execute_tool bash in invoke_agent vbash-agent, execute_tool", "invoke_agent vbash-agent, invoke_agent")
 	if contains(t, all, "under-test", h.conversation); strings.Contains(all, "private") {
 		t.Error("a span holds what the user wrote")
 	}
+
+	t.Setenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "SPAN_ONLY")
+	h.with(agent.New).ask("echo $((6*7))", "42")
+	check(t, h.Close())
+	contains(t, all, "gen_ai.system_instructions", "gen_ai.tool.call.result", `{"role":"user","parts":[{"type":"text","content":"echo $((6*7))"}]}`,
+		`"type":"tool_call_response"`, `[{"role":"assistant","parts":[{"type":"text","content":"42\n"}],"finish_reason":"end_turn"}]`)
 
 	t.Setenv("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc")
 	if _, err := agent.New(h.ctx, h.cfg); err == nil {

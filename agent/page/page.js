@@ -1,144 +1,128 @@
-// The page draws a conversation's events. All text goes in as text nodes, never as markup.
-const $ = (id) => document.getElementById(id);
-const runs = new Map(); // a run's number to its section, its open reply and its calls
-const open = new Set(); // the runs that have not ended
-let conversation = location.hash.slice(1);
-let last = 0;
-let following = false;
+// Ties the page together: signing in, sending, and keeping the open conversation current.
+import { $, json, pathOf, request } from "./api.js";
+import { Log } from "./draw.js";
+import { List } from "./list.js";
 
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  node.className = className;
-  node.append(...children);
-  return node;
+const foreignNotice = "This conversation was begun with another account, environment or branch. " +
+  "It goes on only when a server with those settings runs. You can delete it, or start a new one.";
+
+let conversation = decodeURIComponent(location.hash.slice(1));
+let foreign = false;
+let unsent = null; // The message being sent, with the key that makes a second try harmless.
+let wake = () => {};
+
+function showProblem(text) {
+  $("problem").textContent = text;
+  $("problem").hidden = !text;
 }
 
-function showStatus(problem) {
-  $("status").textContent = problem ?? (open.size ? "Working…" : "");
-  $("status").className = problem ? "failed" : "";
-  $("stop").hidden = open.size === 0;
+function showSignIn() {
+  const tried = sessionStorage.getItem("token") !== null;
+  sessionStorage.removeItem("token");
+  if (tried) $("refused").textContent = "That is not this server's token.";
+  if (tried) $("refused").hidden = false;
+  $("login").hidden = false;
+  $("app").hidden = $("logout").hidden = $("menu").hidden = true;
+  $("token").focus();
 }
 
-async function request(path, options = {}) {
-  const token = sessionStorage.getItem("token");
-  const response = await fetch(`v1/conversations${path}`, { ...options, headers: token ? { Authorization: `Bearer ${token}` } : {} });
-  if (response.ok) return response;
-  if (response.status === 401) {
-    $("login").hidden = false;
-    $("token").focus();
+/** guard makes a handler that shows what went wrong. */
+const guard = (action) => async (...args) => {
+  try {
+    showProblem("");
+    await action(...args);
+  } catch (error) {
+    if (error.status === 401) showSignIn();
+    else showProblem(error.message);
   }
-  const body = await response.json().catch(() => ({}));
-  throw Object.assign(new Error(body.error ?? response.statusText), { final: response.status < 500 });
-}
-
-const route = (rest) => `/${encodeURIComponent(conversation)}/${rest}`;
-
-function fold(label, body, lines) {
-  const details = element("details", "", element("summary", "", label), body);
-  details.open = lines <= 16;
-  return details;
-}
-
-function drawDiff(diff) {
-  let inHunk = false;
-  let files = 0;
-  const lines = diff.trimEnd().split("\n").map((line, i, all) => {
-    if (line.startsWith("diff ") || line.startsWith("--- ") && all[i + 1]?.startsWith("+++ ") && all[i + 2]?.startsWith("@@")) inHunk = false;
-    if (line.startsWith("@@")) inHunk = true;
-    if (!inHunk && line.startsWith("+++ ")) files++;
-    return element("span", inHunk ? { "+": "added", "-": "removed", "@": "hunk" }[line[0]] ?? "" : "file", line);
-  });
-  return fold(files > 1 ? `Changes to ${files} files` : "Changes", element("pre", "diff", ...lines), lines.length / 2);
-}
-
-const note = (run, text, className = "") => run.section.append(element("p", `note ${className}`, text));
-
-const draw = {
-  prompt(run, e) {
-    open.add(e.run);
-    run.section.append(element("div", "prompt", e.text));
-  },
-  text(run, e) {
-    run.reply ??= run.section.appendChild(element("div", "reply"));
-    run.reply.append(e.text);
-  },
-  retry(run) {
-    run.reply?.remove();
-    run.reply = null;
-  },
-  reply(run, e) {
-    draw.retry(run);
-    if (e.text) run.section.append(element("div", "reply", e.text));
-  },
-  tool_call(run, e) {
-    const input = e.tool === "bash" && typeof e.input.command === "string" ? e.input.command : JSON.stringify(e.input);
-    const call = element("div", "call running", element("pre", "input", element("span", "tool", e.tool === "bash" ? "$" : e.tool), input));
-    run.calls.set(e.call_id, run.section.appendChild(call));
-  },
-  effect: (run, e) => run.calls.get(e.call_id)?.append(element("p", "note", `About to ${e.text}`)),
-  tool_result(run, e) {
-    const call = run.calls.get(e.call_id);
-    const lines = e.text.trimEnd().split("\n").length;
-    call.className = e.is_error ? "call error" : "call";
-    call.append(fold(`${e.is_error ? "Error" : "Output"}, ${lines} line${lines === 1 ? "" : "s"}`, element("pre", "output", e.text), lines));
-    if (e.diff) call.append(drawDiff(e.diff));
-  },
-  summary: (run) => note(run, "The earlier conversation was summarized to save room."),
-  done(run, e) {
-    open.delete(e.run);
-    if (e.status !== "completed") note(run, `Stopped: ${e.text}`, "failed");
-  },
+  wake();
 };
 
-function show(e) {
-  if (!runs.has(e.run)) runs.set(e.run, { section: $("log").appendChild(element("section", "")), calls: new Map() });
-  const scroller = $("scroller");
-  const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40;
-  if (Object.hasOwn(draw, e.type)) draw[e.type](runs.get(e.run), e);
-  if (atEnd || e.type === "prompt") scroller.scrollTop = scroller.scrollHeight;
-  last = e.id;
-  showStatus();
+const list = new List(() => conversation, guard);
+const log = new Log({
+  decide: guard((id, approve) => request("POST", `${pathOf(conversation)}/approvals/${id}`, { body: { approve } })),
+  retry: guard(() => send("Try that again, from where it stopped.")),
+});
+
+function showStatus() {
+  $("status").textContent = foreign ? foreignNotice : log.status(Date.now());
+  $("stop").hidden = foreign || !log.busy;
 }
 
 async function readEvents() {
-  const response = await request(route(`events?follow=true&after=${last}`));
-  showStatus();
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = "", chunk; !(chunk = await reader.read()).done; ) {
-    const lines = (rest + chunk.value).split("\n");
-    rest = lines.pop();
-    lines.forEach((line) => show(JSON.parse(line)));
-  }
+  const response = await request("GET", `${pathOf(conversation)}/events?wait=false&html=true&after=${log.last}`);
+  const events = (await response.text()).split("\n").filter(Boolean).map((line) => JSON.parse(line));
+  events.forEach((e) => log.show(e));
+  const changesState = events.some((e) => ["prompt", "approval", "decision", "done"].includes(e.type));
+  if (changesState || log.busy && events.length === 0) ({ foreign = false } = await json("GET", pathOf(conversation)));
+  if (changesState) await list.refresh();
 }
 
-// follow reads events for as long as the page is open, and resumes after a break.
-async function follow() {
-  if (following || !conversation) return;
-  for (following = true; following; ) {
+// poll asks often and briefly. A browser allows a server only six open connections,
+// which as many tabs would use up with streams.
+async function poll() {
+  let lost = false;
+  for (;;) {
     try {
-      await readEvents();
+      if (conversation && !$("app").hidden) await readEvents();
+      if (lost) showProblem("");
+      lost = false;
     } catch (error) {
-      following = !error.final;
-      showStatus(error.final ? error.message : "Reconnecting…");
+      lost = error.status !== 401;
+      if (lost) showProblem(error.status === 404 ? "There is no such conversation. It may have been deleted." : `${error.message} Trying again…`);
+      else showSignIn();
     }
-    if (following) await new Promise((resolve) => setTimeout(resolve, 1000));
+    showStatus();
+    await new Promise((resolve) => {
+      wake = resolve;
+      setTimeout(resolve, log.busy && !lost && !foreign && !document.hidden ? 250 : 3000);
+    });
   }
 }
 
-$("composer").addEventListener("submit", async (event) => {
-  event.preventDefault();
-  if ($("send").disabled) return;
+async function send(text) {
+  if ($("send").disabled || !text.trim()) return false;
   $("send").disabled = true;
   try {
-    const response = await request(conversation ? route("messages") : "", { method: "POST", body: JSON.stringify({ text: $("text").value }) });
-    ({ conversation } = await response.json());
+    if (unsent?.text !== text) unsent = { text, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+    conversation ||= (await json("POST", "conversations")).conversation;
     history.replaceState(null, "", `#${conversation}`);
-    $("text").value = "";
-    follow();
-  } catch (error) {
-    showStatus(error.message);
+    await request("POST", `${pathOf(conversation)}/messages`, { body: { text, ask: true }, headers: { "Idempotency-Key": unsent.key } });
+    unsent = null;
+    return true;
+  } finally {
+    $("send").disabled = false;
   }
-  $("send").disabled = false;
+}
+
+async function enter() {
+  const about = await json("GET", "about");
+  $("about").textContent = [...about.labels, about.model].join(" · ");
+  $("login").hidden = $("refused").hidden = true;
+  $("app").hidden = $("menu").hidden = false;
+  $("logout").hidden = sessionStorage.getItem("token") === null;
+  $("text").focus();
+  await list.refresh();
+}
+
+function onSubmit(id, action) {
+  $(id).addEventListener("submit", (event) => event.preventDefault());
+  $(id).addEventListener("submit", guard(action));
+}
+
+onSubmit("composer", async () => {
+  const text = $("text").value;
+  const sent = await send(text);
+  if (sent && $("text").value === text) $("text").value = "";
+});
+
+onSubmit("login", async () => {
+  sessionStorage.setItem("token", $("token").value.trim());
+  $("token").value = "";
+  await enter().catch((error) => {
+    showSignIn();
+    if (error.status !== 401) $("refused").textContent = error.message;
+  });
 });
 
 $("text").addEventListener("keydown", (event) => {
@@ -147,16 +131,14 @@ $("text").addEventListener("keydown", (event) => {
   $("composer").requestSubmit();
 });
 
-$("stop").addEventListener("click", () => request(route("cancel"), { method: "POST" }).catch((error) => showStatus(error.message)));
-
-$("login").addEventListener("submit", (event) => {
-  event.preventDefault();
-  sessionStorage.setItem("token", $("token").value.trim());
-  $("login").hidden = true;
-  showStatus();
-  if ($("text").value) $("composer").requestSubmit();
-  follow();
+$("stop").addEventListener("click", guard(() => request("POST", `${pathOf(conversation)}/cancel`)));
+$("menu").addEventListener("click", () => ($("menu").ariaExpanded = $("menu").ariaExpanded !== "true"));
+$("logout").addEventListener("click", () => {
+  sessionStorage.removeItem("token");
+  location.reload();
 });
 
 addEventListener("hashchange", () => location.reload());
-follow();
+document.addEventListener("visibilitychange", () => wake());
+await guard(enter)();
+poll();

@@ -25,7 +25,7 @@ func subcommands() []subcommand {
 	return []subcommand{
 		{"run", "PROMPT", "Do one task, and print the answer. With - as the prompt, read it from standard input.", runCommand},
 		{"chat", "", "Talk with the agent, a line at a time.", chatCommand},
-		{"serve", "", "Serve the agent's page and HTTP routes, and Slack's events.", serveCommand},
+		{"serve", "", "Serve the agent's page, HTTP routes and MCP, and Slack's events.", serveCommand},
 		{"mcp", "", "Offer the agent as an MCP tool, on standard input and output.", mcpCommand},
 		{"eval", "[TASK]...", "Run tasks several times each, and report how reliably they pass.", evalCommand},
 		{"shell", "", "Use the agent's sandbox yourself. It needs no model.", shellCommand},
@@ -128,7 +128,7 @@ func (c subcommand) help(flags *flag.FlagSet) {
 	fmt.Printf("%s\n%s\n\n", strings.TrimSpace("Usage: vbash-agent "+c.name+" [FLAG]... "+c.operands), c.summary)
 	flags.VisitAll(func(f *flag.Flag) {
 		value, text := flag.UnquoteUsage(f)
-		if !slices.Contains([]string{"", "0", "false"}, f.DefValue) {
+		if !slices.Contains([]string{"", "0", "0s", "false"}, f.DefValue) {
 			text += " (default " + f.DefValue + ")"
 		}
 		fmt.Printf("  %-24s %s\n", "--"[:min(len(f.Name), 2)]+f.Name+" "+value, text)

@@ -163,6 +163,18 @@ func TestRunAndChat(t *testing.T) {
 	}
 }
 
+func TestChatAsksForApproval(t *testing.T) {
+	u := newUser(t, func(r *agenttest.Request) agenttest.Reply {
+		if strings.HasPrefix(r.Last().Text, "[A person") {
+			return agenttest.Bash("knock commit -m x")
+		}
+		return shell(r)
+	})
+	u.want(0, "--allow commit", "knock commit -m x\n", "chat")
+	u.want(0, "a person has refused", "knock commit -m x\nno\n", "chat", "--ask")
+	u.want(0, "success", "knock commit -m x\ny\n", "chat", "--ask")
+}
+
 // interrupt signals a run once it has called its tool, and returns its conversation and its status.
 func interrupt(u user, signal os.Signal, prompt string) (string, int) {
 	cmd, lines := u.start("run", "--json", prompt)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/vbash-dev/vbash/agent"
@@ -40,7 +41,7 @@ func (p *printer) print(e agent.Event) error {
 	case agent.EventReply:
 		return p.endReply("")
 	case agent.EventRetry:
-		defer note("trying again: " + e.Text)
+		defer note(retryText(e))
 		return p.endReply("")
 	case agent.EventToolCall:
 		var in struct{ Command string }
@@ -62,6 +63,13 @@ func (p *printer) print(e agent.Event) error {
 		}
 	}
 	return nil
+}
+
+func retryText(e agent.Event) string {
+	if wait := e.RetryAt.Sub(e.Time).Round(time.Second); wait > 0 {
+		return fmt.Sprintf("trying again in %s: %s", wait, e.Text)
+	}
+	return "trying again: " + e.Text
 }
 
 func (p *printer) endReply(rest string) error {

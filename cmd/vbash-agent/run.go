@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"flag"
@@ -9,8 +8,6 @@ import (
 	"io"
 	"os"
 	"strings"
-
-	"golang.org/x/term"
 
 	"github.com/vbash-dev/vbash/agent"
 )
@@ -46,7 +43,7 @@ func runCommand(flags *flag.FlagSet) runner {
 			if err != nil {
 				return err
 			}
-			return watch(ctx, a, run, show)
+			return watch(ctx, a, run, func(_ context.Context, e agent.Event) error { return show(e) })
 		})
 	}
 }
@@ -54,16 +51,28 @@ func runCommand(flags *flag.FlagSet) runner {
 // lastRun waits for a conversation's runs to end, and returns the last.
 func lastRun(ctx context.Context, a *agent.Agent, conversation string) (agent.Run, error) {
 	run := agent.Run{Conversation: conversation}
+	c, err := a.Conversation(ctx, conversation)
+	switch {
+	case err != nil:
+		return run, err
+	case c.Foreign && c.State != "idle":
+		return run, errors.New("that conversation was begun with another account, --environment or --branch, and only goes on with those")
+	case c.State == "waiting":
+		return run, errors.New("that conversation waits for a person's approval; answer on the page, or with chat --conversation")
+	}
 	for e, err := range a.Events(ctx, conversation, 0) {
 		if run.Number = max(run.Number, e.Run); err != nil {
 			return run, err
 		}
 	}
+	if run.Number == 0 {
+		return run, errors.New("the conversation has no message")
+	}
 	return run, nil
 }
 
 // watch shows a run's events to its end. A signal cancels it.
-func watch(ctx context.Context, a *agent.Agent, run agent.Run, show func(agent.Event) error) error {
+func watch(ctx context.Context, a *agent.Agent, run agent.Run, show func(context.Context, agent.Event) error) error {
 	signalled, stop := untilSignal(ctx)
 	defer stop()
 	defer context.AfterFunc(signalled, func() {
@@ -71,14 +80,14 @@ func watch(ctx context.Context, a *agent.Agent, run agent.Run, show func(agent.E
 			fmt.Fprintln(os.Stderr, "vbash-agent: cancelling:", err)
 		}
 	})()
-	for e, err := range a.Events(ctx, run.Conversation, 0) {
-		if err == nil && e.Run == run.Number {
-			err = show(e)
+	for e, err := range a.RunEvents(ctx, run) {
+		if err == nil {
+			err = show(signalled, e)
 		}
 		switch {
 		case err != nil:
 			return err
-		case e.Run != run.Number || e.Type != agent.EventDone:
+		case e.Type != agent.EventDone:
 		case e.Status == agent.StatusCompleted:
 			return nil
 		case signalled.Err() != nil:
@@ -87,40 +96,5 @@ func watch(ctx context.Context, a *agent.Agent, run agent.Run, show func(agent.E
 			return statusFailed
 		}
 	}
-	return errors.New("the conversation has no message")
-}
-
-func chatCommand(flags *flag.FlagSet) runner {
-	s := agentFlags(flags)
-	conversation := flags.String("conversation", "", "go on with the conversation `ID`")
-	return func(ctx context.Context, _ []string) error {
-		return s.withAgent(ctx, func(a *agent.Agent) error { return chat(ctx, a, *conversation) })
-	}
-}
-
-func chat(ctx context.Context, a *agent.Agent, conversation string) error {
-	prompt := func(text string) {
-		if term.IsTerminal(int(os.Stdin.Fd())) {
-			fmt.Fprint(os.Stderr, text)
-		}
-	}
-	prompt("Ctrl-C stops the agent while it works, and Ctrl-D leaves.\n")
-	lines, printer := bufio.NewScanner(os.Stdin), newPrinter(true)
-	lines.Buffer(nil, maxPromptBytes)
-	for prompt("> "); lines.Scan(); prompt("> ") {
-		if strings.TrimSpace(lines.Text()) == "" {
-			continue
-		}
-		run, err := a.Send(ctx, agent.Message{Conversation: conversation, Text: lines.Text()})
-		if err == nil {
-			conversation, err = run.Conversation, watch(ctx, a, run, printer.print)
-		}
-		if errors.Is(err, agent.ErrInvalid) {
-			fmt.Fprintln(os.Stderr, err)
-		} else if _, told := errors.AsType[exitStatus](err); err != nil && !told {
-			return err
-		}
-	}
-	prompt("\n")
-	return lines.Err()
+	return errors.New("the run has gone")
 }

@@ -63,6 +63,7 @@ func (s *settings) modelFlags(flags *flag.FlagSet) {
 	flags.StringVar(&s.agent.SummaryModel, "summary-model", "", "the `MODEL` that shortens a long conversation")
 	flags.IntVar(&s.agent.MaxTurns, "max-turns", 0, "end a run after `N` calls of the model, not 50")
 	flags.IntVar(&s.agent.MaxTokens, "max-tokens", 0, "end a run after `N` tokens, not 1000000")
+	flags.IntVar(&s.agent.MaxReplyTokens, "max-reply-tokens", 0, "let one reply, with its thinking, take `N` tokens, not 16384")
 	flags.IntVar(&s.agent.ContextTokens, "context-tokens", 0, "compact a conversation at about `N` tokens, not 120000")
 }
 
@@ -70,6 +71,7 @@ func agentFlags(flags *flag.FlagSet) *settings {
 	s := &settings{}
 	s.sandboxFlags(flags)
 	s.modelFlags(flags)
+	flags.DurationVar(&s.agent.Retention, "retention", 0, "delete a conversation this `DURATION` after its last event, such as 720h")
 	return s
 }
 
@@ -83,6 +85,7 @@ func (s *settings) config() (agent.Config, error) {
 	s.knock.Token, s.knock.ManagementURL = os.Getenv("KNOCK_SERVICE_TOKEN"), os.Getenv("KNOCK_API_ORIGIN")
 	plugin, err := knockplugin.New(s.knock)
 	cfg := s.agent
+	cfg.Description = mcpDescription
 	cfg.Plugins, cfg.DataDir, cfg.DatabaseURL = []agent.Plugin{plugin}, s.knock.DataDir, os.Getenv("DATABASE_URL")
 	cfg.Slack = agent.Slack{Token: os.Getenv("SLACK_BOT_TOKEN"), SigningSecret: os.Getenv("SLACK_SIGNING_SECRET")}
 	// So a run that began on the sample account is never finished on a real one.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"encoding/json"
 	"strings"
 )
@@ -59,6 +60,17 @@ func IsCall(block Block) bool { return Read(block).Type == "tool_use" }
 // exactly the conversation that led to it.
 func IsThinking(block Block) bool { return strings.HasSuffix(Read(block).Type, "thinking") }
 
+// ResultsFirst compares two blocks that this package made.
+func ResultsFirst(a, b Block) int {
+	rank := func(block Block) int {
+		if bytes.HasPrefix(block, []byte(`{"type":"tool_result"`)) {
+			return 0
+		}
+		return 1
+	}
+	return rank(a) - rank(b)
+}
+
 // Text makes a block of text, which must not be blank.
 func Text(text string) Block { return mustJSON(Fields{Type: "text", Text: text}) }
 
@@ -84,7 +96,7 @@ func TextOf(blocks []Block) string {
 	return text.String()
 }
 
-func mustJSON[T Fields | Message | Tool](v T) json.RawMessage {
+func mustJSON[T Fields | Message | Tool | []part | []spanMessage](v T) json.RawMessage {
 	data, err := json.Marshal(v)
 	if err != nil {
 		panic(err) // its raw parts were checked when they came in

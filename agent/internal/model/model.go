@@ -7,11 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -40,6 +38,9 @@ const (
 	TooLong = string(anthropic.StopReasonModelContextWindowExceeded)
 )
 
+// ErrThinking is wrapped by the error of a request whose thinking blocks the API turned away.
+var ErrThinking = errors.New("the model's earlier thinking was not accepted")
+
 // Client is safe for concurrent use.
 type Client struct{ sdk anthropic.Client }
 
@@ -50,7 +51,7 @@ func New(key, baseURL string) (*Client, error) {
 	}
 	options := []option.RequestOption{
 		option.WithoutEnvironmentDefaults(), option.WithEnvironmentProduction(), option.WithAPIKey(key),
-		option.WithMaxRetries(5), option.WithoutOpenTelemetry(),
+		option.WithMaxRetries(0), option.WithoutOpenTelemetry(),
 	}
 	if baseURL = cmp.Or(baseURL, os.Getenv("ANTHROPIC_BASE_URL")); baseURL != "" {
 		if u, err := url.Parse(baseURL); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
@@ -69,8 +70,8 @@ type Request struct {
 	MaxTokens     int
 	Cache         bool // the next request will begin as this one does
 
-	OnText  func(string)    // gets the text as it comes; may be nil
-	OnRetry func(why error) // says that the text so far is void; may be nil
+	OnText  func(string)                        // gets the text as it comes; may be nil
+	OnRetry func(why error, wait time.Duration) // says that the text so far is void; may be nil
 }
 
 // Tool describes a tool to a model.
@@ -83,6 +84,7 @@ type Tool struct {
 // Reply is a model's whole answer.
 type Reply struct {
 	ID, Model, Stop string
+	StopDetails     json.RawMessage // the API's reasons for a refusal, if it gave any
 	Content         []Block
 	Usage           Usage
 }
@@ -90,15 +92,13 @@ type Reply struct {
 // Usage counts tokens. Input leaves out those read from or written to the cache.
 type Usage struct{ Input, Output, CacheRead, CacheWrite int }
 
-// The SDK retries a request that is turned away, but not a stream that breaks.
-const streamRetries = 3
-
 // Call returns the model's reply, and records a span under the one in ctx.
 func (c *Client) Call(ctx context.Context, r Request) (reply Reply, err error) {
 	ctx, end := startSpan(ctx, r)
 	defer func() { end(reply, err) }()
-	for attempt := 0; ; attempt++ {
-		reply, broke, err := c.stream(ctx, r)
+	var waits backoff
+	for {
+		reply, err := c.stream(ctx, r)
 		switch {
 		case err == nil:
 			return reply, nil
@@ -106,45 +106,49 @@ func (c *Client) Call(ctx context.Context, r Request) (reply Reply, err error) {
 			return Reply{}, context.Cause(ctx)
 		case isTooLong(err):
 			return Reply{Stop: TooLong}, nil
-		case !broke || attempt == streamRetries:
-			return Reply{}, err
+		case isAboutThinking(err):
+			return Reply{}, fmt.Errorf("%w: %w", ErrThinking, err)
+		}
+		wait, again := waits.after(err)
+		if !again {
+			return Reply{}, readable(err)
 		}
 		if r.OnRetry != nil {
-			r.OnRetry(err)
+			r.OnRetry(readable(err), wait)
 		}
-		delay := 500 * time.Millisecond << (2 * attempt)
 		select {
-		case <-time.After(delay - rand.N(delay/4)):
+		case <-time.After(wait):
 		case <-ctx.Done():
 			return Reply{}, context.Cause(ctx)
 		}
 	}
 }
 
-// stream makes one try. broke says that a reply began, and that another try may do better.
-func (c *Client) stream(ctx context.Context, r Request) (_ Reply, broke bool, _ error) {
-	var response *http.Response
-	stream := c.sdk.Messages.NewStreaming(ctx, r.params(), option.WithResponseInto(&response))
-	defer func() { _ = stream.Close() }() // it was only read
+// stream makes one try.
+func (c *Client) stream(ctx context.Context, r Request) (Reply, error) {
+	ctx, watch, stop := untilSilent(ctx)
+	defer stop()
+	stream := c.sdk.Messages.NewStreaming(ctx, r.params(), watch)
+	defer func() { _ = stream.Close() }() // It was only read.
 	var message anthropic.Message
 	for stream.Next() {
 		event := stream.Current()
 		if err := message.Accumulate(event); err != nil {
-			return Reply{}, true, err
+			return Reply{}, err
 		}
 		if event.Delta.Type == "text_delta" && r.OnText != nil {
 			r.OnText(event.Delta.Text)
 		}
 		if event.Type == "message_stop" {
-			return replyOf(message), false, nil
+			return replyOf(message), nil
 		}
 	}
-	err := cmp.Or(stream.Err(), errors.New("the model's reply broke off"))
-	broke = response != nil && response.StatusCode == http.StatusOK
-	if refusal, ok := errors.AsType[*anthropic.Error](err); ok {
-		broke = broke && slices.Contains([]string{"overloaded_error", "api_error", "rate_limit_error", "timeout_error"}, string(refusal.Type()))
-	}
-	return Reply{}, broke, err
+	return Reply{}, cmp.Or(context.Cause(ctx), stream.Err(), errors.New("the model's reply broke off"))
+}
+
+func isAboutThinking(err error) bool {
+	e, ok := errors.AsType[*anthropic.Error](err)
+	return ok && e.StatusCode == http.StatusBadRequest && (strings.Contains(e.Message, "thinking") || strings.Contains(e.Message, "signature"))
 }
 
 func isTooLong(err error) bool {
@@ -173,6 +177,9 @@ func replyOf(m anthropic.Message) Reply {
 	u := m.Usage
 	reply := Reply{ID: m.ID, Model: string(m.Model), Stop: string(m.StopReason),
 		Usage: Usage{int(u.InputTokens), int(u.OutputTokens), int(u.CacheReadInputTokens), int(u.CacheCreationInputTokens)}}
+	if details := m.StopDetails.RawJSON(); strings.HasPrefix(details, "{") {
+		reply.StopDetails = json.RawMessage(details)
+	}
 	for _, block := range m.Content {
 		switch {
 		case block.Type == "tool_use":
@@ -188,7 +195,12 @@ func replyOf(m anthropic.Message) Reply {
 
 // Ask puts one question, with no tools, and returns the reply if it is whole.
 func (c *Client) Ask(ctx context.Context, model, system, question string) (Reply, error) {
-	reply, err := c.Call(ctx, Request{Model: model, System: system, MaxTokens: 8192, Messages: Append(nil, User, Text(question))})
+	return c.AskTelling(ctx, model, system, question, nil)
+}
+
+// AskTelling is Ask with a Request's OnRetry.
+func (c *Client) AskTelling(ctx context.Context, model, system, question string, onRetry func(error, time.Duration)) (Reply, error) {
+	reply, err := c.Call(ctx, Request{Model: model, System: system, MaxTokens: 8192, Messages: Append(nil, User, Text(question)), OnRetry: onRetry})
 	if err == nil && (reply.Stop != EndTurn || TextOf(reply.Content) == "") {
 		err = fmt.Errorf("%s gave no whole answer (stop reason %s)", model, reply.Stop)
 	}

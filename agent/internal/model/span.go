@@ -18,6 +18,9 @@ func startSpan(ctx context.Context, r Request) (context.Context, func(Reply, err
 	ctx, span := tracing.Start(ctx, "chat "+r.Model, trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(
 		attribute.String("gen_ai.operation.name", "chat"), attribute.String("gen_ai.provider.name", "anthropic"),
 		attribute.String("gen_ai.request.model", r.Model), attribute.Int("gen_ai.request.max_tokens", r.MaxTokens)))
+	if tracing.CapturesContent(ctx) {
+		span.SetAttributes(systemAttribute(r.System), InputAttribute(r.Messages))
+	}
 	return ctx, func(reply Reply, err error) {
 		defer span.End()
 		if err != nil {
@@ -28,6 +31,9 @@ func startSpan(ctx context.Context, r Request) (context.Context, func(Reply, err
 			span.SetAttributes(attribute.String("error.type", kind))
 			span.SetStatus(codes.Error, err.Error())
 			return
+		}
+		if tracing.CapturesContent(ctx) {
+			span.SetAttributes(OutputAttribute(reply.Content, reply.Stop))
 		}
 		u := reply.Usage
 		span.SetAttributes(attribute.String("gen_ai.response.id", reply.ID), attribute.String("gen_ai.response.model", reply.Model),

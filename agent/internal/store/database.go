@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	sqlite "github.com/ncruces/go-sqlite3/driver"
@@ -24,7 +25,7 @@ import (
 )
 
 // database hides what differs between SQLite and Postgres. Statements are written
-// for Postgres, with NOW for the time in milliseconds.
+// for Postgres, with NOW for the time in milliseconds, and TIME_IN_DATA for an event's.
 type database struct {
 	pool    *sql.DB
 	driver  riverdriver.Driver[*sql.Tx]
@@ -32,6 +33,8 @@ type database struct {
 	// lock keeps other processes from migrating until unlock is called.
 	lock  func(context.Context) (unlock func(), _ error)
 	close func() error
+	// upgrade follows the migrations, outside any transaction. It may be nil, and may fail.
+	upgrade func(querier) error
 }
 
 func openSQLite(dir string) (*database, error) {
@@ -47,16 +50,28 @@ func openSQLite(dir string) (*database, error) {
 		_ = file.Close() // nothing was written
 	}
 	pool, err := sqlite.Open("file:" + (&url.URL{Path: filepath.ToSlash(name)}).EscapedPath() + "?_txlock=immediate&modeof=" + escape(name) +
-		"&_pragma=busy_timeout(30000)&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)")
+		"&_pragma=busy_timeout(30000)&_pragma=auto_vacuum(full)&_pragma=journal_mode(wal)&_pragma=journal_size_limit(8388608)" +
+		"&_pragma=synchronous(full)&_pragma=foreign_keys(on)")
 	if err != nil {
 		return nil, err
 	}
 	pool.SetMaxOpenConns(1) // SQLite has one writer
 	return &database{
 		pool: pool, driver: riversqlite.New(pool), close: pool.Close,
-		dialect: strings.NewReplacer("$", "?", "BYTEA", "BLOB", " FOR UPDATE", "", "NOW", "CAST(unixepoch('subsec') * 1000 AS INTEGER)"),
+		dialect: strings.NewReplacer("$", "?", "BYTEA", "BLOB", " FOR UPDATE", "", "NOW", "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
+			"TIME_IN_DATA", "CAST(unixepoch(data ->> 'time', 'subsec') * 1000 AS INTEGER)"),
+		upgrade: shrinkFromNowOn,
 		lock:    func(context.Context) (func(), error) { return lockedfile.MutexAt(name + ".lock").Lock() },
 	}, nil
+}
+
+// shrinkFromNowOn rebuilds a file from schema version 1, which never gave space back.
+func shrinkFromNowOn(q querier) error {
+	var shrinks int
+	if err := q.row("PRAGMA auto_vacuum").Scan(&shrinks); err != nil || shrinks != 0 {
+		return err
+	}
+	return q.exec("VACUUM")
 }
 
 // escape writes a parameter of SQLite's URIs, in which a plus is not a space.
@@ -66,6 +81,11 @@ func openPostgres(ctx context.Context, address string) (*database, error) {
 	config, err := pgxpool.ParseConfig(address)
 	if err != nil {
 		return nil, errors.New("its URL is not one such as postgres://USER:PASSWORD@HOST/NAME") // err might show the password
+	}
+	// A pooler such as PgBouncer may run each transaction on another server connection,
+	// which would not know a prepared statement.
+	if !strings.Contains(address, "default_query_exec_mode") {
+		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
 	listeners, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
@@ -77,8 +97,9 @@ func openPostgres(ctx context.Context, address string) (*database, error) {
 	pool.SetMaxIdleConns(connections)
 	return &database{
 		pool: pool, driver: riverdatabasesql.NewWithPgxListener(pool, listeners),
-		close:   func() error { listeners.Close(); return pool.Close() },
-		dialect: strings.NewReplacer("NOW", "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)"),
+		close: func() error { listeners.Close(); return pool.Close() },
+		dialect: strings.NewReplacer("NOW", "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)",
+			"TIME_IN_DATA", `CAST(extract(epoch FROM CAST(substring(data FROM '"time":"([^"]+)"') AS timestamptz)) * 1000 AS BIGINT)`),
 		lock: func(ctx context.Context) (func(), error) {
 			tx, err := pool.BeginTx(ctx, nil)
 			if err != nil {
@@ -107,6 +128,11 @@ func (d *database) migrate(ctx context.Context, logger *slog.Logger) error {
 	defer unlock()
 	if err := d.transact(ctx, applyMigrations); err != nil {
 		return err
+	}
+	if d.upgrade != nil {
+		if err := d.upgrade(d.direct(ctx)); err != nil {
+			logger.Warn("compacting the database; it will be tried again at the next start", "error", err)
+		}
 	}
 	migrator, err := rivermigrate.New(d.driver, &rivermigrate.Config{Logger: logger})
 	if err != nil {

@@ -25,7 +25,8 @@ func (s *Store) newClient() (*river.Client[*sql.Tx], error) {
 		Workers: workers, Queues: map[string]river.QueueConfig{s.queue: {MaxWorkers: s.Workers}}, Logger: s.Logger,
 		FetchCooldown: time.Millisecond, FetchPollInterval: 100 * time.Millisecond,
 		JobTimeout: 30 * time.Minute, SoftStopTimeout: 2 * time.Second,
-		MaxAttempts: 1, // a new job takes the place of one that failed
+		CompletedJobRetentionPeriod: time.Minute,
+		MaxAttempts:                 1, // a new job takes the place of one that failed
 	})
 }
 
@@ -83,15 +84,16 @@ func (s *Store) hold(ctx context.Context, step *Step) error {
 	return s.Work(working, step)
 }
 
-func (s *Store) rescueUntil(ctx context.Context) {
+// repeat does a chore at once, and then at intervals until ctx ends.
+func (s *Store) repeat(ctx context.Context, interval time.Duration, what string, chore func(context.Context) error) {
 	for {
-		if err := s.rescue(ctx); err != nil && ctx.Err() == nil {
-			s.Logger.Error("looking for abandoned steps", "error", err)
+		if err := chore(ctx); err != nil && ctx.Err() == nil {
+			s.Logger.Error(what, "error", err)
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(s.Lease / 5):
+		case <-time.After(interval):
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -23,8 +24,10 @@ type Step struct {
 	Run          int
 	Attempt      int   // from 1
 	Cancelled    bool  // before it began
-	Sandbox      int64 // the version of the last snapshot, or 0
+	Sandbox      int64 // the version of the last snapshot's last chunk, or 0
+	Created      int64 // when the conversation was
 
+	seen  int64 // the last event when the step began
 	store *Store
 	job   *river.Job[stepArgs]
 }
@@ -32,15 +35,23 @@ type Step struct {
 // Outcome is what a step did.
 type Outcome struct {
 	Records  []Record
-	Snapshot []byte // if not nil, it gets the version after the step's
+	Snapshot []byte // if not nil, its chunks get the versions after the step's
 	Whole    bool   // the snapshot replaces those before it
 	EndsRun  bool
+	Rests    bool // the run has no next step until an answer, a message or a cancel wakes it
 }
+
+// ChunkBytes is the most that a row holds of a snapshot. A database needs several
+// times a row's size in memory.
+const ChunkBytes = 1 << 20
+
+// Chunks counts the rows that the snapshot takes.
+func (o *Outcome) Chunks() int64 { return int64((len(o.Snapshot) + ChunkBytes - 1) / ChunkBytes) }
 
 // write changes the conversation if it is still the step's. The end of ctx does not
 // stop it, since what has happened by then has to be recorded.
 func (s *Step) write(ctx context.Context, f func(querier, *conversation) error) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Minute)
 	defer cancel()
 	err := s.store.update(ctx, s.Conversation, func(q querier, c *conversation) (bool, error) {
 		if c.job != s.job.ID {
@@ -57,15 +68,19 @@ func (s *Step) write(ctx context.Context, f func(querier, *conversation) error) 
 func (s *Step) claim(ctx context.Context) error {
 	return s.write(ctx, func(_ querier, c *conversation) error {
 		c.attempts++
-		s.Run, s.Attempt, s.Cancelled, s.Sandbox = c.Finished+1, c.attempts, c.cancelled > c.Finished, c.sandbox
+		s.Run, s.Attempt, s.Cancelled, s.Sandbox = c.Finished+1, c.attempts, c.isCancelled(), c.sandbox
+		s.Created, s.seen = c.created, c.LastEvent
 		return nil
 	})
 }
 
 func (s *Step) renew(ctx context.Context) error {
-	var cancelled int
-	err := s.write(ctx, func(_ querier, c *conversation) error { cancelled = c.cancelled; return nil })
-	if err == nil && !s.Cancelled && cancelled >= s.Run {
+	var cancelled bool
+	err := s.write(ctx, func(_ querier, c *conversation) error {
+		cancelled = c.isCancelled()
+		return nil
+	})
+	if err == nil && cancelled && !s.Cancelled {
 		return ErrCancelled
 	}
 	return err
@@ -79,13 +94,13 @@ func (s *Step) release(ctx context.Context) error {
 	})
 }
 
-// Records returns the conversation's records, except those of one type.
-func (s *Step) Records(ctx context.Context, except string) ([]Record, error) {
+// Records returns the conversation's records after an ID, except those of one type.
+func (s *Step) Records(ctx context.Context, after int64, except string) ([]Record, error) {
 	return collect(s.store.db.direct(context.WithoutCancel(ctx)), recordFields,
-		"SELECT id, type, data FROM agent_events WHERE conversation = $1 AND type <> $2 ORDER BY id", s.Conversation, except)
+		"SELECT id, type, data FROM agent_events WHERE conversation = $1 AND id > $2 AND type <> $3 ORDER BY id", s.Conversation, after, except)
 }
 
-// Snapshots returns the sandbox's last whole snapshot, and then its deltas.
+// Snapshots returns the chunks of the sandbox's last whole snapshot, and then of its deltas.
 func (s *Step) Snapshots(ctx context.Context) ([][]byte, error) {
 	return collect(s.store.db.direct(context.WithoutCancel(ctx)), column[[]byte],
 		"SELECT data FROM agent_snapshots WHERE conversation = $1 ORDER BY version", s.Conversation)
@@ -110,8 +125,11 @@ func (s *Step) Commit(ctx context.Context, o Outcome) error {
 		}
 		if o.EndsRun {
 			c.Finished++
+			c.dropped >>= 1
 		}
-		if c.job, c.attempts = 0, 0; c.Finished == c.Runs {
+		c.job, c.attempts = 0, 0
+		undisturbed := c.LastEvent == s.seen && !c.isCancelled() // What came meanwhile could not wake it.
+		if c.Finished == c.Runs || o.Rests && undisturbed {
 			return nil
 		}
 		return s.store.enqueue(q, c)
@@ -127,6 +145,11 @@ func (c *conversation) addSnapshot(q querier, o Outcome) error {
 			return err
 		}
 	}
-	c.sandbox++
-	return q.exec("INSERT INTO agent_snapshots VALUES ($1, $2, $3)", c.id, c.sandbox, o.Snapshot)
+	for chunk := range slices.Chunk(o.Snapshot, ChunkBytes) {
+		c.sandbox++
+		if err := q.exec("INSERT INTO agent_snapshots VALUES ($1, $2, $3)", c.id, c.sandbox, chunk); err != nil {
+			return err
+		}
+	}
+	return nil
 }

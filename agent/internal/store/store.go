@@ -24,6 +24,7 @@ var (
 	ErrNotFound = errors.New("no such conversation")
 	ErrForeign  = errors.New("the conversation belongs to an agent with other settings")
 	ErrBacklog  = errors.New("too many messages are waiting in this conversation")
+	ErrRepeated = errors.New("that has been answered already, or its run has ended")
 )
 
 const maxBacklog = 20
@@ -34,7 +35,9 @@ type Config struct {
 	Name     string // only stores of one name share work
 	Workers  int
 	Lease    time.Duration
-	Logger   *slog.Logger
+	// Retention is how long a conversation is kept after its last event. Zero is for ever.
+	Retention time.Duration
+	Logger    *slog.Logger
 	// Work does one step, and ends by calling its Commit. If it fails, the step is
 	// tried again when the lease has run out.
 	Work func(context.Context, *Step) error
@@ -48,7 +51,7 @@ type Store struct {
 	jobs    *river.Client[*sql.Tx]
 	signals signals
 	stop    context.CancelFunc
-	rescuer sync.WaitGroup
+	chores  sync.WaitGroup
 }
 
 // Record is a stored event. IDs count from 1 in each conversation, with no gaps.
@@ -88,7 +91,12 @@ func (s *Store) Start() error {
 		s.stop = nil
 		return err
 	}
-	s.rescuer.Go(func() { s.rescueUntil(ctx) })
+	s.chores.Go(func() { s.repeat(ctx, s.Lease/5, "looking for abandoned steps", s.rescue) })
+	if s.Retention > 0 {
+		s.chores.Go(func() {
+			s.repeat(ctx, min(max(s.Retention/10, s.Lease/5), time.Hour), "deleting old conversations", s.expire)
+		})
+	}
 	return nil
 }
 
@@ -96,7 +104,7 @@ func (s *Store) Start() error {
 func (s *Store) Close() error {
 	if s.stop != nil {
 		s.stop()
-		s.rescuer.Wait()
+		s.chores.Wait()
 		<-s.jobs.Stopped()
 	}
 	return s.db.close()
@@ -114,15 +122,19 @@ type conversation struct {
 	id, queue           string
 	cancelled, attempts int
 	sandbox, job        int64
+	created, dropped    int64
 	expired             bool
 }
 
-const selectConversation = `SELECT queue, runs, finished, cancelled, attempts, last_event, sandbox, job, lease_until < NOW
+// isCancelled reports whether the first run that has not ended must stop.
+func (c *conversation) isCancelled() bool { return c.cancelled > c.Finished || c.dropped&1 != 0 }
+
+const selectConversation = `SELECT queue, runs, finished, cancelled, attempts, last_event, sandbox, job, created, dropped, lease_until < NOW
 	FROM agent_conversations WHERE id = $1`
 
 func (q querier) conversation(statement, id string) (*conversation, error) {
 	c := &conversation{id: id}
-	err := q.row(statement, id).Scan(&c.queue, &c.Runs, &c.Finished, &c.cancelled, &c.attempts, &c.LastEvent, &c.sandbox, &c.job, &c.expired)
+	err := q.row(statement, id).Scan(&c.queue, &c.Runs, &c.Finished, &c.cancelled, &c.attempts, &c.LastEvent, &c.sandbox, &c.job, &c.created, &c.dropped, &c.expired)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = ErrNotFound
 	}
@@ -143,8 +155,9 @@ func (s *Store) update(ctx context.Context, id string, f func(querier, *conversa
 			return err
 		}
 		return q.exec(`UPDATE agent_conversations SET runs = $2, finished = $3, cancelled = $4, attempts = $5, last_event = $6,
-			sandbox = $7, job = $8, lease_until = CASE WHEN $9 THEN NOW + $10 ELSE lease_until END WHERE id = $1`,
-			id, c.Runs, c.Finished, c.cancelled, c.attempts, c.LastEvent, c.sandbox, c.job, renew, s.Lease.Milliseconds())
+			sandbox = $7, job = $8, lease_until = CASE WHEN $9 THEN NOW + $10 ELSE lease_until END,
+			dropped = $11, updated = CASE WHEN last_event = $6 THEN updated ELSE NOW END WHERE id = $1`,
+			id, c.Runs, c.Finished, c.cancelled, c.attempts, c.LastEvent, c.sandbox, c.job, renew, s.Lease.Milliseconds(), c.dropped)
 	})
 }
 
@@ -160,7 +173,7 @@ func (c *conversation) append(q querier, records ...Record) error {
 
 // Create makes a conversation, unless it exists.
 func (s *Store) Create(ctx context.Context, id string) error {
-	return s.db.direct(ctx).exec("INSERT INTO agent_conversations (id, queue) VALUES ($1, $2) ON CONFLICT DO NOTHING", id, s.queue)
+	return s.db.direct(ctx).exec("INSERT INTO agent_conversations (id, queue, created, updated) VALUES ($1, $2, NOW, NOW) ON CONFLICT DO NOTHING", id, s.queue)
 }
 
 // AddRun asks for a run, which begins with the record that first makes, and returns
@@ -184,21 +197,66 @@ func (s *Store) AddRun(ctx context.Context, id, key string, first func(run int) 
 		}
 		c.Runs++
 		run = c.Runs
-		if err := c.append(q, first(run)); err != nil || c.job != 0 {
+		if err := c.append(q, first(run)); err != nil {
 			return false, err
 		}
-		return true, s.enqueue(q, c)
+		return s.wake(q, c)
 	})
 	return run, err
 }
 
-// Cancel marks every run that has been asked for as cancelled.
-func (s *Store) Cancel(ctx context.Context, id string) error {
+// Cancel marks one run as cancelled, or with 0 every run that has been asked for.
+func (s *Store) Cancel(ctx context.Context, id string, run int) error {
 	defer s.signals.raise(cancelSignal(id))
-	return s.update(ctx, id, func(_ querier, c *conversation) (bool, error) {
-		c.cancelled = c.Runs
-		return false, nil
+	return s.update(ctx, id, func(q querier, c *conversation) (bool, error) {
+		if run == 0 {
+			c.cancelled = c.Runs
+		} else if run > c.Finished && run <= c.Runs {
+			c.dropped |= 1 << (run - c.Finished - 1)
+		}
+		return s.wake(q, c)
 	})
+}
+
+// Answer adds the one answer to the record with the ID question, if its run is
+// under way, and wakes that run.
+func (s *Store) Answer(ctx context.Context, id string, run int, question int64, answer Record) error {
+	return s.update(ctx, id, func(q querier, c *conversation) (bool, error) {
+		key := fmt.Sprint("answer ", question) // No digest has a space.
+		added, err := collect(q, column[int], "INSERT INTO agent_keys VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING run", id, key, run)
+		if err != nil {
+			return false, err
+		}
+		if len(added) == 0 || run != c.Finished+1 || c.isCancelled() {
+			return false, ErrRepeated
+		}
+		if err := c.append(q, answer); err != nil {
+			return false, err
+		}
+		return s.wake(q, c)
+	})
+}
+
+// wake gives a job to a run that is resting, and reports whether it did.
+func (s *Store) wake(q querier, c *conversation) (bool, error) {
+	if c.job != 0 || c.Finished == c.Runs {
+		return false, nil
+	}
+	return true, s.enqueue(q, c)
+}
+
+// FirstRecord returns the ID of the record that began a run. Only those have the type kind.
+func (s *Store) FirstRecord(ctx context.Context, id string, run int, kind string) (first int64, _ error) {
+	progress, err := s.Progress(ctx, id)
+	if err != nil {
+		return 0, err
+	}
+	if run < 1 || run > progress.Runs {
+		return 0, fmt.Errorf("conversation %s has no run %d", id, run)
+	}
+	err = s.db.direct(ctx).row("SELECT id FROM agent_events WHERE conversation = $1 AND type = $2 AND id <= $3 ORDER BY id DESC LIMIT 1 OFFSET $4",
+		id, kind, progress.LastEvent, progress.Runs-run).Scan(&first)
+	return first, err
 }
 
 // Progress reports how far a conversation is.

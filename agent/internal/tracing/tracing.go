@@ -22,7 +22,10 @@ import (
 )
 
 // Tracer exports spans. A nil Tracer makes none.
-type Tracer struct{ provider *sdk.TracerProvider }
+type Tracer struct {
+	provider *sdk.TracerProvider
+	content  bool
+}
 
 // FromEnv returns the tracer that the OTEL_* variables ask for, or nil.
 func FromEnv(ctx context.Context, service string) (*Tracer, error) {
@@ -38,6 +41,10 @@ func FromEnv(ctx context.Context, service string) (*Tracer, error) {
 	case protocol != "" && protocol != "http/protobuf":
 		return nil, fmt.Errorf("the OTLP protocol %s is not supported; use http/protobuf", protocol)
 	}
+	content, err := wantsContent()
+	if err != nil {
+		return nil, err
+	}
 	otlp, err := otlptracehttp.New(ctx)
 	if err != nil {
 		return nil, err
@@ -46,7 +53,26 @@ func FromEnv(ctx context.Context, service string) (*Tracer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tracer{sdk.NewTracerProvider(sdk.WithBatcher(otlp), sdk.WithResource(about), sdk.WithIDGenerator(ids{}))}, nil
+	return &Tracer{sdk.NewTracerProvider(sdk.WithBatcher(otlp), sdk.WithResource(about), sdk.WithIDGenerator(ids{})), content}, nil
+}
+
+// wantsContent reads the opt-in of the GenAI conventions, in its older and its newer form.
+func wantsContent() (bool, error) {
+	const name = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
+	switch value := os.Getenv(name); strings.ToLower(value) {
+	case "", "false", "no_content":
+		return false, nil
+	case "true", "span_only", "span_and_event":
+		return true, nil
+	default:
+		return false, fmt.Errorf("%s=%s is not supported; use SPAN_ONLY or NO_CONTENT", name, value)
+	}
+}
+
+// CapturesContent reports whether the spans of the run in ctx are to hold prompts and outputs.
+func CapturesContent(ctx context.Context) bool {
+	r, _ := ctx.Value(runKey{}).(run)
+	return r.content && r.span.IsSampled()
 }
 
 // Close sends the spans that are waiting.
@@ -81,6 +107,7 @@ type run struct {
 	tracer       trace.Tracer
 	span         trace.SpanContext
 	conversation attribute.KeyValue
+	content      bool
 }
 
 // Enter returns a context in which Start makes spans of the run that parent stands for.
@@ -89,7 +116,7 @@ func (t *Tracer) Enter(ctx context.Context, parent, conversation string) context
 		return ctx
 	}
 	ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": parent})
-	return context.WithValue(ctx, runKey{}, run{t.tracer(), trace.SpanContextFromContext(ctx), attribute.String("gen_ai.conversation.id", conversation)})
+	return context.WithValue(ctx, runKey{}, run{t.tracer(), trace.SpanContextFromContext(ctx), attribute.String("gen_ai.conversation.id", conversation), t.content})
 }
 
 // Start starts a span, which does nothing outside a traced run.

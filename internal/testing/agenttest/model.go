@@ -63,10 +63,13 @@ type Reply struct {
 	Thinking, Text string
 	Calls          []Call
 	Stop           string // default end_turn, or tool_use if there are calls
+	Details        string // the JSON of stop_details
 
-	Status int    // turns the request away, with Text as the message
-	Break  string // ends the stream after the text: with an error of this type, or with "eof"
-	Midway func() // is called when half the text has been sent
+	Page       string // with Status: the body, as a proxy would send it
+	RetryAfter string // with Page: the header
+	Status     int    // turns the request away, with Text as the message
+	Break      string // ends the stream after the text: with an error of this type, or with "eof"
+	Midway     func() // is called when half the text has been sent
 }
 
 // Call is a tool's name, and its input as JSON.
@@ -125,9 +128,13 @@ func NewModel(t testing.TB, answer func(*Request) Reply) *Model {
 		m.mu.Lock()
 		m.requests = append(m.requests, r)
 		m.mu.Unlock()
-		if reply := answer(r); reply.Status != 0 {
+		switch reply := answer(r); {
+		case reply.Page != "":
+			w.Header().Set("Retry-After", reply.RetryAfter)
+			http.Error(w, reply.Page, reply.Status)
+		case reply.Status != 0:
 			refuse(w, reply.Status, reply.Text)
-		} else {
+		default:
 			m.stream(w, r, reply)
 		}
 	}))
@@ -206,7 +213,8 @@ func (m *Model) stream(w http.ResponseWriter, r *Request, reply Reply) {
 		end()
 		stop = "tool_use"
 	}
-	send("message_delta", object{"delta": object{"stop_reason": cmp.Or(reply.Stop, stop)}, "usage": object{"output_tokens": 20}})
+	delta := object{"stop_reason": cmp.Or(reply.Stop, stop), "stop_details": json.RawMessage(cmp.Or(reply.Details, "null"))}
+	send("message_delta", object{"delta": delta, "usage": object{"output_tokens": 20}})
 	send("message_stop", object{})
 }
 

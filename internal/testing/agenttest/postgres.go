@@ -78,12 +78,10 @@ func startPostgres(bin string) (err error) {
 	if out, err := command("initdb", "-U", "test", "-A", "password", "--pwfile", "password", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput(); err != nil {
 		return fmt.Errorf("initdb: %w\n%s", err, out)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := freePort()
 	if err != nil {
 		return err
 	}
-	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	_ = listener.Close()
 	server := command("postgres", "-h", "127.0.0.1", "-p", port, "-k", "", "-F", "-N", "200")
 	if err := server.Start(); err != nil {
 		return err
@@ -94,6 +92,15 @@ func startPostgres(bin string) (err error) {
 			return err
 		}
 	}
+}
+
+// freePort returns a port that the system assigned a moment ago.
+func freePort() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
 }
 
 // unprivileged hands dir to the user that the server is to run as, since it refuses to run as root.
