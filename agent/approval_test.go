@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -122,4 +123,23 @@ func TestAnAnswerBetweenTwoCalls(t *testing.T) {
 	}
 	h.want(run, agent.StatusCompleted, "Done.")
 	equal(t, []int32{l.launched.Load()}, 1)
+}
+
+// testdata/v2.sql is a database of schema version 2, whose second run waits for approval.
+// Every later build has to migrate it and go on, so it is never written again.
+func TestADatabaseOfVersion2(t *testing.T) {
+	t.Parallel()
+	dump, err := os.ReadFile("testdata/v2.sql")
+	check(t, err)
+	var l launcher
+	h := newHarness(t, agent.Config{Plugins: []agent.Plugin{l.plugin()}}, func(r *request) reply {
+		if strings.HasPrefix(r.Last().Text, "[A person approved") {
+			return bash("launch a && cat f")
+		}
+		return shell(r)
+	})
+	h.sql(string(dump))
+	h.conversation = "golden"
+	check(t, h.with(agent.New).Decide(h.ctx, h.conversation, h.question(0).ID, true))
+	equal(t, h.texts(agent.EventDone), "[no output]", "a file\n")
 }

@@ -63,15 +63,18 @@ func (p tab) evaluate(expression string) string {
 func (p tab) shows(selector, text string) {
 	p.t.Helper()
 	test := fmt.Sprintf("[...document.querySelectorAll(%q)].some(e => e.checkVisibility() && e.textContent.includes(%q))", selector, text)
-	p.until(func() bool {
-		found, _ := chromedp.Run(p.browser, chromedp.Evaluate[bool](test)) // It fails while the page loads.
-		return found
-	})
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if found, _ := chromedp.Run(p.browser, chromedp.Evaluate[bool](test)); found { // It fails while the page loads.
+			return
+		}
+	}
+	p.t.Fatalf("no %s shows %q; the page says:\n%s", selector, text, p.evaluate("document.body.innerText"))
 }
 
 // photograph saves a screenshot in the folder $VBASH_SCREENSHOTS, if that is set.
 func (p tab) photograph(name string) {
 	if dir := os.Getenv("VBASH_SCREENSHOTS"); dir != "" {
+		time.Sleep(2 * time.Second) // A frame is drawn a little later than its page.
 		picture, err := chromedp.Run(p.browser, chromedp.CaptureScreenshot())
 		check(p.t, err)
 		check(p.t, os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o600))
@@ -158,7 +161,7 @@ func (p tab) editAndApprove() {
 	p.shows("#list", "needs approval")
 	p.photograph("page")
 	contains(p.t, p.evaluate(`document.querySelector("iframe[sandbox='']").srcdoc`), "Thank you so much for your order", "Example Garden Supply")
-	if log := p.evaluate(`document.getElementById("log").textContent`); strings.Contains(log, ".knock") || strings.Contains(log, "About to") {
+	if log := p.evaluate(`document.getElementById("log").textContent`); strings.Contains(log, "/.knock/") || strings.Contains(log, "About to") {
 		p.t.Errorf("the log has digests, or a stale note: %s", log)
 	}
 	p.do(chromedp.Click(".approve"))

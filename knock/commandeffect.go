@@ -81,7 +81,8 @@ func (c *call) commit(what string, query url.Values) (jsonx.Value, error) {
 	if c.in.Has("commit-message") {
 		query.Set("commit_message", c.in.String("commit-message"))
 	}
-	return c.effect(Effect{Action: "commit", Description: "commit " + what}, api.Request{Path: "/commits", Scope: c.asked(), Query: query})
+	r := api.Request{Path: "/commits", Scope: c.asked(), Query: query}
+	return c.effect(Effect{Action: "commit", Description: "commit " + what}, r, c.commitDetails(query))
 }
 
 func (c *call) promote() error {
@@ -95,7 +96,7 @@ func (c *call) promote() error {
 	if to == c.asked().Environment { // a merge of the branch
 		r.Scope.Branch = c.asked().Branch
 	}
-	return c.printing(c.effect(Effect{Action: "promote", Environment: to, Description: "promote " + what + " to " + to}, r))
+	return c.printing(c.effect(Effect{Action: "promote", Environment: to, Description: "promote " + what + " to " + to}, r, c.promotionDetails(query, to)))
 }
 
 // kindExtras are the subcommands that only some kinds have.
@@ -118,7 +119,7 @@ func (a *Account) kindExtras(kind *resource.Kind) []commands.Tree {
 			if len(r.Body.Members()) > 0 {
 				description += " with " + r.Body.String()
 			}
-			return c.printing(c.effect(Effect{Action: action, Description: description}, r))
+			return c.printing(c.effect(Effect{Action: action, Description: description}, r, c.resourceDetails(ref)))
 		})
 	}
 	activate := act("activate", "activate", "Turn one on or off at once, with no commit.",
@@ -193,7 +194,8 @@ func (c *call) archive(kind *resource.Kind) error {
 	if kind == resource.Guide { // this route takes no environment
 		r.Scope = api.Scope{}
 	}
-	reply, err := c.effect(Effect{Action: "delete", Environment: c.asked().Environment, Description: "archive " + ref.String() + " in every environment"}, r)
+	effect := Effect{Action: "delete", Environment: c.asked().Environment, Description: "archive " + ref.String() + " in every environment"}
+	reply, err := c.effect(effect, r, c.resourceDetails(ref))
 	if err != nil {
 		return about(ref, err)
 	}

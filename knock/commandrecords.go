@@ -60,7 +60,7 @@ func (c *call) advanceClock() error {
 		return err
 	}
 	r.Body = jsonx.Obj("seconds", int(span.Seconds()))
-	return c.printing(c.effect(Effect{Action: "send", Description: "move the local account's clock on by " + c.in.Args[0]}, r))
+	return c.printing(c.effect(Effect{Action: "send", Description: "move the local account's clock on by " + c.in.Args[0]}, r, nil))
 }
 
 // markTree lets a test play the recipient, so that a condition on a message can be tried both ways.
@@ -72,14 +72,14 @@ func (a *Account) markTree() commands.Tree {
 		if err != nil {
 			return err
 		}
-		return c.printing(c.effect(Effect{Action: "send", Description: "mark the message " + c.in.Args[0] + " as " + c.in.String("as")}, r))
+		return c.printing(c.effect(Effect{Action: "send", Description: "mark the message " + c.in.Args[0] + " as " + c.in.String("as")}, r, nil))
 	})
 }
 
 func (a *Account) deleteBranchTree() commands.Tree {
 	return a.leaf(commands.Tree{Name: "delete", Args: "SLUG", Summary: "Delete one, with its drafts and commits." + needsHost}, func(c *call) error {
 		r := api.Request{Method: http.MethodDelete, Path: c.path("branches/*"), Scope: api.Scope{Environment: c.asked().Environment}}
-		_, err := c.effect(Effect{Action: "delete", Description: "delete the branch " + c.in.Args[0]}, r)
+		_, err := c.effect(Effect{Action: "delete", Description: "delete the branch " + c.in.Args[0]}, r, nil)
 		return c.printing(jsonx.Obj("result", "success"), err)
 	})
 }

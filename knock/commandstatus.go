@@ -1,8 +1,10 @@
 package knock
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"path"
 	"slices"
@@ -178,8 +180,14 @@ func (c *checkout) filesOf(version jsonx.Value) bundle.Files {
 }
 
 func (c *call) printDiff(ref resource.Ref, oldSide, newSide string, before, after bundle.Files) error {
-	meter := budget.NewMeter(c.ctx)
+	_, err := io.WriteString(c.p.Stdout, diffFiles(c.ctx, ref, oldSide, newSide, before, after))
+	return err
+}
+
+func diffFiles(ctx context.Context, ref resource.Ref, oldSide, newSide string, before, after bundle.Files) string {
+	meter := budget.NewMeter(ctx)
 	defer meter.Release()
+	var diff strings.Builder
 	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
@@ -196,11 +204,9 @@ func (c *call) printDiff(ref resource.Ref, oldSide, newSide string, before, afte
 		}
 		oldLabel, oldData := side(oldSide, before)
 		newLabel, newData := side(newSide, after)
-		if _, err := c.p.Stdout.Write(linediff.Unified(meter, oldLabel, newLabel, oldData, newData)); err != nil {
-			return err
-		}
+		diff.Write(linediff.Unified(meter, oldLabel, newLabel, oldData, newData))
 	}
-	return nil
+	return diff.String()
 }
 
 func (c *call) revert() error {
@@ -246,5 +252,5 @@ func (c *call) restoreCommit(v versions) (jsonx.Value, error) {
 	if err := c.askHost(c.ctx, v.ref, content, v.draft); err != nil {
 		return jsonx.Value{}, err
 	}
-	return c.client.Upsert(c.ctx, c.scope, v.ref, content)
+	return c.write(v.checkout, content, v.draft)
 }

@@ -39,6 +39,8 @@ type Config struct {
 	// BeforeSave, if set, is asked just before an upsert writes a resource such as
 	// "workflows/welcome". The digest is a hash of the content.
 	BeforeSave func(ctx context.Context, resource, digest string) error
+	// AfterSave, if set, is told what each save changed.
+	AfterSave func(ctx context.Context, change Change)
 
 	// These apply with a Token. The URLs have no /v1, and default to Knock's. If
 	// only ManagementURL is set it serves both APIs, as a [LocalHandler] does.
@@ -60,6 +62,7 @@ type Account struct {
 	dir        string
 	allow      func(context.Context, Effect) error
 	beforeSave func(ctx context.Context, resource, digest string) error
+	afterSave  func(context.Context, Change)
 	locks      locks
 }
 
@@ -70,6 +73,7 @@ func New(cfg Config) (*Account, error) {
 		dir:        path.Clean(cmp.Or(cfg.Dir, "/account")),
 		allow:      cfg.Allow,
 		beforeSave: cfg.BeforeSave,
+		afterSave:  cfg.AfterSave,
 	}
 	if !path.IsAbs(a.dir) {
 		return nil, fmt.Errorf("knock: Dir %q is not absolute", cfg.Dir)

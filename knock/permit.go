@@ -18,20 +18,20 @@ type Effect struct {
 }
 
 // permit asks the host whether an effect may happen. Every guarded act comes through here.
-func (a *Account) permit(ctx context.Context, effect Effect) error {
+func (a *Account) permit(ctx context.Context, effect Effect, d details) error {
 	if a.allow == nil {
 		return fmt.Errorf("refused to %s: the host does not allow the action %q; leave it to a person", effect.Description, effect.Action)
 	}
-	if err := a.allow(ctx, effect); err != nil {
+	if err := a.allow(context.WithValue(ctx, detailsKey{}, d), effect); err != nil {
 		return fmt.Errorf("refused to %s: %w", effect.Description, err)
 	}
 	return nil
 }
 
 // effect is the one way to a request that is an Effect. Its method is PUT unless it says otherwise.
-func (c *call) effect(effect Effect, r api.Request) (jsonx.Value, error) {
+func (c *call) effect(effect Effect, r api.Request, d details) (jsonx.Value, error) {
 	effect.Environment = cmp.Or(effect.Environment, r.Scope.Environment)
-	if err := c.permit(c.ctx, effect); err != nil {
+	if err := c.permit(c.ctx, effect, d); err != nil {
 		return jsonx.Value{}, err
 	}
 	r.Method, r.Once = cmp.Or(r.Method, http.MethodPut), true

@@ -98,7 +98,7 @@ func (a *Account) save(c *checkout, force bool) (_ jsonx.Value, status string, _
 	if err := a.askHost(c.dir.ctx, c.ref, c.bundle.Content, current); err != nil {
 		return current, "", err
 	}
-	saved, err := a.client.Upsert(c.dir.ctx, a.scope, c.ref, c.bundle.Content)
+	saved, err := a.write(c, c.bundle.Content, current)
 	if status = "updated"; current.IsNull() {
 		status = "created"
 	}
@@ -116,7 +116,8 @@ func (a *Account) askHost(ctx context.Context, ref resource.Ref, content, curren
 	if action == "" {
 		return nil
 	}
-	return a.permit(ctx, Effect{Action: action, Environment: a.scope.Environment, Description: "save " + ref.String() + ", " + why})
+	effect := Effect{Action: action, Environment: a.scope.Environment, Description: "save " + ref.String() + ", " + why}
+	return a.permit(ctx, effect, func() (string, error) { return diffVersions(ctx, ref, current, content), nil })
 }
 
 // effectOfSaving returns the guarded action that saving amounts to, if there is one.

@@ -3,11 +3,13 @@
 package knockplugin
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"path"
 	"strings"
 
 	"github.com/vbash-dev/vbash/agent"
@@ -37,8 +39,12 @@ func New(cfg knock.Config) (agent.Plugin, error) {
 				return err
 			}
 		}
-		return agent.Permit(ctx, effect.Action, effect.Description)
+		return agent.PermitShowing(ctx, effect.Action, effect.Description, func() (string, error) {
+			details, err := knock.Details(ctx)
+			return fmt.Sprintf("In the environment %s\n%s", effect.Environment, details), err
+		})
 	}
+	cfg.AfterSave = reporting(cfg.AfterSave)
 	account, err := knock.New(cfg)
 	if err != nil {
 		return agent.Plugin{}, err
@@ -48,8 +54,35 @@ func New(cfg knock.Config) (agent.Plugin, error) {
 		Prompt: "You work on a customer's account at Knock, which sends their product's notifications.\n" + account.Prompt(),
 		Dir:    account.Dir(), Commands: []commands.Command{account.Command()}, Skills: skills,
 		Setup: account.WriteCatalog, Refresh: account.WriteCatalog,
+		Label: label(cfg), Bookkeeping: path.Join(account.Dir(), ".knock"),
 		Tools: []agent.Tool{loadTool(account), upsertTool(account)},
 	}, err
+}
+
+func label(cfg knock.Config) string {
+	account := "Local sample account"
+	if cfg.Token != "" {
+		account = "Knock account at " + cmp.Or(cfg.ManagementURL, "knock.app")
+	}
+	text := account + ", " + cmp.Or(cfg.Environment, "development")
+	if cfg.Branch != "" {
+		text += ", branch " + cfg.Branch
+	}
+	return text
+}
+
+// reporting shows each save to the people who watch the run, and then calls next, if there is one.
+func reporting(next func(context.Context, knock.Change)) func(context.Context, knock.Change) {
+	return func(ctx context.Context, change knock.Change) {
+		var previews []agent.Preview
+		for _, email := range change.Emails {
+			previews = append(previews, agent.Preview{Title: email.Subject, HTML: email.HTML})
+		}
+		_ = agent.Report(ctx, change.Resource, change.Diff, previews...) // The save stands all the same.
+		if next != nil {
+			next(ctx, change)
+		}
+	}
 }
 
 func loadTool(account *knock.Account) agent.Tool {

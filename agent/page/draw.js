@@ -103,12 +103,16 @@ class Run {
     const inFront = !call.querySelector(".change");
     call.className = e.is_error ? "call error" : "call";
     for (const tense of call.querySelectorAll(".effect > span")) tense.textContent = "Sent the request to";
-    const label = `${e.is_error ? "Error" : "Output"}, ${lines} line${lines === 1 ? "" : "s"}`;
+    const label = `Output, ${lines} line${lines === 1 ? "" : "s"}`;
     call.append(fold(label, element("pre", "output", e.text), lines <= 16 && (inFront || e.is_error)));
     if (e.diff) call.append(fold("Changes to the sandbox's files", drawDiff(e.diff), inFront && countLines(e.diff) <= 32));
   }
 
   approval(e) {
+    // The call failed only in order to ask.
+    const call = this.#calls.get(e.call_id);
+    call.classList.remove("error");
+    call.querySelector(".output").parentElement.open = false;
     const answer = (approve) => () => this.actions.decide(e.id, approve);
     const choice = element("p", "", button("Approve", "primary approve", answer(true)), button("Refuse", "refuse", answer(false)));
     const question = element("p", "", "The agent asks to ", element("strong", "", e.text));

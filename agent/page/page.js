@@ -81,7 +81,7 @@ async function poll() {
 }
 
 async function send(text) {
-  if ($("send").disabled || !text.trim()) return false;
+  if ($("send").disabled || !text) return false;
   $("send").disabled = true;
   try {
     if (unsent?.text !== text) unsent = { text, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
@@ -111,9 +111,9 @@ function onSubmit(id, action) {
 }
 
 onSubmit("composer", async () => {
-  const text = $("text").value;
+  const text = $("text").value.trim();
   const sent = await send(text);
-  if (sent && $("text").value === text) $("text").value = "";
+  if (sent && $("text").value.trim() === text) $("text").value = "";
 });
 
 onSubmit("login", async () => {
