@@ -129,7 +129,7 @@ func TestShellAndAccount(t *testing.T) {
 	dir, skills := t.TempDir(), t.TempDir()
 	check(t, os.Mkdir(filepath.Join(skills, "tone"), 0o700))
 	check(t, os.WriteFile(filepath.Join(skills, "tone", "SKILL.md"), []byte("---\ndescription: Ours.\n---\n"), 0o600))
-	u.want(3, "/account\nin\naudiences debugging performance templates tone workflows\n", "in\n", "shell", "--skills", skills, "-c", "pwd; cat; ls /skills | xargs; exit 3")
+	u.want(3, "/account\nin\naudiences debugging guides performance publishing templates tone workflows\n", "in\n", "shell", "--skills", skills, "-c", "pwd; cat; ls /skills | xargs; exit 3")
 	u.want(0, `"updated"`, "knock pull partials; echo Kept >>partials/sign-off/content.html; knock push partials/sign-off", "shell", "--data", dir)
 	u.want(1, "refused to commit", "", "shell", "--data", dir, "-c", "knock commit -m x")
 	u.want(0, "success", "", "shell", "--data", dir, "--allow", "commit", "-c", "knock commit -m x")
