@@ -73,6 +73,7 @@ require (
 )
 
 require (
+	github.com/antchfx/xpath v1.4.1
 	github.com/bahlo/generic-list-go v0.2.0 // indirect
 	github.com/buger/jsonparser v1.1.2 // indirect
 	github.com/cenkalti/backoff/v7 v7.0.3 // indirect

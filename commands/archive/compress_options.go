@@ -23,7 +23,8 @@ func compressorSpecs() []*tool.Spec {
 			compressOption, threadsOption,
 			{Spec: "-e, --extreme", Help: "no effect"},
 			{Spec: "-S, --suffix=SUF", Help: "use SUF, not .xz"},
-			{Spec: "-l, --list", Help: tool.Unsupported},
+			{Spec: "-l, --list", Help: "show the sizes of compressed files"},
+			{Spec: "--robot", Help: "with -l, separate the fields with tabs"},
 			{Spec: "-F, --format=FORMAT", Help: tool.Unsupported},
 			{Spec: "-C, --check=CHECK", Help: tool.Unsupported},
 		}),
@@ -66,6 +67,9 @@ func family(k *codec, version, unpack, cat string, own []tool.Option) []*tool.Sp
 			Run: func(c *tool.Call) int {
 				z := preset
 				z.c, z.codec, c.Name = c, k, k.name
+				if k == xzCodec && c.Has("l") {
+					return listXZ(c)
+				}
 				z.parse()
 				return z.run()
 			},

@@ -27,6 +27,7 @@ var options = []tool.Option{
 	{Spec: "-E, --exec=FILE", Help: "like -f, but ends the options, and operands are never assignments"},
 	{Spec: "-i, --include=FILE", Help: "add a library to the program, once; -i inplace edits the input files"},
 	{Spec: "-l, --load=NAME", Help: "load an extension: ordchr, readfile or time"},
+	{Spec: "-k, --csv", Help: "read records and fields as CSV, as gawk 5.3 does"},
 	{Spec: "-b, --characters-as-bytes", Help: "count bytes, whatever the locale"},
 	{Spec: "-c, --traditional", Help: "leave out gawk's own keywords, functions and variables"},
 	{Spec: "-P, --posix", Help: "the same"},
@@ -150,6 +151,11 @@ func run(c *tool.Call) int {
 
 // applyOptions carries out -F and -v, and gives the parser's warnings.
 func (m *machine) applyOptions() {
+	if m.call.Has("csv") {
+		m.csv = true
+		m.setProcinfo("CSV", number(1))
+		m.updateSeparators()
+	}
 	for _, flag := range m.call.Flags {
 		switch {
 		case flag.Name == "F" && flag.Value == "t" && m.call.Has("c"):

@@ -110,6 +110,8 @@ func (r *reader) next(m *machine) (record string, ok bool) {
 	case len(m.rs) == 1:
 		size = r.index(m, m.rs)
 		end = size + 1
+	case m.csv:
+		return r.nextCSV(m)
 	case m.rs == "":
 		r.pos += r.newlines(m, 0)
 		size, end = r.paragraph(m)

@@ -91,8 +91,7 @@ func (m *machine) field(i int) value {
 	if i > len(r.spans) {
 		return missingField
 	}
-	s := r.spans[i-1]
-	return input(r.whole.s[s.start:s.end])
+	return input(m.splitter.piece(m, r.whole.s, r.spans[i-1]))
 }
 
 func (m *machine) checkField(i int) {
@@ -123,7 +122,7 @@ func (m *machine) setFieldCount(n int) {
 		r.fields = r.fields[:len(r.spans)]
 		for i, s := range r.spans {
 			field := &r.fields[i]
-			field.s, field.kind = r.whole.s[s.start:s.end], kindInput
+			field.s, field.kind = m.splitter.piece(m, r.whole.s, s), kindInput
 		}
 	}
 	if more := n - len(r.fields); more > 0 {

@@ -103,6 +103,7 @@ type settings struct {
 	ignoreCase                      bool
 	splitBy                         int // the slot of whichever of FS, FPAT and FIELDWIDTHS was set last
 	splitter                        splitter
+	csv                             bool // --csv overrides RS and the three ways to split
 }
 
 func (m *machine) startSpecials() {
@@ -259,6 +260,10 @@ func (m *machine) storeSpecial(slot int, v value) {
 func (m *machine) updateSeparators() {
 	m.fieldCount()
 	m.rsRegex = nil
+	if m.csv {
+		m.rs, m.splitter = "", splitter{mode: splitCSV}
+		return
+	}
 	if len(m.rs) == 1 && m.globals[slotRS].kind == kindRegex {
 		m.rs = "(" + m.rs + ")" // One character is otherwise taken literally.
 	}

@@ -22,6 +22,7 @@ const (
 	splitCharacters
 	splitByContent
 	splitByWidth
+	splitCSV
 )
 
 // splitter is a way to cut a text into fields.
@@ -114,6 +115,8 @@ func (sp *splitter) split(m *machine, s string, spans []span, want int) (_ []spa
 			}
 		}
 		spans = m.addSpan(spans, start, len(s))
+	case splitCSV:
+		spans = m.splitCSV(s, spans)
 	case splitCharacters:
 		for start, end := 0, 0; start < len(s); start = end {
 			end = start + m.charSize(s[start:])
@@ -217,7 +220,7 @@ func compileSplit(c *compiler, n *node) code {
 		m.spans, _ = sp.split(m, s, m.spans[:0], allFields)
 		cells := into.reset(m, len(m.spans))
 		for i, f := range m.spans {
-			cells[i].s, cells[i].kind = s[f.start:f.end], kindInput
+			cells[i].s, cells[i].kind = sp.piece(m, s, f), kindInput
 		}
 		if separators != nil {
 			m.storeSeparators(separators, s, sp.mode == splitByContent)
@@ -236,7 +239,12 @@ func (c *compiler) splitter(n *node) func(*machine) splitter {
 		separator = c.patternValue(n.args[2])
 	}
 	if slot == slotFS {
-		return func(m *machine) splitter { return m.splitterFor(separator(m)) }
+		return func(m *machine) splitter {
+			if m.csv && len(n.args) == 2 {
+				return m.splitter
+			}
+			return m.splitterFor(separator(m))
+		}
 	}
 	return func(m *machine) splitter {
 		pattern := m.string(separator(m))

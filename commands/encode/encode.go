@@ -14,7 +14,7 @@ func Commands() []commands.Command {
 		base64Spec, base32Spec, basencSpec,
 		digestSpec("md5"), digestSpec("sha1"), digestSpec("sha224"), digestSpec("sha256"), digestSpec("sha384"), digestSpec("sha512"),
 		b2sumSpec, shasumSpec, cksumSpec, sumSpec,
-		odSpec, xxdSpec, hexdumpSpec, stringsSpec, ddSpec, iconvSpec,
+		odSpec, xxdSpec, hexdumpSpec, stringsSpec, ddSpec, iconvSpec, opensslSpec,
 		lineEndSpec("dos2unix", "Turn CRLF line ends into LF."), lineEndSpec("unix2dos", "Turn LF line ends into CRLF."),
 		lineEndSpec("mac2unix", "Turn CR line ends into LF."), lineEndSpec("unix2mac", "Turn LF line ends into CR."),
 	)

@@ -75,7 +75,7 @@ func (m *machine) ofOne(name string) func(value) value {
 			if v.kind == undefined {
 				return v
 			}
-			return num(len(v.text()))
+			return num(m.length(v.text()))
 		}
 	case "defined":
 		return func(v value) value { return boolean(v.kind != undefined) }
@@ -86,7 +86,10 @@ func (m *machine) ofOne(name string) func(value) value {
 	case "chr":
 		return func(v value) value { return str(m.character(v.int())) }
 	case "ord":
-		return func(v value) value { return num(int((v.text() + "\x00")[0])) }
+		return func(v value) value {
+			code, _ := m.first(v.text() + "\x00")
+			return num(int(code))
+		}
 	case "hex":
 		return func(v value) value {
 			digits := strings.TrimPrefix(strings.ToLower(v.text()), "0x")
@@ -101,6 +104,9 @@ func (m *machine) ofOne(name string) func(value) value {
 
 func (m *machine) recase(s string, upper, firstOnly bool) string {
 	m.charge(2 * len(s))
+	if m.wide() {
+		return m.recaseWide(s, upper, firstOnly)
+	}
 	b := []byte(s)
 	for i, c := range b {
 		if upper && c >= 'a' && c <= 'z' || !upper && c >= 'A' && c <= 'Z' {
@@ -116,7 +122,7 @@ func (m *machine) recase(s string, upper, firstOnly bool) string {
 func (m *machine) quoteMeta(s string) string {
 	var b strings.Builder
 	for i := range len(s) {
-		if !isWord(s[i]) {
+		if !isWord(s[i]) && (s[i] < 0x80 || !m.wide()) {
 			m.add(&b, `\`)
 		}
 		m.add(&b, s[i:i+1])
@@ -192,16 +198,21 @@ func (p *parser) onContainer(name string, arg expr) expr {
 }
 
 func (p *parser) printer(name string) expr {
-	write := func(s string) { p.out.String(s) }
+	write := p.write
 	args := p.arguments(func() {
 		if p.eat("STDERR") {
-			write = func(s string) { p.Eprintf("%s", s) }
+			write = func(s string) { p.Eprintf("%s", p.encode(s, layerStderr)) }
 		} else if p.eat("STDOUT") {
-			write = p.Out.String
+			write = func(s string) { p.Out.String(p.encode(s, layerStdout)) }
 		}
 	})
 	if args == nil {
 		args = []expr{p.topicExpr()}
+	}
+	for i, arg := range args {
+		if name != "printf" && (arg.list == nil || arg.place != nil) {
+			args[i] = p.checked(arg, name)
+		}
 	}
 	return expr{scalar: func() value {
 		switch values := p.flatten(args); name {
@@ -288,14 +299,14 @@ func (p *parser) ofList(name string) expr {
 		return p.splitter(args)
 	case "substr":
 		args = append(args, literal(num(math.MaxInt32)))
-		return expr{scalar: func() value { return substring(args[0].text(), args[1].scalar().int(), args[2].scalar().int()) }}
+		return expr{scalar: func() value { return p.substring(args[0].text(), args[1].scalar().int(), args[2].scalar().int()) }}
 	case "index":
 		args = append(args, literal(num(0)))
 		return expr{scalar: func() value {
 			s, part := args[0].text(), args[1].text()
-			from := min(max(args[2].scalar().int(), 0), len(s))
+			from := p.offset(s, max(args[2].scalar().int(), 0))
 			if i := strings.Index(s[from:], part); i >= 0 {
-				return num(from + i)
+				return num(p.length(s[:from+i]))
 			}
 			return num(-1)
 		}}
@@ -312,7 +323,7 @@ func (m *machine) report(dying bool, message string) {
 	if !strings.HasSuffix(message, "\n") {
 		message += m.where()
 	}
-	if m.Eprintf("%s", message); dying {
+	if m.Eprintf("%s", m.encode(message, layerStderr)); dying {
 		panic(exit(fatal))
 	}
 }
@@ -329,25 +340,24 @@ func (p *parser) reverser(args []expr) expr {
 			if args == nil {
 				list = []*value{p.topic.scalar}
 			}
-			b := []byte(p.join("", list))
-			slices.Reverse(b)
-			return str(string(b))
+			return str(p.reversed(p.join("", list)))
 		},
 	}
 }
 
-func substring(s string, start, count int) value {
-	if start > len(s) {
+func (m *machine) substring(s string, start, count int) value {
+	length := m.length(s)
+	if start > length {
 		return value{}
 	} else if start < 0 {
-		start += len(s)
+		start += length
 	}
 	end := start + count
 	if count < 0 {
-		end = len(s) + count
+		end = length + count
 	}
 	start = max(start, 0)
-	return str(s[start:max(min(end, len(s)), start)])
+	return str(s[m.offset(s, start):m.offset(s, max(end, start))])
 }
 
 // format is sprintf.
@@ -369,7 +379,7 @@ func (m *machine) format(args []*value) string {
 		case '%', 0:
 			out = []byte("%")
 		case 's':
-			out = s.AppendString(m.Meter, nil, next().text())
+			out = m.padded(s, next().text())
 		case 'c':
 			out = s.AppendString(m.Meter, nil, m.character(next().int()))
 		case 'd', 'i', 'u', 'x', 'X', 'o':

@@ -13,10 +13,11 @@ import (
 type machine struct {
 	*tool.Call
 	*switches
-	script  string
-	line    int // of the statement that is running
-	globals map[string]*variable
-	match   match
+	script   string
+	line     int // of the statement that is running
+	globals  map[string]*variable
+	match    match
+	imported []string // the functions that come from modules
 
 	variables []*variable // all of them, in any scope
 
@@ -42,7 +43,7 @@ func newMachine(c *tool.Call, s *switches) *machine {
 	*m.recordEnd.scalar, *m.printEnd.scalar, *m.global(`"`).scalar = s.separator, s.afterEachLine, str(" ")
 	for _, entry := range c.Environ() {
 		name, text, _ := strings.Cut(entry, "=")
-		m.global("ENV").hash[name] = new(str(text))
+		m.global("ENV").hash[name] = new(str(m.decode(text, noLayer)))
 	}
 	return m
 }
@@ -112,8 +113,8 @@ func (m *machine) turn(body []func()) bool {
 	}
 	more := m.iterate(func() { runAll(body) })
 	if more && m.print {
-		m.out.String(m.topic.scalar.text())
-		m.out.String(m.printEnd.scalar.text())
+		m.write(m.topic.scalar.text())
+		m.write(m.printEnd.scalar.text())
 	}
 	return more
 }
@@ -193,7 +194,10 @@ func (m *machine) record(r *tool.Reader) value {
 		return value{}
 	}
 	*m.lineNumber.scalar = num(m.lineNumber.scalar.int() + 1)
-	return str(b.String())
+	if r == m.stdin {
+		return str(m.decode(b.String(), layerStdin))
+	}
+	return str(m.decode(b.String(), layerRead))
 }
 
 func (m *machine) standardInput() *tool.Reader {
@@ -248,6 +252,7 @@ func (m *machine) openNext() bool {
 		m.input = m.standardInput()
 		return true
 	}
+	name = m.encode(name, layerArguments)
 	r, err := m.Open(name)
 	if err != nil {
 		m.complain("Can't open %s: %s", name, vfs.Reason(err))

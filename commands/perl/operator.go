@@ -142,6 +142,7 @@ func (p *parser) combine(op string, left, right expr) expr {
 		p.unsupported("repeating a list")
 	}
 	apply := p.arithmetic(op)
+	left, right = p.checked(left, op), p.checked(right, op)
 	return expr{scalar: func() value { return apply(left.scalar(), right.scalar()) }}
 }
 
@@ -261,6 +262,9 @@ func (p *parser) assignment(op string, target, source expr) expr {
 		return p.assign(target, source)
 	}
 	place, settles := p.placeOf(target), shortCircuit(op)
+	if settles == nil {
+		source = p.checked(source, op)
+	}
 	switch {
 	case settles != nil:
 		return placed(func() *value {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/text/regex"
 )
@@ -31,7 +32,7 @@ func (p *parser) newPattern(body string, open byte, flags string) *pattern {
 		}
 	}
 	if !strings.ContainsAny(body, "$@") {
-		if _, err := regex.Compile(pat.source.text(), regex.Perl, pat.flags|regex.Bytes); err != nil {
+		if _, err := regex.Compile(pat.source.text(), regex.Perl, pat.flags|pat.regexFlags()); err != nil {
 			p.reject(err.Error() + " in regex m/" + body + "/")
 		}
 	}
@@ -45,7 +46,7 @@ func unescape(body string, delimiter byte) string {
 
 func (pat *pattern) compile(text string) *regex.Regexp {
 	if pat.re == nil || text != pat.lastText {
-		re, err := regex.Compile(text, regex.Perl, pat.flags|regex.Bytes)
+		re, err := regex.Compile(text, regex.Perl, pat.flags|pat.regexFlags())
 		if err != nil {
 			pat.die("%s in regex m/%s/", err, text)
 		}
@@ -96,6 +97,9 @@ func (m match) resume() int {
 func (m *machine) find(re *regex.Regexp, subject string, from int) (match, bool) {
 	if m.charge(valueCost * (1 + re.NumGroups())); from > len(subject) {
 		return match{}, false
+	}
+	for m.wide() && from < len(subject) && !utf8.RuneStart(subject[from]) {
+		from++
 	}
 	found := match{re, subject, re.FindStringSubmatch(m.Meter, subject, from, nil)}
 	if found.spans != nil {
@@ -219,72 +223,6 @@ func (p *parser) substitution(pat *pattern, replacement expr, flags string) expr
 		}
 		p.add(&b, subject[copied:])
 		return b.String(), num(count)
-	})
-}
-
-// characters expands one of tr's lists.
-func (p *parser) characters(s string) (list []byte) {
-	next := func() byte {
-		text, size := s[:1], 1
-		if len(s) > 1 && s[0] == '\\' {
-			text, size = p.escape(s)
-		}
-		s = s[size:]
-		return text[0]
-	}
-	for s != "" {
-		p.charge(256)
-		list = append(list, next())
-		if len(s) > 1 && s[0] == '-' {
-			s = s[1:]
-			first, last := list[len(list)-1], next()
-			if last < first {
-				p.reject("Invalid range in transliteration operator")
-			}
-			for c := first; c < last; c++ {
-				list = append(list, c+1)
-			}
-		}
-	}
-	return list
-}
-
-func (p *parser) transliteration(fromText, toText, flags string) expr {
-	from, to := p.characters(fromText), p.characters(toText)
-	if strings.Contains(flags, "c") {
-		var others []byte
-		for c := range 256 {
-			if !slices.Contains(from, byte(c)) {
-				others = append(others, byte(c))
-			}
-		}
-		from = others
-	}
-	deleting, squeezing := strings.Contains(flags, "d"), strings.Contains(flags, "s")
-	if len(to) == 0 && !deleting {
-		to = from
-	}
-	var table [256]struct {
-		listed, drop bool
-		to           byte
-	}
-	for i, c := range slices.Backward(from) {
-		if table[c].listed, table[c].drop = true, deleting && i >= len(to); !table[c].drop {
-			table[c].to = to[min(i, len(to)-1)]
-		}
-	}
-	return p.editor(strings.Contains(flags, "r"), func(subject string) (string, value) {
-		p.charge(2 * len(subject))
-		out, count, inRun := make([]byte, 0, len(subject)), 0, false
-		for i := range len(subject) {
-			rule := table[subject[i]]
-			if !rule.listed {
-				out, inRun = append(out, subject[i]), false
-			} else if count++; !rule.drop && (!squeezing || !inRun || out[len(out)-1] != rule.to) {
-				out, inRun = append(out, rule.to), true
-			}
-		}
-		return string(out), num(count)
 	})
 }
 

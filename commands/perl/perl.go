@@ -1,10 +1,11 @@
 // Package perl runs the Perl one-liners that people type in place of sed and awk.
-// It has scalars, arrays, hashes and patterns, and no references, subroutines or
-// modules. The whole program is compiled first, so what it lacks fails before any
+// It has scalars, arrays, hashes and patterns, and no references or subroutines, and of
+// modules only a few functions. The whole program is compiled first, so what it lacks fails before any
 // file is touched.
 package perl
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,21 +15,24 @@ import (
 	"github.com/vbash-dev/vbash/vfs"
 )
 
-// Commands returns the package's command.
-func Commands() []commands.Command { return tool.Commands(spec) }
+// Commands returns perl, and rename, which runs on it.
+func Commands() []commands.Command { return tool.Commands(spec, renameSpec) }
 
 const version = "This is the part of perl 5.36 that one-liners use; see perl --help"
 
 var spec = &tool.Spec{
 	Name: "perl", Summary: "Run a Perl one-liner, as in perl -pi -e 's/a/b/g' FILE.", Usage: "[SWITCH]... [-e CODE | SCRIPT] [FILE]...",
 	Version: version, Raw: true, Run: run,
-	Notes: `Switches: -e CODE, -E CODE, -n, -p, -i[SUFFIX], -l, -0[OCTAL], -a, -F PATTERN (attached).
+	Notes: `Switches: -e CODE, -E CODE, -n, -p, -i[SUFFIX], -l, -0[OCTAL], -a, -F PATTERN (attached), -w, -C[FLAGS], -MMODULE[=NAME,...].
 It has scalars, arrays, hashes, the operators, m, s, tr, if, unless, while, foreach, BEGIN, END, <> and <STDIN>, and:
   abs chomp chr close(ARGV) defined delete die eof exists exit grep hex index int join keys last lc lcfirst length map next ord pop
   print printf push quotemeta reverse say scalar shift sort split sprintf substr uc ucfirst undef values warn
-Text is bytes, and die has status 255. A hash's keys come sorted. Numbers are doubles.
-After an empty match, /g moves on a byte. "use strict" and "use warnings" check nothing.
-Not supported: modules, subroutines, references, open and other system calls, here-documents, -C, -M and -w`,
+Modules: strict, warnings, utf8, Unicode::Normalize (NFC NFD NFKC NFKD), and List::Util:
+  sum sum0 product min max minstr maxstr first any all none notall reduce uniq uniqstr uniqnum
+For anything larger, use python3.
+Text is bytes unless -C is given, and die has status 255. A hash's keys come sorted. Numbers are doubles.
+After an empty match, /g moves on a character. Warnings are about operands that are undefined or not numbers.
+Not supported: other modules, subroutines, references, open and other system calls, here-documents`,
 }
 
 // fatal is the status of die, and of a program that does not compile.
@@ -44,6 +48,10 @@ type switches struct {
 	backup        string
 	separator     value // $/
 	afterEachLine value // $\
+
+	strict, warnings bool
+	layers           layers
+	uses             []string // what -M asks for, as it would follow "use"
 }
 
 func run(c *tool.Call) int {
@@ -58,23 +66,28 @@ func run(c *tool.Call) int {
 			cluster, args = s.read(c, cluster, args)
 		}
 	}
-	m := newMachine(c, &s)
-	source := strings.Join(s.code, "\n")
+	source, script := strings.Join(s.code, "\n"), "-e"
 	if s.code == nil {
-		if m.script = "-"; len(args) > 0 {
-			m.script, args = args[0], args[1:]
+		script = "-"
+		if len(args) > 0 {
+			script, args = args[0], args[1:]
 		}
-		text, err := c.ReadFile(m.script)
+		text, err := c.ReadFile(script)
 		if err != nil {
-			c.Eprintf("Can't open perl script \"%s\": %s\n", m.script, vfs.Reason(err))
+			c.Eprintf("Can't open perl script \"%s\": %s\n", script, vfs.Reason(err))
 			return 2
 		}
 		source = string(text)
 	}
-	for _, arg := range args {
-		m.argv.items = append(m.argv.items, new(str(arg)))
+	if slices.Contains(s.uses, "utf8") || strings.Contains(source, "use utf8") {
+		s.layers |= layerSource
 	}
-	return m.run(compile(m, source))
+	m := newMachine(c, &s)
+	m.script = script
+	for _, arg := range args {
+		m.argv.items = append(m.argv.items, new(str(m.decode(arg, layerArguments))))
+	}
+	return m.run(compile(m, m.decode(source, layerSource)))
 }
 
 // read takes the first switch of a cluster, and returns the rest of it and of the arguments.
@@ -116,6 +129,16 @@ func (s *switches) read(c *tool.Call, cluster string, args []string) (string, []
 		} else if code == 0 && used > 1 {
 			s.separator = str("")
 		}
+	case 'w':
+		s.warnings = true
+	case 'C':
+		s.setLayers(c, rest)
+		rest = ""
+	case 'M', 'm':
+		if module, names, listed := strings.Cut(rest, "="); listed {
+			rest = module + " qw(" + strings.ReplaceAll(names, ",", " ") + ")"
+		}
+		s.uses, rest = append(s.uses, rest), ""
 	case 'v':
 		c.Out.Line(version)
 		c.Exit(0)
@@ -123,4 +146,14 @@ func (s *switches) read(c *tool.Call, cluster string, args []string) (string, []
 		c.Fatalf(2, "the switch %s is not supported; see perl --help", strconv.Quote("-"+cluster))
 	}
 	return rest, args
+}
+
+func (s *switches) setLayers(c *tool.Call, text string) {
+	chosen, ok := parseLayers(text)
+	if !ok {
+		c.Fatalf(fatal, "unknown Unicode option %q", text)
+	}
+	if chosen&layerLocale == 0 || c.UTF8() {
+		s.layers = chosen &^ layerLocale
+	}
 }

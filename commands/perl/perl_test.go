@@ -32,8 +32,10 @@ func edit(t *testing.T, switches, code string) (vbash.Result, string) {
 
 func TestFailureIsLoudAndLosesNothing(t *testing.T) {
 	for _, c := range []struct{ switches, code, says string }{
-		{"-MJSON::PP", "1", `"-MJSON::PP" is not supported`},
-		{"-CSD", "1", `"-CSD" is not supported`},
+		{"-MJSON::PP", "1", "use JSON::PP is not supported"},
+		{"-T", "1", `"-T" is not supported`},
+		{"-MList::Util=pairs", "1", "use python3"},
+		{"-Mstrict", "$x = 1", `Global symbol "$x"`},
 		{"", "use POSIX;", "use POSIX is not supported"},
 		{"", "s/a/b/; sub f { 1 }", `"sub" is not supported`},
 		{"", `open my $f, "<", "f"`, `"open" is not supported`},

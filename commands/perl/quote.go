@@ -167,6 +167,9 @@ func (p *parser) changed(function string, e expr) expr {
 }
 
 func (p *parser) concatenation(parts []expr) expr {
+	for i, part := range parts {
+		parts[i] = p.checked(part, ".")
+	}
 	return expr{scalar: func() value {
 		if len(parts) == 1 {
 			return str(parts[0].text())
@@ -228,11 +231,4 @@ func (p *parser) escape(s string) (string, int) {
 		p.unsupported("the escape " + s[:2])
 	}
 	return s[1:2], 2
-}
-
-func (m *machine) character(code int) string {
-	if code < 0 || code > 0xff {
-		m.Fatalf(fatal, "characters beyond \\xFF are not supported; write them as UTF-8 bytes")
-	}
-	return string([]byte{byte(code)})
 }

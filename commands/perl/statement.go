@@ -25,6 +25,9 @@ const (
 
 func compile(m *machine, source string) program {
 	p := &parser{machine: m, src: source, firstLine: 1, program: &program{}, locals: new([]*variable), scopes: []map[string]*variable{{}}}
+	for _, module := range m.uses {
+		p.within(module).use(true)
+	}
 	if m.split {
 		p.program.main = p.within("@F = split " + m.splitAt).statements()
 	}
@@ -67,7 +70,7 @@ func (p *parser) reject(message string) {
 }
 
 func (p *parser) unsupported(what string) {
-	p.reject("perl: " + what + " is not supported (this perl runs only one-liners; see perl --help)")
+	p.reject("perl: " + what + " is not supported (this perl runs only one-liners; see perl --help, or use python3)")
 }
 
 func (p *parser) fail() {
@@ -129,6 +132,7 @@ func (p *parser) lookup(sigil byte, name string) *variable {
 			return v
 		}
 	}
+	p.checkDeclared(sigil, name)
 	return p.global(name)
 }
 
@@ -203,10 +207,8 @@ func (p *parser) statement() expr {
 			p.program.end = append([]func(){run}, p.program.end...)
 		}
 		return literal(value{})
-	case p.eat("use"):
-		if !p.eat("strict") && !p.eat("warnings") {
-			p.unsupported("use " + p.word())
-		}
+	case p.eat("use"), p.eat("no"):
+		p.use(word == "use")
 		return literal(value{})
 	case p.eat("if"), p.eat("unless"):
 		return p.conditional(word == "if")

@@ -46,7 +46,7 @@ func (p *parser) term() expr {
 		if strings.HasPrefix(strings.TrimLeft(p.src[p.pos:], " "), "=>") {
 			return literal(str(word))
 		}
-		return p.named(word)
+		return p.named(p.qualifiedWord(word))
 	}
 	p.fail()
 	return expr{}
@@ -58,6 +58,8 @@ func (p *parser) named(word string) expr {
 		return p.quoted(word)
 	case "my":
 		return p.my()
+	case "our":
+		return p.our()
 	case "do":
 		return p.block()
 	case "local":
@@ -65,6 +67,9 @@ func (p *parser) named(word string) expr {
 		v := p.global(p.name())
 		*p.locals = append(*p.locals, v)
 		return placed(func() *value { v.scalar = new(value); return v.scalar })
+	}
+	if e, ok := p.fromModule(word); ok {
+		return e
 	}
 	return p.call(word)
 }
@@ -158,6 +163,20 @@ func (p *parser) my() expr {
 	}
 	maps.Copy(p.scopes[len(p.scopes)-1], declared)
 	return p.assign(target, source)
+}
+
+// our lets strict code use global variables.
+func (p *parser) our() expr {
+	start, declared := p.pos, map[string]*variable{}
+	parens := p.eat("(")
+	for len(declared) == 0 || parens && p.eat(",") {
+		p.declare(declared, "$@%")
+	}
+	for name := range declared {
+		p.scopes[len(p.scopes)-1][name] = p.global(name[1:])
+	}
+	p.pos = start
+	return p.term()
 }
 
 func (p *parser) topicExpr() expr { return p.whole(p.topic, '$') }
@@ -254,7 +273,9 @@ func (p *parser) reference(in setting) expr {
 	case open == '{':
 		return p.entry(p.lookup('%', name), p.key())
 	}
-	return p.whole(p.lookup(sigil, name), sigil)
+	e := p.whole(p.lookup(sigil, name), sigil)
+	e.name = string(sigil) + name
+	return e
 }
 
 func (p *parser) item(v *variable) expr {

@@ -110,6 +110,7 @@ type expr struct {
 	key         func() string // of an element of element
 	element     *variable
 	parts       []expr // of a list in parentheses
+	name        string // of a variable, with its sigil
 	parens      bool
 	constant    bool
 	reads       bool // it is <> or <STDIN>

@@ -281,7 +281,11 @@ func (s *shell) output(args []string) error {
 		name = "/dev/stderr"
 	case name == "off":
 		name = "/dev/null"
-	case name[0] == '|' || name[0] == '-':
+	case name[0] == '|':
+		s.pipe = &outputPipe{name[1:], s.c.NewCapture()}
+		s.out = s.c.NewWriter(s.pipe.input)
+		return nil
+	case name[0] == '-':
 		return fmt.Errorf("output to %s is not supported", name)
 	}
 	s.c.Out.Flush()
@@ -300,7 +304,7 @@ func (s *shell) read(args []string) error {
 	if s.depth >= maxReadDepth {
 		return fmt.Errorf("Input nesting limit (%d) reached. Check recursion.", maxReadDepth)
 	}
-	r, err := s.c.Open(s.c.Path(args[0]))
+	r, err := s.openInput(args[0])
 	if err != nil || r.Info().IsDir() {
 		return fmt.Errorf("cannot open \"%s\"", args[0])
 	}

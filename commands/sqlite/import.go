@@ -28,7 +28,7 @@ func (s *shell) importFile(args []string) error {
 	if err := im.parse(s.format, args); err != nil {
 		return err
 	}
-	file, err := s.c.Open(s.c.Path(im.file))
+	file, err := s.openInput(im.file)
 	if err != nil {
 		return fmt.Errorf("cannot open \"%s\"", im.file)
 	}
@@ -87,8 +87,6 @@ func (im *importer) parse(f format, args []string) error {
 	switch {
 	case len(operands) != 2:
 		return errors.New("usage: .import [--csv|--ascii] [--skip N] FILE TABLE")
-	case strings.HasPrefix(operands[0], "|"):
-		return errors.New("importing from a command is not supported: pipe it to /dev/stdin")
 	case len(f.columnEnd) != 1:
 		return errors.New("multi-character column separators not allowed for import")
 	case len(f.rowEnd) != 1:

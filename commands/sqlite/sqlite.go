@@ -40,7 +40,8 @@ type shell struct {
 	readOnly bool
 
 	out  *tool.Writer
-	once bool // out goes back to standard output after the next command
+	pipe *outputPipe // where out leads, if to a command
+	once bool        // out goes back to standard output after the next command
 
 	bail, echo, changes, timer bool
 	depth                      int // of .read
@@ -155,6 +156,7 @@ func (s *shell) resetOutput() {
 	out := s.out
 	if s.out, s.once = s.c.Out, false; out != s.c.Out {
 		out.Close()
+		s.runPipe()
 	}
 }
 

@@ -18,7 +18,7 @@ func Commands() []commands.Command {
 		archSpec, clearSpec, dateSpec, envSpec, falseSpec, getoptSpec, groupsSpec, hostnameSpec, idSpec, lognameSpec, niceSpec,
 		nohupSpec, nprocSpec, printenvSpec, pwdSpec, sleepSpec, stdbufSpec, syncSpec, timeSpec, timeoutSpec, trueSpec, ttySpec,
 		unameSpec, whichSpec, whoamiSpec,
-		flockSpec, freeSpec, getconfSpec, getentSpec, localeSpec, pgrepSpec, pkillSpec, psSpec, setsidSpec, tputSpec, uptimeSpec, uuidgenSpec,
+		flockSpec, freeSpec, getconfSpec, getentSpec, localeSpec, manSpec, pgrepSpec, pkillSpec, psSpec, setsidSpec, tputSpec, uptimeSpec, uuidgenSpec,
 	)
 }
 

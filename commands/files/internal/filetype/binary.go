@@ -50,6 +50,9 @@ var signatures = []signature{
 }
 
 func binaryKind(data []byte, whole bool) (description, mime string) {
+	if description, mime = officeKind(data); description != "" {
+		return description, mime
+	}
 	for _, s := range signatures {
 		if len(data) < s.offset || !bytes.HasPrefix(data[s.offset:], []byte(s.magic)) {
 			continue

@@ -1,0 +1,281 @@
+package rsync
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vbash-dev/vbash/commands/internal/fileutil"
+	"github.com/vbash-dev/vbash/vfs"
+)
+
+// place returns where a name is in the destination.
+func (t *transfer) place(name string) string { return fileutil.Join(t.dest, cmp.Or(t.single, name)) }
+
+// apply makes the destination match the list. created says that it is new.
+func (t *transfer) apply(created bool) {
+	for _, e := range t.entries {
+		t.Meter.Check()
+		old, err := t.Lstat(t.place(e.name))
+		parent := t.listed[path.Dir(e.name)]
+		// Nothing is looked for through a link that a directory is about to replace.
+		reachable := e.name == "." || parent == nil || parent.exists && parent.old.IsDir()
+		e.old, e.exists = old, err == nil && !created && reachable
+	}
+	if t.deleting && t.status != 0 {
+		t.notice("IO error encountered -- skipping file deletion")
+		t.deleting = false
+	}
+	for _, e := range t.entries {
+		if t.deleting && e.whole && e.exists && e.old.IsDir() {
+			t.deleteIn(e.name, 0)
+		} else if !t.copyable(e) {
+			t.notice(`skipping non-regular file "` + e.name + `"`)
+		}
+	}
+	for _, e := range t.entries {
+		t.Meter.Check()
+		parent := t.listed[path.Dir(e.name)]
+		e.failed = parent != nil && parent.failed || !t.wanted(e) || !t.update(e)
+	}
+	// Directories get their times and modes last, since filling them changes the first and needs the second.
+	for _, e := range slices.Backward(t.entries) {
+		if e.info.IsDir() && !e.failed && !t.dry {
+			t.setAttributes(e, t.place(e.name))
+		}
+	}
+}
+
+func (t *transfer) copyable(e *entry) bool {
+	return e.info.IsDir() || e.info.IsRegular() || e.info.IsSymlink() && t.links
+}
+
+func (t *transfer) wanted(e *entry) bool {
+	switch {
+	case !t.copyable(e), !e.exists && t.Has("existing"):
+		return false
+	case e.info.IsDir():
+		return true
+	case e.info.IsRegular() && (e.info.Size < t.smallest || e.info.Size > t.largest):
+		return false
+	}
+	newer := e.old.IsRegular() && e.old.ModTime.Unix() > e.info.ModTime.Unix()
+	return !e.exists || !t.Has("ignore-existing") && (!t.Has("u") || !newer)
+}
+
+// deleteIn deletes what a directory of the destination has and the list lacks. It reports whether that was everything.
+func (t *transfer) deleteIn(dir string, depth int) (emptied bool) {
+	children, cost, err := fileutil.List(t.Call, t.place(dir), depth)
+	defer t.Meter.Free(cost)
+	slices.SortFunc(children, func(a, b vfs.Info) int { return strings.Compare(sortKey(b.Name, b), sortKey(a.Name, a)) })
+	emptied = t.check("[generator] opendir", t.place(dir), err)
+	for _, child := range children {
+		name := path.Join(dir, child.Name)
+		spared := t.listed[name] != nil || !t.Has("delete-excluded") && t.excluded(name, child) || t.isBackup(name)
+		if spared || child.IsDir() && !t.deleteIn(name, depth+1) {
+			emptied = false
+			continue
+		}
+		if t.Has("i") {
+			t.notice("*deleting   " + shown(name, child))
+		} else if t.verbose {
+			t.notice("deleting " + shown(name, child))
+		}
+		emptied = t.discard(name, child) && emptied
+	}
+	return emptied
+}
+
+// backupOf returns where the old version of a name is kept, or "".
+func (t *transfer) backupOf(name string) string {
+	dir, moved := t.Lookup("backup-dir")
+	switch {
+	case moved && path.IsAbs(dir):
+		return fileutil.Join(dir, cmp.Or(t.single, name)) + t.Value("suffix", "")
+	case moved:
+		return fileutil.Join(t.dest, path.Join(dir, cmp.Or(t.single, name))) + t.Value("suffix", "")
+	case t.Has("b"):
+		return t.place(name) + t.Value("suffix", "~")
+	}
+	return ""
+}
+
+func (t *transfer) isBackup(name string) bool {
+	return t.Has("b") && !t.Has("backup-dir") && strings.HasSuffix(name, t.Value("suffix", "~"))
+}
+
+// discard removes something from the destination, or makes it a backup.
+func (t *transfer) discard(name string, info vfs.Info) bool {
+	if t.dry {
+		return true
+	}
+	backup := t.backupOf(name)
+	if backup == "" || info.IsDir() {
+		return t.check("delete", t.place(name), t.FS.Remove(t.Ctx, t.Path(t.place(name))))
+	}
+	return t.check("mkdir", backup, vfs.MkdirAll(t.Ctx, t.FS, t.Path(fileutil.Dir(backup)), fs.ModePerm&^t.Umask)) &&
+		t.check("backup", backup, t.FS.Rename(t.Ctx, t.Path(t.place(name)), t.Path(backup)))
+}
+
+// update brings one entry up to date, and reports success.
+func (t *transfer) update(e *entry) bool {
+	if e.exists && e.old.Mode.Type() != e.info.Mode.Type() {
+		if e.old.IsDir() && t.deleting {
+			t.deleteIn(e.name, 0)
+		}
+		if !t.discard(e.name, e.old) {
+			return false
+		}
+		e.exists = false
+	}
+	differs := !e.exists || t.differs(e)
+	t.report(e, differs)
+	place := t.place(e.name)
+	switch {
+	case t.dry || e.info.IsDir() && (e.exists || e.name == "."):
+		return true
+	case e.info.IsDir():
+		return t.check("mkdir", place, t.FS.Mkdir(t.Ctx, t.Path(place), 0o700))
+	case differs && !t.replace(e, place), !differs && !t.setAttributes(e, place):
+		return false
+	case t.Has("remove-source-files") && (differs || !fileutil.Same(t.Call, e.source, e.info, place, e.old)):
+		return t.check("[sender] remove", e.source, t.FS.Remove(t.Ctx, t.Path(e.source)))
+	}
+	return true
+}
+
+func (t *transfer) differs(e *entry) bool {
+	switch {
+	case e.info.IsDir():
+		return false
+	case e.info.IsSymlink():
+		return fileutil.Readlink(t.Call, e.source) != fileutil.Readlink(t.Call, t.place(e.name))
+	case e.info.Size != e.old.Size:
+		return true
+	case t.Has("c"):
+		return !t.sameContent(e.source, t.place(e.name))
+	}
+	return !t.Has("size-only") && (t.Has("I") || e.info.ModTime.Unix() != e.old.ModTime.Unix())
+}
+
+func (t *transfer) sameContent(first, second string) bool {
+	a, err := t.Open(t.Path(first))
+	if err != nil {
+		return false
+	}
+	defer a.Close()
+	b, err := t.Open(t.Path(second))
+	if err != nil {
+		return false
+	}
+	defer b.Close()
+	for {
+		x, y := a.Peek(), b.Peek()
+		n := min(len(x), len(y))
+		if n == 0 || !bytes.Equal(x[:n], y[:n]) {
+			return len(x)+len(y) == 0
+		}
+		a.Skip(n)
+		b.Skip(n)
+	}
+}
+
+// replace builds a file or link beside its place, so that the old one stays until the new one is whole.
+func (t *transfer) replace(e *entry, place string) bool {
+	var random [4]byte
+	t.System.Random(random[:])
+	temporary := fileutil.Join(fileutil.Dir(place), fmt.Sprintf(".rsync%x", random))
+	defer func() { _ = t.FS.Remove(context.WithoutCancel(t.Ctx), t.Path(temporary)) }() // After a success it is gone.
+	switch {
+	case !t.check("copy to", place, t.duplicate(e, temporary)), !t.setAttributes(e, temporary):
+		return false
+	case e.exists && t.backupOf(e.name) != "" && !t.discard(e.name, e.old):
+		return false
+	}
+	return t.check("rename", place, t.FS.Rename(t.Ctx, t.Path(temporary), t.Path(place)))
+}
+
+func (t *transfer) duplicate(e *entry, name string) error {
+	if e.info.IsSymlink() {
+		return vfs.Symlink(t.Ctx, t.FS, fileutil.Readlink(t.Call, e.source), t.Path(name))
+	}
+	in, err := t.Open(t.Path(e.source))
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	out, err := t.Create(name, false)
+	if err != nil {
+		return err
+	}
+	out.Copy(in)
+	out.Close()
+	t.sent += e.info.Size
+	return in.Err()
+}
+
+func (t *transfer) keepsTime(e *entry) bool { return t.times && (!e.info.IsDir() || !t.Has("O")) }
+
+func (t *transfer) setAttributes(e *entry, name string) bool {
+	mode := e.info.Mode &^ fs.ModeType
+	if !t.perms && e.exists {
+		mode = e.old.Mode &^ fs.ModeType
+	} else if !t.perms {
+		mode = mode.Perm() &^ t.Umask
+	}
+	var attrs vfs.Attrs
+	now, err := t.Lstat(name)
+	if now.Mode&^fs.ModeType != mode && !e.info.IsSymlink() {
+		attrs.Mode = &mode
+	}
+	if t.keepsTime(e) && !now.ModTime.Equal(e.info.ModTime) {
+		attrs.ModTime, attrs.NoFollow = &e.info.ModTime, e.info.IsSymlink()
+	}
+	if err == nil && attrs != (vfs.Attrs{}) {
+		err = vfs.SetAttrs(t.Ctx, t.FS, t.Path(name), attrs)
+	}
+	return t.check("set attributes of", name, err)
+}
+
+// report prints what happens to an entry.
+func (t *transfer) report(e *entry, differs bool) {
+	name, code := shown(e.name, e.info), t.itemize(e, differs)
+	if e.info.IsSymlink() {
+		name += " -> " + fileutil.Readlink(t.Call, e.source)
+	}
+	switch {
+	case !differs && strings.Trim(code[2:], ".") == "":
+	case t.Has("i"):
+		t.notice(code + " " + name)
+	case t.verbose && (differs || e.info.IsDir()):
+		t.notice(name)
+	}
+}
+
+// itemize returns the eleven letters of -i, such as ">f.st......".
+func (t *transfer) itemize(e *entry, differs bool) string {
+	code := []byte(">f.........")
+	mark := func(i int, letter byte, on bool) {
+		if on {
+			code[i] = letter
+		}
+	}
+	mark(0, 'c', !e.info.IsRegular())
+	mark(0, '.', !differs)
+	mark(1, 'd', e.info.IsDir())
+	mark(1, 'L', e.info.IsSymlink())
+	if !e.exists {
+		return string(code[:2]) + "+++++++++"
+	}
+	mark(2, 'c', differs && (t.Has("c") || e.info.IsSymlink()))
+	mark(3, 's', e.info.IsRegular() && e.info.Size != e.old.Size)
+	mark(4, 't', t.keepsTime(e) && e.info.ModTime.Unix() != e.old.ModTime.Unix())
+	mark(4, 'T', !t.times && differs)
+	mark(5, 'p', t.perms && e.info.Mode != e.old.Mode)
+	return string(code)
+}
