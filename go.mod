@@ -5,6 +5,7 @@ go 1.26.0
 ignore node_modules
 
 require (
+	github.com/antchfx/xpath v1.4.1
 	github.com/anthropics/anthropic-sdk-go/v2 v2.27.0
 	github.com/aperturerobotics/go-quickjs-wasi-reactor v0.15.1
 	github.com/chromedp/chromedp v0.24.0
@@ -73,7 +74,6 @@ require (
 )
 
 require (
-	github.com/antchfx/xpath v1.4.1
 	github.com/bahlo/generic-list-go v0.2.0 // indirect
 	github.com/buger/jsonparser v1.1.2 // indirect
 	github.com/cenkalti/backoff/v7 v7.0.3 // indirect

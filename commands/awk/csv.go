@@ -68,3 +68,9 @@ func (m *machine) unquoteCSV(field string) string {
 	}
 	return strings.ReplaceAll(inner, `""`, `"`)
 }
+
+func (m *machine) warnIfCSV(variables string) {
+	if m.csv && m.firstTime(variables) {
+		m.call.Errorf("warning: assignment to %s has no effect when using --csv", variables)
+	}
+}

@@ -229,10 +229,12 @@ func (m *machine) storeSpecial(slot int, v value) {
 	case slotNR, slotFNR:
 		m.globals[slot].set(number(float64(integer(m.number(v)))))
 	case slotFS, slotFPAT, slotFieldWidths:
+		m.warnIfCSV("FS/FIELDWIDTHS/FPAT")
 		m.splitBy = slot
 		m.setProcinfo("FS", text(specials[slot].name))
 		m.updateSeparators()
 	case slotRS:
+		m.warnIfCSV("RS")
 		m.rs = m.string(v)
 		m.updateSeparators()
 	case slotIgnoreCase:

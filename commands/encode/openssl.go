@@ -40,7 +40,7 @@ type sslCall struct {
 
 func openssl(c *tool.Call) int {
 	c.WantOperands(1, len(c.Operands)+1)
-	s := &sslCall{Call: c, options: map[string]string{}, digest: "sha256"}
+	s := &sslCall{Call: c, options: map[string]string{}}
 	command := c.Operands[0]
 	if label, _ := sslDigest(command); label != "" {
 		s.digest, command = command, "dgst"
@@ -139,11 +139,13 @@ func (s *sslCall) key() ([]byte, bool) {
 }
 
 func (s *sslCall) digests(out *tool.Writer) (status int) {
-	label, create := sslDigest(s.digest)
+	label, create := sslDigest(cmp.Or(s.digest, "sha256"))
 	key, keyed := s.key()
 	names := s.operands
 	if len(names) == 0 {
 		names = []string{"-"}
+	} else if keyed && s.digest == "" {
+		label = "HMAC-SHA256"
 	} else if keyed {
 		label = "HMAC-" + label
 	}

@@ -23,7 +23,7 @@ func (o origin) String() string {
 }
 
 type variable struct {
-	value            string
+	value, where     string
 	origin           origin
 	simple           bool // the value was expanded when it was set
 	exported, hidden bool // export or unexport named it
@@ -66,7 +66,7 @@ func (m *maker) setIn(s *scope, name string, v variable) {
 	if old := s.variables[name]; old != nil {
 		m.Meter.Free(len(name) + itemCost + len(old.value))
 	}
-	v.value = strings.Clone(v.value)
+	v.value, v.where = strings.Clone(v.value), m.where
 	s.variables[strings.Clone(name)] = &v
 }
 
@@ -163,6 +163,7 @@ func (m *maker) valueOf(name string) string {
 	case v.simple:
 		return v.value
 	case v.expanding:
+		m.where = v.where
 		m.stopf("Recursive variable '%s' references itself (eventually)", name)
 	}
 	v.expanding = true

@@ -48,19 +48,19 @@ func rename(c *tool.Call) int {
 			names = append(names, string(tool.Chomp(line, end)))
 		}
 	}
-	status, body := 0, p.main
+	body := p.main
 	p.main = []func(){func() {
 		mark := m.Meter.Held()
 		for _, name := range names {
-			status = max(status, m.renameFile(name, body))
+			m.renameFile(name, body)
 			m.Meter.LetGo(mark)
 		}
 	}}
-	ended := m.run(p)
-	return max(ended, status)
+	return m.run(p)
 }
 
-func (m *machine) renameFile(old string, code []func()) int {
+// renameFile only warns of a failure, and leaves the status 0, as the real one does.
+func (m *machine) renameFile(old string, code []func()) {
 	kept := 0
 	if m.Last("d", "path") == "d" {
 		kept = strings.LastIndexByte(old, '/') + 1
@@ -69,22 +69,21 @@ func (m *machine) renameFile(old string, code []func()) int {
 	m.iterate(func() { runAll(code) })
 	name := old[:kept] + m.topic.scalar.text()
 	if name == old {
-		return 0
+		return
 	}
 	if _, err := m.Stat(name); err == nil && !m.Has("f") {
 		m.Eprintf("%s not renamed: %s already exists\n", old, name)
-		return 1
+		return
 	}
 	if m.Has("n") {
 		m.Out.Printf("rename(%s, %s)\n", old, name)
-		return 0
+		return
 	}
 	if err := m.FS.Rename(m.Ctx, m.Path(old), m.Path(name)); err != nil {
 		m.Eprintf("Can't rename %s %s: %s\n", old, name, vfs.Reason(err))
-		return 1
+		return
 	}
 	if m.Has("v") {
 		m.Out.Printf("%s renamed as %s\n", old, name)
 	}
-	return 0
 }

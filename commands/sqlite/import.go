@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,10 +24,16 @@ type importer struct {
 	skip                int
 }
 
+func isModeOption(arg string) bool { return optionName(arg) == "csv" || optionName(arg) == "ascii" }
+
 func (s *shell) importFile(args []string) error {
 	im := &importer{c: s.c}
 	if err := im.parse(s.format, args); err != nil {
 		return err
+	}
+	// The real program keeps the row separator that it took for a file in the current mode.
+	if s.mode == "csv" && s.rowEnd == "\r\n" && !slices.ContainsFunc(args, isModeOption) {
+		s.rowEnd = "\n"
 	}
 	file, err := s.openInput(im.file)
 	if err != nil {

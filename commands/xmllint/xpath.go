@@ -91,7 +91,10 @@ func evaluate(c *tool.Call, doc *document, expression string) (result any, err e
 			err = fmt.Errorf("%v", r)
 		}
 	}()
-	result = compiled.Evaluate(&cursor{&doc.node, c.Meter, 1 + strings.Count(expression, ",")})
+	result = compiled.Evaluate(&cursor{
+		node: &doc.node, meter: c.Meter, copies: 1 + strings.Count(expression, ","),
+		showsNames: strings.Count(expression, "name(") > strings.Count(expression, "local-name("),
+	})
 	set, ok := result.(*xpath.NodeIterator)
 	if !ok {
 		return result, nil
@@ -108,8 +111,9 @@ func evaluate(c *tool.Call, doc *document, expression string) (result any, err e
 // cursor is the library's view of the tree. Each move checks the budget.
 type cursor struct {
 	*node
-	meter  *budget.Meter
-	copies int // how many values the expression can hold at once
+	meter      *budget.Meter
+	copies     int  // how many values the expression can hold at once
+	showsNames bool // the expression calls name()
 }
 
 func (c *cursor) NodeType() xpath.NodeType {
@@ -121,7 +125,15 @@ func (c *cursor) NodeType() xpath.NodeType {
 
 func (c *cursor) Identity() uint64  { return uint64(c.order) }
 func (c *cursor) LocalName() string { return c.name.Local }
-func (c *cursor) Prefix() string    { return c.name.Space }
+
+// Prefix is what the library compares in a test of names. An element in a default namespace must
+// not match a bare name, so it gets a prefix that none can have, unless name() would show that.
+func (c *cursor) Prefix() string {
+	if c.name.Space == "" && !c.showsNames && c.NamespaceURL() != "" {
+		return " "
+	}
+	return c.name.Space
+}
 
 func (c *cursor) NamespaceURL() string {
 	if c.kind == attribute && c.name.Space == "" {
@@ -129,6 +141,7 @@ func (c *cursor) NamespaceURL() string {
 	}
 	for n := c.node; n != nil; n = n.parent {
 		for _, d := range n.declarations {
+			c.meter.Check()
 			if d.name.Local == cmp.Or(c.name.Space, "xmlns") {
 				return d.value
 			}

@@ -20,19 +20,16 @@ func officeKind(data []byte) (description, mime string) {
 			return labelledKind(string(rest[:min(len(rest), int(little.Uint16(data[18:])))]))
 		case name == "[Content_Types].xml" || folder == "_rels" || folder == "docProps" || folder == "customXml":
 			packaged = true
-		case !packaged:
-			return "", ""
 		case folder == "word":
 			return "Microsoft Word 2007+", "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 		case folder == "xl":
 			return "Microsoft Excel 2007+", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 		case folder == "ppt":
 			return "Microsoft PowerPoint 2007+", "application/vnd.openxmlformats-officedocument.presentationml.presentation"
+		case !packaged:
+			return "", ""
 		}
 		data = rest[max(bytes.Index(rest, []byte(zipMember)), 0):]
-	}
-	if packaged {
-		return "Microsoft OOXML", "application/octet-stream"
 	}
 	return "", ""
 }
