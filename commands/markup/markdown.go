@@ -31,8 +31,10 @@ var markdownSpec = &tool.Spec{
 
 func runMarkdown(c *tool.Call) int {
 	source := readInput(c)
-	c.Meter.Alloc(len(source))
+	c.Meter.Alloc(2 * len(source))
+	// CommonMark has three line endings, and goldmark knows only one of them well.
 	source = bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n"))
+	source = bytes.ReplaceAll(source, []byte("\r"), []byte("\n"))
 	g := guard{c}
 	md := newMarkdown(c, g)
 	document := md.Parser().Parse(guardedReader{text.NewReader(source), g}, parser.WithContext(guardedContext{parser.NewContext(), g}))

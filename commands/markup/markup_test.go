@@ -59,6 +59,15 @@ func TestTheGuardsChangeNothing(t *testing.T) {
 	}
 }
 
+func TestEachLineEndingReadsTheSame(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		got := run(t, "markdown /in", "# Title"+end+end+"text"+end).Stdout
+		if got != "<h1>Title</h1>\n<p>text</p>\n" {
+			t.Errorf("%q gave %q", end, got)
+		}
+	}
+}
+
 // FuzzConvert checks that no input upsets either command.
 func FuzzConvert(f *testing.F) {
 	for _, sample := range gfmSamples {

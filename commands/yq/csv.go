@@ -26,6 +26,9 @@ func (c *codec) cell(text string, parses bool) *yamldoc.Node {
 		if parsed, err := c.decodeAll(formatYAML, text); err == nil {
 			return parsed
 		}
+	} else if bare := strings.Trim(text, " "); parses && bare != text && yamldoc.KindOf(bare) != yamldoc.String {
+		// In "Ada, 36" the second cell is a number. Only a string keeps its spaces.
+		return yamldoc.New(c.m, yamldoc.KindOf(bare), bare)
 	}
 	return n
 }

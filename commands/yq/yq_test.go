@@ -37,6 +37,15 @@ func TestTheHostIsOutOfReach(t *testing.T) {
 	})
 }
 
+// The expected text is the real yq's.
+func TestOnlyAStringKeepsTheSpacesOfItsCell(t *testing.T) {
+	sandbox := shelltest.New(t, vbash.Config{Files: map[string]string{"/in": "a,b,c,d\n 1, true ,  x y , \n"}})
+	result, err := sandbox.Exec(t.Context(), "yq -p csv -o json -I0 . /in")
+	if err != nil || result.Stdout != `[{"a":1,"b":true,"c":"  x y ","d":null}]`+"\n" {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
 // run runs a script over the files in and e, and fails if a command panics.
 func run(t *testing.T, script, input, expression string) {
 	sandbox := shelltest.New(t, vbash.Config{
