@@ -184,3 +184,17 @@ func TestUntimedHooks(t *testing.T) {
 		t.Errorf("after %d waits, a command's own time gives %+v, %v", waits, result, err)
 	}
 }
+
+// Any script becomes a tree that can be printed, or is refused with a message.
+func FuzzRewrite(f *testing.F) {
+	f.Add(busyScript)
+	f.Add(`declare -A m=([a-b]=1); p=a; (( ${p}_n = $(echo 1) )); ((echo a; echo b) | wc -l); echo ${p~~} ${m[/x/y]}`)
+	f.Add("cat <<E\na\r\n\xff $(b)\nE\n[[ ! -f x && a =~ (b|c) ]]; exit\n) not a script")
+	f.Fuzz(func(t *testing.T, script string) {
+		sandbox := must(vbash.New(vbash.Config{Rewrite: reprint, Limits: fuzzLimits}))
+		result, _ := sandbox.Exec(t.Context(), "set -n\n"+script) // a limit is a fair end
+		if strings.Contains(result.Stderr, "panicked") || strings.Contains(result.Stderr, "internal error") {
+			t.Error(result.Stderr)
+		}
+	})
+}

@@ -43,3 +43,15 @@ func TestBadSkills(t *testing.T) {
 		}
 	}
 }
+
+// A description goes into a prompt as one line of a list, whatever its file holds.
+func FuzzFrontMatter(f *testing.F) {
+	f.Add("\uFEFF---\r\nname: tone\r\ndescription: >\r\n  Two\r\n  lines.\r\n---\r\nBe kind.\r\n")
+	f.Add("---\nx: &a \"b\\nc\"\ndescription: *a\n---")
+	f.Fuzz(func(t *testing.T, main string) {
+		description, err := describe("tone", []byte(main))
+		if err == nil && (description == "" || strings.ContainsAny(description, "\r\n")) {
+			t.Errorf("the description is %q", description)
+		}
+	})
+}

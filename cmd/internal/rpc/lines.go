@@ -73,7 +73,7 @@ func (l *lines) readLine() (line []byte, size int, err error) {
 
 // envelope finds the id of a message that cannot be parsed, if that comes before the content.
 var envelope = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*\{[^{\[]*?"id"\s*:\s*(\d+|"[\w-]*")\s*,(?:\s*"jsonrpc"\s*:\s*"2\.0"\s*,)?\s*("result"|"error")?`)
+	return regexp.MustCompile(`^\s*\{[^{\[]*?"id"\s*:\s*(0|[1-9]\d*|"[\w-]*")\s*,(?:\s*"jsonrpc"\s*:\s*"2\.0"\s*,)?\s*("result"|"error")?`)
 })
 
 // refuse returns the error for a line that is too long, and whether that line answered a

@@ -2,6 +2,7 @@ package timefmt
 
 import (
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -37,6 +38,18 @@ func FuzzParse(f *testing.F) {
 		written := Format(m, "%Y-%m-%dT%T.%NZ", parsed.UTC())
 		if again, ok := Parse(m, written, now); !ok || !again.Equal(parsed) {
 			t.Errorf("%q was written as %s, which reads as %v, %t", text, written, again, ok)
+		}
+	})
+}
+
+func FuzzScan(f *testing.F) {
+	f.Add("2024-02-29T23:59:60+01:00", "%FT%T%z")
+	f.Add("Thu 1 January 70 12 PM, week 53", "%a %e %B %y %I %p, week %U")
+	f.Add("1700000000 366 %", "%s %j %%")
+	f.Fuzz(func(t *testing.T, text, format string) {
+		scanned, ok := Scan(budget.NewMeter(t.Context()), text, format, Fields{Day: 1}, time.UTC)
+		if ok && !strings.HasSuffix(text, scanned.Rest) {
+			t.Errorf("%q is left of %q", scanned.Rest, text)
 		}
 	})
 }
