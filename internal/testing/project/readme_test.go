@@ -35,7 +35,7 @@ func TestReadmeScriptRuns(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := sandbox.Exec(t.Context(), readmeBetween(t, "go run ./cmd/vbash -c '", "'\n")); err != nil || got.Stdout != "Ada\nAlan\n" {
+	if got, err := sandbox.Exec(t.Context(), readmeBetween(t, "go run ./examples/run '", "'\n")); err != nil || got.Stdout != "Ada\nAlan\n" {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
