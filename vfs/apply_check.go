@@ -64,7 +64,7 @@ func (p *plan) targetHasContent(ctx context.Context, s *step) (bool, error) {
 }
 
 // judgeMissing returns the conflict, if any, of a step whose path the target lacks.
-func (p *plan) judgeMissing(s *step, base *Base) string {
+func (p *plan) judgeMissing(s *step, base *lowerBase) string {
 	// A file and a folder swap in two moves, and an apply may have stopped between them.
 	if base != nil && base.Mode.IsDir() == s.After.IsDir() {
 		return wasRemoved
@@ -77,7 +77,7 @@ func (p *plan) judgeMissing(s *step, base *Base) string {
 }
 
 // judgeFound returns the conflict, if any, between a base and what is there now.
-func (p *plan) judgeFound(ctx context.Context, base *Base, found Info) (conflict string, err error) {
+func (p *plan) judgeFound(ctx context.Context, base *lowerBase, found Info) (conflict string, err error) {
 	now := stampOf(base.Path, found)
 	same := base.Mode == found.Mode || base.Mode.Type() == found.Mode.Type() && !found.IsRegular()
 	switch {

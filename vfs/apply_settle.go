@@ -48,7 +48,7 @@ func (m *Memory) peek(ino uint64) *node {
 func (o *overlayLayer) own(ctx context.Context, old *node) (err error) {
 	b, m := budget.From(ctx), o.upper
 	var data content
-	var children []*Base
+	var children []*lowerBase
 	switch {
 	case old.borrowed():
 		data, err = o.fetch(ctx, b, old.origin.path, old.origin.size)
@@ -83,7 +83,7 @@ func (o *overlayLayer) own(ctx context.Context, old *node) (err error) {
 }
 
 // lowerEntries describes a lower directory's entries, with the targets of links.
-func (o *overlayLayer) lowerEntries(ctx context.Context, dir string) (children []*Base, err error) {
+func (o *overlayLayer) lowerEntries(ctx context.Context, dir string) (children []*lowerBase, err error) {
 	infos, err := o.lower.ReadDir(ctx, dir)
 	if err != nil && !vanished(err) {
 		return nil, err
@@ -105,7 +105,7 @@ func (o *overlayLayer) lowerEntries(ctx context.Context, dir string) (children [
 // settle makes the overlay forget the changes of a written plan that its lower layer
 // now has. What a script changed meanwhile, or has open, stays, with a new base.
 func (o *overlayLayer) settle(ctx context.Context, p *plan) error {
-	s := settler{m: o.upper, planned: p.view.layers.upper, pending: map[string]bool{}, bases: map[string]*Base{}}
+	s := settler{m: o.upper, planned: p.view.layers.upper, pending: map[string]bool{}, bases: map[string]*lowerBase{}}
 	for _, path := range p.others {
 		s.keep(path)
 	}
@@ -145,7 +145,7 @@ func sameRoot(ctx context.Context, a, b FS) bool {
 }
 
 // baseAfter returns the base of what a step has written, or nil for a deletion.
-func (p *plan) baseAfter(ctx context.Context, s *step) (*Base, error) {
+func (p *plan) baseAfter(ctx context.Context, s *step) (*lowerBase, error) {
 	if !s.After.exists() {
 		return nil, nil
 	}
@@ -164,10 +164,10 @@ func (p *plan) baseAfter(ctx context.Context, s *step) (*Base, error) {
 // settler takes applied changes out of an overlay's upper layer.
 type settler struct {
 	m       *Memory
-	planned *Memory          // the layer as it was applied
-	start   tree             // the layer before the settler's own edits
-	bases   map[string]*Base // of each applied path; nil if it was deleted
-	pending map[string]bool  // the paths that were not applied, and their folders
+	planned *Memory               // the layer as it was applied
+	start   tree                  // the layer before the settler's own edits
+	bases   map[string]*lowerBase // of each applied path; nil if it was deleted
+	pending map[string]bool       // the paths that were not applied, and their folders
 }
 
 func (s *settler) keep(path string) {
@@ -191,7 +191,7 @@ func (s *settler) run() {
 }
 
 // rebase records what the lower layer now has at path.
-func (s *settler) rebase(path string, base *Base) {
+func (s *settler) rebase(path string, base *lowerBase) {
 	m, name := s.m, baseName(path)
 	if base == nil {
 		m.bases.drop(m.gen, path)

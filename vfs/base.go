@@ -5,55 +5,35 @@ import (
 	"context"
 	"crypto/sha256"
 	"io"
-	"io/fs"
 	"iter"
 	"strings"
-	"time"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/system/basis"
 )
 
-// Base is what an overlay's lower layer had at a path when the overlay took that
-// path over. A path that the overlay made anew has none.
-type Base struct {
-	Path    string
-	Mode    fs.FileMode
-	Size    int64
-	ModTime time.Time
-	Inode   uint64
-	// Digest is the SHA-256 of a regular file. It is zero if the file was not read,
-	// and then its size, time and inode stand for its content.
-	Digest [sha256.Size]byte
-	// Content is a link's target, or a file's bytes if there was room to keep them.
-	Content []byte
-	// Unknown marks a change from a snapshot that is too old to hold bases.
-	Unknown bool
+// lowerBase is what an overlay's lower layer had at a path when the overlay took it over.
+type lowerBase basis.Base
+
+func init() {
+	basis.Of = func(fsys any) basis.Basis { return basisOf(fsys.(FS)) }
+	basis.Set = func(fsys any, bases []basis.Base) { setBases(fsys.(FS), bases) }
 }
 
-// Basis is what the overlays in a file system remember of their lower layers.
-// Snapshots store it, so that a change can be applied by another process.
-type Basis struct {
-	Bases   []Base // nobody may change their Content
-	Applies uint64 // how often changes were applied and then forgotten
-}
-
-// BasisOf returns the basis of the overlays that fsys is or mounts.
-func BasisOf(fsys FS) (basis Basis) {
+func basisOf(fsys FS) (all basis.Basis) {
 	for dir, o := range overlays(fsys, "/") {
 		set := o.layers.upper.Fork().bases
-		basis.Applies += set.applies
+		all.Applies += set.applies
 		for e := range set.index.all() {
 			base := *set.values.get(e.ino)
 			base.Path = join(dir, base.Path[1:])
-			basis.Bases = append(basis.Bases, base)
+			all.Bases = append(all.Bases, basis.Base(base))
 		}
 	}
-	return basis
+	return all
 }
 
-// SetBases replaces the bases of the overlays that fsys is or mounts. Those of
-// paths in other back ends are dropped.
-func SetBases(fsys FS, bases []Base) {
+func setBases(fsys FS, bases []basis.Base) {
 	for _, o := range overlays(fsys, "/") {
 		m := o.layers.upper
 		m.mu.Lock()
@@ -65,7 +45,7 @@ func SetBases(fsys FS, bases []Base) {
 		if o, ok := layer.(*overlayLayer); ok {
 			base.Path = inner
 			o.upper.mu.Lock()
-			o.upper.bases.set(o.upper.gen, &base)
+			o.upper.bases.set(o.upper.gen, (*lowerBase)(&base))
 			o.upper.mu.Unlock()
 		}
 	}
@@ -94,15 +74,15 @@ func overlays(fsys FS, dir string) iter.Seq2[string, *Overlay] {
 type baseSet struct {
 	gen     generation // may change index in place
 	index   entries    // from a path to its number in values
-	values  table[Base]
+	values  table[lowerBase]
 	last    uint64
 	kept    int64 // bytes of Content
 	applies uint64
 }
 
-func (s *baseSet) get(path string) *Base { return s.values.get(s.index.get(path)) }
+func (s *baseSet) get(path string) *lowerBase { return s.values.get(s.index.get(path)) }
 
-func (s *baseSet) set(gen generation, base *Base) {
+func (s *baseSet) set(gen generation, base *lowerBase) {
 	s.drop(gen, base.Path)
 	s.last++
 	s.index.add(gen, base.Path, s.last)
@@ -146,23 +126,23 @@ const (
 )
 
 // stampOf returns a base that knows a file by its description alone.
-func stampOf(path string, info Info) *Base {
-	return &Base{Path: path, Mode: info.Mode, Size: info.Size, ModTime: info.ModTime, Inode: info.Inode}
+func stampOf(path string, info Info) *lowerBase {
+	return &lowerBase{Path: path, Mode: info.Mode, Size: info.Size, ModTime: info.ModTime, Inode: info.Inode}
 }
 
-func (b *Base) digested() bool { return b.Digest != [sha256.Size]byte{} }
+func (b *lowerBase) digested() bool { return b.Digest != [sha256.Size]byte{} }
 
 // whole reports whether the base can stand in for the file.
-func (b *Base) whole() bool {
+func (b *lowerBase) whole() bool {
 	return !b.Mode.IsRegular() || b.digested() && int64(len(b.Content)) == b.Size
 }
 
-func (b *Base) sameStamp(other *Base) bool {
+func (b *lowerBase) sameStamp(other *lowerBase) bool {
 	return b.Size == other.Size && b.ModTime.Equal(other.ModTime) && b.Inode == other.Inode
 }
 
 // digest reads the file from r, and keeps its bytes if they fit in room.
-func (b *Base) digest(r io.Reader, room int64) error {
+func (b *lowerBase) digest(r io.Reader, room int64) error {
 	sum, kept := sha256.New(), new(bytes.Buffer)
 	to := io.Writer(sum)
 	if b.Size <= room {
@@ -176,7 +156,7 @@ func (b *Base) digest(r io.Reader, room int64) error {
 	return err
 }
 
-func (b *Base) digestContent(data *content, room int64) {
+func (b *lowerBase) digestContent(data *content, room int64) {
 	pieces := make([]io.Reader, len(data.pieces))
 	for i, p := range data.pieces {
 		pieces[i] = bytes.NewReader(p.data)
@@ -185,7 +165,7 @@ func (b *Base) digestContent(data *content, room int64) {
 	_ = b.digest(io.MultiReader(pieces...), room) // Reading memory cannot fail.
 }
 
-func (b *Base) digestFile(ctx context.Context, from reader, room int64) error {
+func (b *lowerBase) digestFile(ctx context.Context, from reader, room int64) error {
 	f, err := from.open(ctx, b.Path)
 	if err != nil {
 		return err
@@ -208,7 +188,7 @@ func (m *Memory) roomForBase(b *budget.Budget, most int64) int64 {
 // noteBase stores what was just read of a lower file. One that is still in its place
 // has shown the lower layer's bytes until now, so this is what its change is based
 // on. One that was moved keeps the base that it had then. It needs the lock.
-func (m *Memory) noteBase(base *Base, inPlace bool) {
+func (m *Memory) noteBase(base *lowerBase, inPlace bool) {
 	old := m.bases.get(base.Path)
 	if inPlace || old == nil || !old.Unknown && !old.digested() && old.sameStamp(base) {
 		m.bases.set(m.gen, base)

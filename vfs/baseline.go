@@ -10,7 +10,7 @@ import (
 // Baseline returns before as the changes in after found it. The two are forks of one
 // file system, and before is the older. Overlays share a lower layer that the host may
 // change, so a plain comparison would show the host's later edits as undone by after.
-// In the result, each lower file that after has taken over is as its [Base] says.
+// In the result, each lower file that after has taken over is as its base says.
 // A file whose content was not kept is shown as it is now.
 func Baseline(before, after FS) FS {
 	switch b := before.(type) {
@@ -42,7 +42,7 @@ type baseReader struct {
 func vanished(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrNotDir) }
 
 // find returns the base that stands for path, or nil if the live file does.
-func (r *baseReader) find(path string) (*Base, error) {
+func (r *baseReader) find(path string) (*lowerBase, error) {
 	base, through := r.upper.bases.get(path), r.upper.showsThrough(path)
 	switch {
 	case through && (base == nil || r.upper.lookup(path) == nil):

@@ -14,7 +14,7 @@ import (
 // Overlay shows a lower file system and keeps every change in memory. What it has
 // not changed, it reads from the lower layer each time. A file is copied when it
 // is first opened for writing: not to be renamed, emptied or given a new mode.
-// It remembers the [Base] of each change, and [Overlay.Apply] makes the changes real.
+// It remembers the base of each change, and [Overlay.Apply] makes the changes real.
 //
 // The user owns every file. Hard links in the lower layer are separate files, and
 // a file opened for reading before its copy was made goes on reading the original.

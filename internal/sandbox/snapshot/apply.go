@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/vbash-dev/vbash/internal/system/basis"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -183,7 +184,7 @@ func (a *applier) write(ctx context.Context, r *Record, flag vfs.Flag) error {
 // Restore reads a whole snapshot and the deltas that follow it, to the end of r. It
 // returns a fork of fsys with their files, and the last one's ID and shell state.
 func Restore(ctx context.Context, fsys vfs.FS, r io.Reader) (restored vfs.FS, last ID, shell string, err error) {
-	var bases []vfs.Base
+	var bases []basis.Base
 	for count := 0; ; count++ {
 		s, id, err := Read(r)
 		switch {
@@ -191,7 +192,7 @@ func Restore(ctx context.Context, fsys vfs.FS, r io.Reader) (restored vfs.FS, la
 			err = invalid("it is empty")
 		case err == io.EOF:
 			// Loading has noted bases of its own, from the lower layers as they are now.
-			vfs.SetBases(restored, bases)
+			basis.Set(restored, bases)
 			return restored, last, shell, nil
 		case err != nil:
 		case s.Base == ID{}:

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"math"
 
+	"github.com/vbash-dev/vbash/internal/system/basis"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -20,7 +21,7 @@ var fileTypes = map[uint64]fs.FileMode{
 }
 
 // appendBaseHead appends all of a base's record but its content.
-func appendBaseHead(b []byte, base *vfs.Base) []byte {
+func appendBaseHead(b []byte, base *basis.Base) []byte {
 	mode := unixMode(base.Mode)
 	for unix, ours := range fileTypes {
 		if ours == base.Mode.Type() && !base.Unknown {
@@ -33,9 +34,9 @@ func appendBaseHead(b []byte, base *vfs.Base) []byte {
 	return binary.AppendUvarint(append(b, base.Digest[:]...), uint64(len(base.Content)))
 }
 
-func (d *decoder) base() vfs.Base {
+func (d *decoder) base() basis.Base {
 	d.take(1)
-	base := vfs.Base{Path: d.path()}
+	base := basis.Base{Path: d.path()}
 	mode := d.number(0o177777)
 	fileType, known := fileTypes[mode&^0o7777]
 	base.Mode, base.Unknown = fileType|goMode(mode), !known
@@ -50,8 +51,8 @@ func (d *decoder) base() vfs.Base {
 
 // newBases returns the bases that after has and before lacks. It reports false if a
 // delta cannot lead from one to the other: it can add bases, and not take them away.
-func newBases(before, after vfs.Basis) (added []vfs.Base, ok bool) {
-	old := make(map[string]*vfs.Base, len(before.Bases))
+func newBases(before, after basis.Basis) (added []basis.Base, ok bool) {
+	old := make(map[string]*basis.Base, len(before.Bases))
 	for i := range before.Bases {
 		old[before.Bases[i].Path] = &before.Bases[i]
 	}
@@ -67,16 +68,16 @@ func newBases(before, after vfs.Basis) (added []vfs.Base, ok bool) {
 
 // basesOf returns the bases of a snapshot that has just been applied to fsys. In
 // version 1 nothing is known of any path that it changed.
-func basesOf(s *Snapshot, fsys vfs.FS) []vfs.Base {
+func basesOf(s *Snapshot, fsys vfs.FS) []basis.Base {
 	if !s.baseless {
 		return s.Bases
 	}
-	var unknown []vfs.Base
-	for _, base := range vfs.BasisOf(fsys).Bases {
-		unknown = append(unknown, vfs.Base{Path: base.Path, Unknown: true})
+	var unknown []basis.Base
+	for _, base := range basis.Of(fsys).Bases {
+		unknown = append(unknown, basis.Base{Path: base.Path, Unknown: true})
 	}
 	for _, r := range s.Records {
-		unknown = append(unknown, vfs.Base{Path: r.Path, Unknown: true})
+		unknown = append(unknown, basis.Base{Path: r.Path, Unknown: true})
 	}
 	return unknown
 }

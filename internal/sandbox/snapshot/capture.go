@@ -9,6 +9,7 @@ import (
 	"path"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/system/basis"
 	"github.com/vbash-dev/vbash/internal/system/superuser"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -23,15 +24,15 @@ func Capture(m *budget.Meter, before vfs.FS, base ID, after vfs.FS) (*Snapshot, 
 		return nil, err
 	}
 	s := &Snapshot{Base: base}
-	basis := vfs.BasisOf(after)
+	remembered := basis.Of(after)
 	var isDelta bool
 	if before != nil {
-		s.Bases, isDelta = newBases(vfs.BasisOf(before), basis)
+		s.Bases, isDelta = newBases(basis.Of(before), remembered)
 	}
 	if isDelta {
 		before, err = vfs.Fork(ctx, before)
 	} else {
-		s = &Snapshot{Bases: basis.Bases}
+		s = &Snapshot{Bases: remembered.Bases}
 		before, err = Blank(ctx, after)
 	}
 	if err != nil {

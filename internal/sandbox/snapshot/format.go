@@ -13,7 +13,7 @@ import (
 	"path"
 	"time"
 
-	"github.com/vbash-dev/vbash/vfs"
+	"github.com/vbash-dev/vbash/internal/system/basis"
 )
 
 const (
@@ -37,7 +37,7 @@ type Snapshot struct {
 	Base    ID     // zero for a whole snapshot
 	Shell   string // a script that restores a shell's state
 	Records []Record
-	Bases   []vfs.Base // what the changes in overlays were based on
+	Bases   []basis.Base // what the changes in overlays were based on
 
 	baseless bool // read from version 1, which has none
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/system/basis"
 	"github.com/vbash-dev/vbash/internal/system/superuser"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -102,7 +103,7 @@ func sample(t testing.TB) (whole, delta []byte) {
 }
 
 func bases(fsys vfs.FS) (text string) {
-	for _, b := range vfs.BasisOf(fsys).Bases {
+	for _, b := range basis.Of(fsys).Bases {
 		text += fmt.Sprintf("%s %v %d %d %x %q %v\n", b.Path, b.Mode, b.Size, b.ModTime.Unix(), b.Digest[:2], b.Content, b.Unknown)
 	}
 	return text
