@@ -64,13 +64,16 @@ func open(ctx context.Context, cfg Config) (a *Agent, err error) {
 	if err := a.cfg.check(); err != nil {
 		return nil, err
 	}
-	if a.model, err = model.New(cfg.APIKey, cfg.BaseURL); err != nil {
+	a.model, err = model.New(cfg.APIKey, cfg.BaseURL)
+	if err != nil {
 		return nil, err
 	}
-	if a.kits.current, err = newKit(cfg); err != nil {
+	a.kits.current, err = newKit(cfg)
+	if err != nil {
 		return nil, err
 	}
-	if a.tracer, err = tracing.FromEnv(ctx, agentName); err != nil {
+	a.tracer, err = tracing.FromEnv(ctx, agentName)
+	if err != nil {
 		return nil, err
 	}
 	a.store, err = store.Open(ctx, store.Config{

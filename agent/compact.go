@@ -67,7 +67,8 @@ func (t transcript) cut(keep int) (count int) {
 		case e.Type == EventToolCall || e.Type == EventToolResult:
 			keep -= len(e.Input) + len(e.Text)
 		case e.Type == EventPrompt || e.Type == EventReply && len(e.Content) > 0:
-			if keep -= len(e.Text); count == 0 || keep >= 0 {
+			keep -= len(e.Text)
+			if count == 0 || keep >= 0 {
 				count = i
 			}
 		}

@@ -53,7 +53,8 @@ func newKit(cfg Config) (*kit, error) {
 	prompts := []string{basePrompt}
 	var sources []fs.FS
 	for _, plugin := range cfg.Plugins {
-		if prompts = append(prompts, plugin.Prompt); plugin.Skills != nil {
+		prompts = append(prompts, plugin.Prompt)
+		if plugin.Skills != nil {
 			sources = append(sources, plugin.Skills)
 		}
 		for _, t := range plugin.Tools {
@@ -68,7 +69,8 @@ func newKit(cfg Config) (*kit, error) {
 	}
 	k.skillSet = set
 	k.system = strings.TrimSpace(strings.Join(append(prompts, set.Prompt()), "\n"))
-	if k.skills, err = set.FS(); err != nil || len(set) == 0 {
+	k.skills, err = set.FS()
+	if err != nil || len(set) == 0 {
 		return k, err
 	}
 	return k, k.add(skillTool(set), false)

@@ -105,10 +105,12 @@ func (s *step) start(ctx context.Context, box *sandbox) error {
 		return err
 	}
 	config.Middleware = box.intercept
-	if box.box, err = vbash.New(config); err != nil {
+	box.box, err = vbash.New(config)
+	if err != nil {
 		return err
 	}
-	if box.shell = box.box.NewShell(); box.version == 0 {
+	box.shell = box.box.NewShell()
+	if box.version == 0 {
 		return s.kit.setUp(ctx, config.FS)
 	}
 	snapshots, err := s.job.Snapshots(ctx)
@@ -151,7 +153,8 @@ func (s *sandbox) intercept(ctx context.Context, call vbash.Call, next func() in
 	_, span := tracing.Start(ctx, "exec "+name, trace.WithAttributes(attribute.String("process.executable.name", name)))
 	defer span.End()
 	status := next()
-	if span.SetAttributes(attribute.Int("process.exit.code", status)); status != 0 {
+	span.SetAttributes(attribute.Int("process.exit.code", status))
+	if status != 0 {
 		span.SetStatus(codes.Error, "")
 	}
 	return nil

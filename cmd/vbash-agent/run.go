@@ -25,7 +25,8 @@ func runCommand(flags *flag.FlagSet) runner {
 		}
 		if text == "-" {
 			data, err := io.ReadAll(io.LimitReader(os.Stdin, maxPromptBytes))
-			if text = string(data); err != nil {
+			text = string(data)
+			if err != nil {
 				return err
 			}
 		}
@@ -61,7 +62,8 @@ func lastRun(ctx context.Context, a *agent.Agent, conversation string) (agent.Ru
 		return run, errors.New("that conversation waits for a person's approval; answer on the page, or with chat --conversation")
 	}
 	for e, err := range a.Events(ctx, conversation, 0) {
-		if run.Number = max(run.Number, e.Run); err != nil {
+		run.Number = max(run.Number, e.Run)
+		if err != nil {
 			return run, err
 		}
 	}

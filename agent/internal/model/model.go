@@ -46,14 +46,16 @@ type Client struct{ sdk anthropic.Client }
 
 // New returns a client. The key and the URL default to those of the environment.
 func New(key, baseURL string) (*Client, error) {
-	if key = strings.TrimSpace(cmp.Or(key, os.Getenv("ANTHROPIC_API_KEY"))); key == "" {
+	key = strings.TrimSpace(cmp.Or(key, os.Getenv("ANTHROPIC_API_KEY")))
+	if key == "" {
 		return nil, errors.New("ANTHROPIC_API_KEY is not set, and the agent needs it to call a model")
 	}
 	options := []option.RequestOption{
 		option.WithoutEnvironmentDefaults(), option.WithEnvironmentProduction(), option.WithAPIKey(key),
 		option.WithMaxRetries(0), option.WithoutOpenTelemetry(),
 	}
-	if baseURL = cmp.Or(baseURL, os.Getenv("ANTHROPIC_BASE_URL")); baseURL != "" {
+	baseURL = cmp.Or(baseURL, os.Getenv("ANTHROPIC_BASE_URL"))
+	if baseURL != "" {
 		if u, err := url.Parse(baseURL); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
 			return nil, errors.New("ANTHROPIC_BASE_URL is not an http or https URL")
 		}

@@ -71,7 +71,8 @@ func Open(ctx context.Context, cfg Config) (s *Store, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = s.db.migrate(ctx, cfg.Logger); err == nil {
+	err = s.db.migrate(ctx, cfg.Logger)
+	if err == nil {
 		s.jobs, err = s.newClient()
 	}
 	if err != nil {
