@@ -48,6 +48,7 @@ var options = []tool.Option{
 	{Spec: "-o, --old-file=FILE", Help: tool.Unsupported},
 	{Spec: "-p, --print-data-base", Help: tool.Unsupported},
 	{Spec: "-t, --touch", Help: tool.Unsupported},
+	{Spec: "--trace", Help: tool.Unsupported},
 	{Spec: "-W, --what-if=FILE", Help: tool.Unsupported},
 }
 

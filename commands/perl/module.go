@@ -1,6 +1,7 @@
 package perl
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +13,7 @@ import (
 func exports(module string) []string {
 	switch module {
 	case "List::Util":
-		return strings.Fields("sum sum0 product min max minstr maxstr first any all none notall reduce uniq uniqstr uniqnum")
+		return strings.Fields("sum sum0 product min max minstr maxstr first any all none notall reduce uniq uniqstr uniqnum shuffle")
 	case "Unicode::Normalize":
 		return strings.Fields("NFC NFD NFKC NFKD")
 	}
@@ -78,7 +79,9 @@ func (p *parser) fromModule(name string) (expr, bool) {
 		return expr{scalar: func() value { return p.search(name, code, p.flatten(args)) }}, true
 	}
 	args := p.arguments(func() {})
-	if strings.HasPrefix(name, "uniq") {
+	if name == "shuffle" {
+		return counted(func() []*value { return p.shuffled(p.flatten(args)) }), true
+	} else if strings.HasPrefix(name, "uniq") {
 		return counted(func() []*value { return distinct(p.flatten(args), name == "uniqnum") }), true
 	}
 	return expr{scalar: func() value { return aggregate(name, p.flatten(args)) }}, true
@@ -97,6 +100,13 @@ func (p *parser) normalizer(form norm.Form) expr {
 		p.charge(len(s))
 		return str(s)
 	}}
+}
+
+func (m *machine) shuffled(list []*value) []*value {
+	var seed [32]byte
+	m.System.Random(seed[:])
+	rand.New(rand.NewChaCha8(seed)).Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+	return list
 }
 
 func aggregate(name string, list []*value) value {

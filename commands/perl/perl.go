@@ -28,7 +28,7 @@ It has scalars, arrays, hashes, the operators, m, s, tr, if, unless, while, fore
   abs chomp chr close(ARGV) defined delete die eof exists exit grep hex index int join keys last lc lcfirst length map next ord pop
   print printf push quotemeta reverse say scalar shift sort split sprintf substr uc ucfirst undef values warn
 Modules: strict, warnings, utf8, Unicode::Normalize (NFC NFD NFKC NFKD), and List::Util:
-  sum sum0 product min max minstr maxstr first any all none notall reduce uniq uniqstr uniqnum
+  sum sum0 product min max minstr maxstr first any all none notall reduce uniq uniqstr uniqnum shuffle
 For anything larger, use python3.
 Text is bytes unless -C is given, and die has status 255. A hash's keys come sorted. Numbers are doubles.
 After an empty match, /g moves on a character. Warnings are about operands that are undefined or not numbers.

@@ -81,11 +81,7 @@ func (t *transfer) deleteIn(dir string, depth int) (emptied bool) {
 			emptied = false
 			continue
 		}
-		if t.Has("i") {
-			t.notice("*deleting   " + shown(name, child))
-		} else if t.verbose {
-			t.notice("deleting " + shown(name, child))
-		}
+		t.reportDeletion(name, child)
 		emptied = t.discard(name, child) && emptied
 	}
 	return emptied
@@ -133,7 +129,10 @@ func (t *transfer) update(e *entry) bool {
 		}
 		e.exists = false
 	}
-	differs := !e.exists || t.differs(e)
+	if !e.exists && t.linkUnchanged(e) {
+		return true
+	}
+	differs := !e.exists || t.differsFrom(e, t.place(e.name), e.old)
 	t.report(e, differs)
 	place := t.place(e.name)
 	switch {
@@ -149,18 +148,34 @@ func (t *transfer) update(e *entry) bool {
 	return true
 }
 
-func (t *transfer) differs(e *entry) bool {
+// linkUnchanged carries out --link-dest, and reports whether it made a link.
+func (t *transfer) linkUnchanged(e *entry) bool {
+	for _, dir := range t.Values("link-dest") {
+		if !path.IsAbs(dir) {
+			dir = fileutil.Join(t.dest, dir)
+		}
+		earlier := fileutil.Join(dir, e.name)
+		info, err := t.Lstat(earlier)
+		same := err == nil && info.IsRegular() && e.info.IsRegular() && (!t.perms || info.Mode == e.info.Mode)
+		if same && !t.differsFrom(e, earlier, info) {
+			return t.dry || vfs.Link(t.Ctx, t.FS, t.Path(earlier), t.Path(t.place(e.name))) == nil
+		}
+	}
+	return false
+}
+
+func (t *transfer) differsFrom(e *entry, name string, old vfs.Info) bool {
 	switch {
 	case e.info.IsDir():
 		return false
 	case e.info.IsSymlink():
-		return fileutil.Readlink(t.Call, e.source) != fileutil.Readlink(t.Call, t.place(e.name))
-	case e.info.Size != e.old.Size:
+		return fileutil.Readlink(t.Call, e.source) != fileutil.Readlink(t.Call, name)
+	case e.info.Size != old.Size:
 		return true
 	case t.Has("c"):
-		return !t.sameContent(e.source, t.place(e.name))
+		return !t.sameContent(e.source, name)
 	}
-	return !t.Has("size-only") && (t.Has("I") || e.info.ModTime.Unix() != e.old.ModTime.Unix())
+	return !t.Has("size-only") && (t.Has("I") || e.info.ModTime.Unix() != old.ModTime.Unix())
 }
 
 func (t *transfer) sameContent(first, second string) bool {
@@ -215,7 +230,6 @@ func (t *transfer) duplicate(e *entry, name string) error {
 	}
 	out.Copy(in)
 	out.Close()
-	t.sent += e.info.Size
 	return in.Err()
 }
 
@@ -240,42 +254,4 @@ func (t *transfer) setAttributes(e *entry, name string) bool {
 		err = vfs.SetAttrs(t.Ctx, t.FS, t.Path(name), attrs)
 	}
 	return t.check("set attributes of", name, err)
-}
-
-// report prints what happens to an entry.
-func (t *transfer) report(e *entry, differs bool) {
-	name, code := shown(e.name, e.info), t.itemize(e, differs)
-	if e.info.IsSymlink() {
-		name += " -> " + fileutil.Readlink(t.Call, e.source)
-	}
-	switch {
-	case !differs && strings.Trim(code[2:], ".") == "":
-	case t.Has("i"):
-		t.notice(code + " " + name)
-	case t.verbose && (differs || e.info.IsDir()):
-		t.notice(name)
-	}
-}
-
-// itemize returns the eleven letters of -i, such as ">f.st......".
-func (t *transfer) itemize(e *entry, differs bool) string {
-	code := []byte(">f.........")
-	mark := func(i int, letter byte, on bool) {
-		if on {
-			code[i] = letter
-		}
-	}
-	mark(0, 'c', !e.info.IsRegular())
-	mark(0, '.', !differs)
-	mark(1, 'd', e.info.IsDir())
-	mark(1, 'L', e.info.IsSymlink())
-	if !e.exists {
-		return string(code[:2]) + "+++++++++"
-	}
-	mark(2, 'c', differs && (t.Has("c") || e.info.IsSymlink()))
-	mark(3, 's', e.info.IsRegular() && e.info.Size != e.old.Size)
-	mark(4, 't', t.keepsTime(e) && e.info.ModTime.Unix() != e.old.ModTime.Unix())
-	mark(4, 'T', !t.times && differs)
-	mark(5, 'p', t.perms && e.info.Mode != e.old.Mode)
-	return string(code)
 }

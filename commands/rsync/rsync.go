@@ -4,7 +4,6 @@ package rsync
 
 import (
 	"io/fs"
-	"strconv"
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands"
@@ -52,22 +51,25 @@ var spec = &tool.Spec{
 		{Spec: "-f, --filter=RULE", Help: "add the rule '- PATTERN' or '+ PATTERN'"},
 		{Spec: "--files-from=FILE", Help: "copy the paths that FILE lists, within SOURCE"},
 		{Spec: "-m, --prune-empty-dirs", Help: "leave out directories that would have no files"},
+		{Spec: "--link-dest=DIR", Help: "make a hard link to each file that is unchanged in DIR"},
 		{Spec: "--mkpath", Help: "create the directories above DEST"},
 		{Spec: "-n, --dry-run", Help: "change nothing"},
 		{Spec: "-v, --verbose", Help: "name what changes"},
 		{Spec: "-i, --itemize-changes", Help: "say how each thing changes"},
+		{Spec: "--out-format=FORMAT", Help: "print FORMAT for each change, with %i, %n, %L and %l"},
+		{Spec: "--stats", Help: "count what was listed, created, deleted and copied"},
 		{Spec: "-q, --quiet", Help: "print only errors"},
 		{Spec: "-h, --human-readable", Help: "print sizes in units of 1,000"},
 		{Spec: "-P, --progress", Help: "as -v, since a copy has no progress to watch"},
+		{Spec: "--partial", Help: "no effect, since a local copy starts afresh"},
 		{Spec: "-z, --compress", Help: "no effect on a local copy"},
 		{Spec: "-W, --whole-file", Help: "copy whole files (always so)"},
 		{Spec: "-o, -g, --owner, --group, --no-owner, --no-group, --no-o, --no-g", Help: "no effect, since there is one user"},
 		{Spec: "-H, --hard-links", Help: tool.Unsupported},
 		{Spec: "-e, --rsh=COMMAND", Help: tool.Unsupported},
+		{Spec: "--inplace", Help: tool.Unsupported},
 		{Spec: "--chmod=MODE", Help: tool.Unsupported},
-		{Spec: "--link-dest=DIR", Help: tool.Unsupported},
 		{Spec: "--info=FLAGS", Help: tool.Unsupported},
-		{Spec: "--stats", Help: tool.Unsupported},
 	},
 	Notes: "The count of bytes sent is that of the files' contents.\nNot supported: remote paths, listing a source, special files",
 }
@@ -89,7 +91,8 @@ type transfer struct {
 	dest    string // the directory that names are relative to
 	single  string // the name for the one file, if dest is not a directory
 	status  int
-	sent    int64
+	format  string // of the line for each change
+	tally
 
 	recursive, links, perms, times, deleting, verbose, dry bool
 	smallest, largest                                      int64
@@ -118,7 +121,7 @@ func run(c *tool.Call) int {
 	if len(t.entries) > 0 {
 		t.apply(t.prepare(c.Operands[last]))
 	}
-	if t.verbose {
+	if t.verbose || c.Has("stats") {
 		t.summarize()
 	}
 	if t.status != 0 {
@@ -140,6 +143,7 @@ func newTransfer(c *tool.Call) *transfer {
 	}
 	t.smallest, t.largest = t.sizeOption("min-size", "0"), t.sizeOption("max-size", "1E")
 	t.readRules()
+	t.readFormat()
 	return t
 }
 
@@ -196,35 +200,4 @@ func (t *transfer) check(action, name string, err error) bool {
 		t.status = partial
 	}
 	return err == nil
-}
-
-func (t *transfer) summarize() {
-	var total int64
-	for _, e := range t.entries {
-		if !e.info.IsDir() {
-			total += e.info.Size
-		}
-	}
-	t.Out.Printf("\nsent %s bytes  received 0 bytes  0.00 bytes/sec\n", t.count(t.sent))
-	t.Out.Printf("total size is %s  speedup is %.2f", t.count(total), float64(total)/float64(max(t.sent, 1)))
-	if t.dry {
-		t.Out.String(" (DRY RUN)")
-	}
-	t.Out.Byte('\n')
-}
-
-// count writes a number of bytes with commas, or for -h with a unit.
-func (t *transfer) count(n int64) string {
-	if t.Has("h") && n >= 1000 {
-		scaled, units := float64(n)/1000, "KMGTPE"
-		for ; scaled >= 1000; units = units[1:] {
-			scaled /= 1000
-		}
-		return strconv.FormatFloat(scaled, 'f', 2, 64) + units[:1]
-	}
-	text := strconv.FormatInt(n, 10)
-	for i := len(text) - 3; i > 0; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	return text
 }
