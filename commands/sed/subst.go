@@ -29,6 +29,15 @@ type piece struct {
 	all, first byte // 'U', 'L' or 0
 }
 
+// plainText returns the replacement, if that is the same for every match.
+func (s *substitution) plainText() (text []byte, ok bool) {
+	if len(s.pieces) != 1 {
+		return nil, len(s.pieces) == 0
+	}
+	only := &s.pieces[0]
+	return only.text, only.group < 0 && only.all|only.first == 0
+}
+
 const badReference = "invalid reference \\%d on `s' command's RHS"
 
 func (p *parser) substitution(cmd *command) {
@@ -179,6 +188,7 @@ func (e *editor) find(re *regex.Regexp, from int, withGroups bool) bool {
 func (e *editor) replaceMatches(s *substitution, re *regex.Regexp) (changed bool) {
 	text, out := e.pattern.text, e.spare[:0]
 	copied, lastEnd, count := 0, -1, int64(0)
+	plain, isPlain := s.plainText()
 	for pos := 0; pos <= len(text) && e.find(re, pos, s.lastGroup > 0 || e.debug); {
 		if e.debug && pos == 0 {
 			e.traceGroups()
@@ -194,7 +204,12 @@ func (e *editor) replaceMatches(s *substitution, re *regex.Regexp) (changed bool
 		if count++; count < s.nth {
 			continue
 		}
-		out = e.expand(e.add(out, text[copied:start]), s.pieces)
+		out = e.add(out, text[copied:start])
+		if isPlain {
+			out = e.add(out, plain)
+		} else {
+			out = e.expand(out, s.pieces)
+		}
 		if copied, changed = end, true; !s.global {
 			break
 		}

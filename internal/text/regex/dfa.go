@@ -21,6 +21,14 @@ const (
 	searchKinds
 )
 
+// anchoring says where the match that a scan looks for may start.
+type anchoring uint8
+
+const (
+	floating anchoring = iota // anywhere from the scan's start on
+	pinned                    // only there
+)
+
 // A move is an entry of the table. Most are just the next state, which is the
 // offset of its row. A negative one needs attention: it has these bits, or if it
 // is not worked out yet, it is the complement of its own offset.
@@ -50,7 +58,7 @@ type dfa struct {
 	extra  map[[2]int32]int32 // the moves of columns beyond the table
 	states []string
 	ids    map[string]int32
-	starts [sideOther + 1]int32
+	starts [pinned + 1][sideOther + 1]int32
 	seeds  map[int32]seed
 	wide   *wideAlphabet
 	bytes  int
@@ -97,20 +105,20 @@ func (d *dfa) forget() {
 		d.table, d.states = nil, nil
 	}
 	d.table, d.states, d.extra, d.seeds, d.bytes = d.table[:0], d.states[:0], nil, nil, 0
-	d.starts = [...]int32{-1, -1, -1, -1}
-	d.start(sideEdge)
+	d.starts = [...][sideOther + 1]int32{{-1, -1, -1, -1}, {-1, -1, -1, -1}}
+	d.start(sideEdge, floating)
 }
 
-func (d *dfa) start(behind side) int32 {
-	if d.starts[behind] < 0 {
+func (d *dfa) start(behind side, how anchoring) int32 {
+	if d.starts[how][behind] < 0 {
 		d.threads = d.threads[:0]
-		seeding := d.kind != reverse && !d.re.anchored
+		seeding := how == floating && d.kind != reverse && !d.re.anchored
 		if !seeding {
 			d.threads = append(d.threads, 0)
 		}
-		d.starts[behind] = d.state(behind, seeding)
+		d.starts[how][behind] = d.state(behind, seeding)
 	}
-	return d.starts[behind]
+	return d.starts[how][behind]
 }
 
 // state returns the state that has d.threads.
@@ -374,8 +382,8 @@ func runMatching(table []int32, column *[256]uint8, state int32, b []byte, pos, 
 }
 
 // scan returns where the match from pos on ends, or -1.
-func (d *dfa) scan(b []byte, pos int) int {
-	state, end := d.start(d.sideBefore(b, pos)), -1
+func (d *dfa) scan(b []byte, pos int, how anchoring) int {
+	state, end := d.start(d.sideBefore(b, pos), how), -1
 	for pos < len(b) {
 		for stop := min(len(b), pos+window); pos < stop; {
 			var move int32
@@ -404,7 +412,7 @@ func (d *dfa) scan(b []byte, pos int) int {
 
 // scanBack returns the first position from floor on where a match that ends at pos starts, or -1.
 func (d *dfa) scanBack(b []byte, floor, pos int) int {
-	state, start := d.start(d.sideAfter(b, pos)), -1
+	state, start := d.start(d.sideAfter(b, pos), pinned), -1
 	for steps := 1; pos > 0; steps++ {
 		move, size := d.table[state+int32(d.prog.column[b[pos-1]])], 1
 		if move&unknown != 0 {

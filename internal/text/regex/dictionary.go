@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/text/chars"
 	"github.com/vbash-dev/vbash/internal/text/view"
 )
@@ -126,18 +125,30 @@ func (x *machine) findWord(b []byte, from int) []int {
 		x.span = [2]int{0, len(b)}
 		return x.span[:]
 	}
-	filter, mask := (*[1 << filterBits]uint32)(d.filter), d.mask
 	for pos, last := from, len(b)-d.lengths[len(d.lengths)-1]; pos <= last; pos++ {
-		if lengths := filter[slot(firstBytes(b[pos:])&mask)]; lengths != 0 {
+		pos += d.skip(b[pos:min(len(b), pos+window)])
+		if pos > last {
+			break
+		}
+		if lengths := d.filter[slot(firstBytes(b[pos:])&d.mask)]; lengths != 0 {
 			if end := x.wordAt(b, pos, lengths); end >= 0 {
 				x.span = [2]int{pos, end}
 				return x.span[:]
 			}
-		} else if pos%window == 0 {
+		} else if len(b) > shortText {
 			x.m.Check()
 		}
 	}
 	return nil
+}
+
+// skip returns a number of bytes at the start of b at which no word starts.
+func (d *dictionary) skip(b []byte) int {
+	filter, mask, rest := (*[1 << filterBits]uint32)(d.filter), d.mask, b
+	for len(rest) >= 8 && filter[slot(binary.LittleEndian.Uint64(rest)&mask)] == 0 {
+		rest = rest[1:]
+	}
+	return len(b) - len(rest)
 }
 
 // wordAt returns the end of the best word that starts at pos, or -1.
@@ -160,43 +171,4 @@ func (x *machine) wordAt(b []byte, pos int, lengths uint32) int {
 		}
 	}
 	return best
-}
-
-// charRun is a pattern that is one set of characters, or a greedy repeat of one.
-// On ASCII text it needs no engine.
-type charRun struct {
-	takes    [256]bool
-	min, max int
-}
-
-func newCharRun(n *node) *charRun {
-	r := &charRun{min: 1, max: 1}
-	if n.op == nRepeat && !n.lazy && n.min <= 1 && n.max != 0 {
-		if r.min, r.max = n.min, n.max; n.max == unbounded {
-			r.max = window
-		}
-		n = n.subs[0]
-	}
-	s := singleSet(n)
-	if s == nil {
-		return nil
-	}
-	for c := range s.low.all {
-		r.takes[c] = c < utf8.RuneSelf
-	}
-	return r
-}
-
-// find gives up, and is not sure, at a byte beyond ASCII or after a long way.
-func (r *charRun) find(m *budget.Meter, b []byte, start int) (_, end int, found, sure bool) {
-	m.Check()
-	limit := min(len(b), start+window)
-	for r.min > 0 && start < limit && !r.takes[b[start]] && b[start] < utf8.RuneSelf {
-		start++
-	}
-	for end = start; end < limit && end-start < r.max && r.takes[b[end]]; {
-		end++
-	}
-	sure = end == len(b) || end < limit && (end-start == r.max || b[end] < utf8.RuneSelf)
-	return start, end, end-start >= r.min, sure
 }

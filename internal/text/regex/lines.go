@@ -32,6 +32,8 @@ func (re *Regexp) MatchLines(m *budget.Meter, b []byte, delim byte, most int, ds
 // followClues tries the lines that have a clue one by one while they are few, and
 // returns where it stopped. With no machine, a clue is a match.
 func (x *machine) followClues(m *budget.Meter, clues clueSearch, b []byte, pos int, delim byte, enough int, dst []int) (int, []int) {
+	clue := &clues.needles[0]
+	atPrefix := x != nil && !x.re.anchored && clues.count == 1 && !clue.fold && clue.text == x.re.prefix.text
 	for credit := 256; x == nil || credit > 0; {
 		at := clues.next(m, b, pos)
 		if at == len(b) {
@@ -40,9 +42,12 @@ func (x *machine) followClues(m *budget.Meter, clues clueSearch, b []byte, pos i
 		end := lineEndAt(b, at, delim)
 		ok := x == nil
 		if !ok {
-			line := b[pos+LineStart(b[pos:at], delim) : end]
-			ok = x.match(line)
-			credit += (end-pos)/4 - len(line) - 16
+			start, first := pos+LineStart(b[pos:at], delim), 0
+			if atPrefix {
+				first = at - start
+			}
+			ok = x.match(b[start:end], first)
+			credit += (end-pos)/4 - (end - start - first) - 16
 		}
 		if ok {
 			if dst = append(dst, end); len(dst) >= enough {
@@ -99,7 +104,7 @@ func (x *machine) scanLines(b []byte, pos int, delim byte, dst []int) []int {
 	}
 	for pos < len(b) {
 		end := lineEndAt(b, pos, delim)
-		if x.m.Check(); x.match(b[pos:end]) {
+		if x.m.Check(); x.match(b[pos:end], 0) {
 			dst = append(dst, end)
 		}
 		pos = end + 1

@@ -17,6 +17,8 @@ type machine struct {
 	span  [2]int
 	hits  [lanes][]int
 	lower []byte
+	// tookRest says that the last match ran from the first possible start to the end of its text.
+	tookRest bool
 }
 
 func (re *Regexp) machine(m *budget.Meter) *machine {
@@ -40,7 +42,8 @@ func (x *machine) blind(b []byte) bool {
 	return x.re.lastLine && len(b) > 0 && b[len(b)-1] == '\n'
 }
 
-func (x *machine) match(b []byte) bool {
+// match reports whether b has a match, given that none starts before first.
+func (x *machine) match(b []byte, first int) bool {
 	switch {
 	case x.re.dictionary != nil:
 		return x.findWord(b, 0) != nil
@@ -50,7 +53,7 @@ func (x *machine) match(b []byte) bool {
 		return x.dfa(reverse).scanBack(b, 0, len(b)) >= 0
 	}
 	if !x.blind(b) {
-		if x.dfa(earliest).scan(b, 0) < 0 {
+		if x.dfa(earliest).scan(b, first, floating) < 0 {
 			return false
 		}
 		if !x.re.loose {
@@ -71,36 +74,60 @@ func (x *machine) find(b []byte, from, first int, groups bool) []int {
 		return x.findWord(b, first)
 	}
 	if blind := x.blind(b); blind || re.loose || re.ordered {
-		if !blind && x.dfa(earliest).scan(b, first) < 0 {
+		if !blind && x.dfa(earliest).scan(b, first, floating) < 0 {
 			return nil
 		}
 		return x.back.search(b, from, first, true)
 	}
 	groups = groups || re.keeps
-	if groups && !re.syntax.posix() && re.prefix.text != "" && len(b)-first <= shortText {
-		return x.back.search(b, from, first, true)
-	}
-	start, end := first, len(b)
-	if !re.endsText {
-		if end = x.dfa(leftmost).scan(b, first); end < 0 {
-			return nil
+	if groups && len(b)-first <= shortText {
+		if !re.syntax.posix() && re.prefix.text != "" {
+			return x.back.search(b, from, first, true)
+		}
+		// Patterns that take a line apart mostly match all of it. No match can be
+		// earlier or longer than that, so the DFA need not be asked.
+		if re.syntax.posix() && x.tookRest {
+			if g := x.back.groups(b, first, len(b)); g != nil {
+				return g
+			}
 		}
 	}
-	if groups && re.prefix.text != "" && !re.endsText { // it most likely starts at the first prefix
-		if g := x.back.groups(b, first, end); g != nil {
-			return g
-		}
-	}
-	if re.endsText || !re.anchored && end > first {
-		if start = x.dfa(reverse).scanBack(b, first, end); start < 0 {
-			return nil
-		}
-	}
-	if groups {
+	start, end := x.locate(b, first)
+	x.tookRest = start == first && end == len(b)
+	switch {
+	case start < 0:
+		return nil
+	case groups:
 		return x.back.groups(b, start, end)
 	}
 	x.span = [2]int{start, end}
 	return x.span[:]
+}
+
+// locate returns the span of the first match from first on, or a negative start.
+func (x *machine) locate(b []byte, first int) (start, end int) {
+	re := x.re
+	if re.endsText {
+		return x.dfa(reverse).scanBack(b, first, len(b)), len(b)
+	}
+	if !re.anchored && !re.tree.nullable {
+		for stop := min(len(b), first+window); first < stop && !re.opening.has(b[first]); {
+			first++
+		}
+	}
+	// A match most often starts at the first place where it can, and then one scan settles it.
+	forwards := x.dfa(leftmost)
+	end = forwards.scan(b, first, pinned)
+	if end >= 0 {
+		return first, end
+	}
+	if !re.anchored {
+		end = forwards.scan(b, first, floating)
+	}
+	if end < 0 {
+		return -1, -1
+	}
+	return x.dfa(reverse).scanBack(b, first, end), end
 }
 
 // side classifies a character only as finely as the pattern can tell.

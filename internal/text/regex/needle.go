@@ -77,6 +77,8 @@ func (n needle) tuned(b []byte) needle {
 	return n
 }
 
+func (n *needle) begins(b []byte) bool { return len(b) >= len(n.text) && n.startsAt(b) }
+
 func (n *needle) startsAt(b []byte) bool {
 	if !n.fold {
 		return string(b[:len(n.text)]) == n.text
@@ -105,7 +107,8 @@ func (n *needle) index(m *budget.Meter, b []byte) int {
 			end = pos + 1
 			misses++
 		}
-		if pos = end; pos <= last {
+		pos = end
+		if pos <= last && len(b) > shortText {
 			m.Check()
 		}
 	}
@@ -115,7 +118,9 @@ func (n *needle) index(m *budget.Meter, b []byte) int {
 		if pos <= last && n.startsAt(b[pos:]) {
 			return pos
 		}
-		m.Check()
+		if len(b) > shortText {
+			m.Check()
+		}
 	}
 	return -1
 }
@@ -138,6 +143,12 @@ func (n *needle) nextPair(a, b []byte) int {
 			return size - len(a) + bits.TrailingZeros64(low)/8
 		}
 		a, b = a[16:], b[16:]
+	}
+	if len(a) >= 8 && len(b) >= 8 {
+		if found := zeroBytes((binary.LittleEndian.Uint64(a) ^ x | (binary.LittleEndian.Uint64(b) ^ y)) &^ ignored); found != 0 {
+			return size - len(a) + bits.TrailingZeros64(found)/8
+		}
+		a, b = a[8:], b[8:]
 	}
 	for i, c := range a {
 		if (c^byte(x)|(b[i]^byte(y)))&^byte(ignored) == 0 {

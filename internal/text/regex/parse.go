@@ -61,6 +61,8 @@ func parse(pattern string, syntax Syntax, flags Flags) (re *Regexp, err error) {
 		p.loose = true
 	}
 	p.endsText = !p.anchored && !p.loose && p.tree.anchoredAtEnd()
+	p.opening = bitmap{2: allBits, 3: allBits}
+	p.tree.firstBytes(&p.opening, false)
 	return p.Regexp, nil
 }
 

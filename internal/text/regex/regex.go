@@ -87,6 +87,7 @@ type Regexp struct {
 	required needle     // in every text that has a match
 	prefix   needle     // starts every match
 	plain    bool       // the pattern is just prefix
+	opening  bitmap     // the ASCII bytes that can start a match, and all the others
 	behind   needle     // comes just before every match
 	leads    [][]needle // every text that has a match has a clue from each; the best comes first
 
@@ -146,14 +147,20 @@ func (re *Regexp) Bytewise() bool { return !re.words && !re.wideSets && re.flags
 
 // Match reports whether b contains a match.
 func (re *Regexp) Match(m *budget.Meter, b []byte) bool {
-	if re.required.text != "" && re.required.index(m, b) < 0 {
+	first := 0
+	switch {
+	case re.anchored && !re.prefix.begins(b):
 		return false
+	case len(re.required.text) > len(re.prefix.text) && re.required.index(m, b) < 0:
+		return false
+	case !re.anchored && re.prefix.text != "":
+		first = re.prefix.index(m, b)
 	}
-	if re.plain {
-		return true
+	if first < 0 || re.plain {
+		return first >= 0
 	}
 	x := re.machine(m)
-	ok := x.match(b)
+	ok := x.match(b, first)
 	x.release()
 	return ok
 }
@@ -211,7 +218,7 @@ func (re *Regexp) FindSubmatch(m *budget.Meter, b []byte, from int, dst []int) [
 func (re *Regexp) firstStart(m *budget.Meter, b []byte, from int) int {
 	m.Check()
 	switch {
-	case from > len(b), re.anchored && from > 0:
+	case from > len(b), re.anchored && (from > 0 || !re.prefix.begins(b)):
 		return -1
 	case re.anchored:
 		return 0
