@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/vbash-dev/vbash/internal/shell"
@@ -75,42 +76,75 @@ func printfBuiltin(sh *shell.State, args []string) int {
 	if len(args) == 0 {
 		return usage(sh, "printf")
 	}
-	failed := 0
-	env := printf.Env{Meter: &sh.Meter, UTF8: sh.UTF8, Out: sh.Buffer(0)}
-	env.Errorf = func(format string, args ...any) {
-		// Bash's output is buffered by the line, so whole lines come before the message.
-		if end := bytes.LastIndexByte(env.Out, '\n') + 1; !assigns && failed == 0 {
-			failed = sh.PrintBytes(env.Out[:end])
-			env.Out = env.Out[:copy(env.Out, env.Out[end:])]
-		}
-		sh.Complain(format, args...)
-	}
-	env.Time = func(format string, seconds int64) string { return formatTime(sh, format, seconds) }
-	env.Assign = func(name string, n int) bool {
-		_, subscript, ok := expand.SplitReference(name)
-		return ok && subscript == "" && expand.Set(sh, name, strconv.Itoa(n))
-	}
+	p := printers.Get().(*printer)
+	p.begin(sh, assigns)
+	defer p.release()
+	status := printf.Bash(&p.env, args[0], args[1:])
 	if !assigns {
-		env.Flush = func() {
-			if failed == 0 {
-				failed = sh.PrintBytes(env.Out)
-			}
-			env.Out = env.Out[:0]
-		}
+		p.flush()
+		return max(status, p.failed)
 	}
-	status := printf.Bash(&env, args[0], args[1:])
-	if !assigns {
-		env.Flush()
-		return max(status, failed)
-	}
-	sh.Meter.Alloc(len(env.Out))
-	text, _, _ := bytes.Cut(env.Out, []byte{0})
+	sh.Meter.Alloc(len(p.env.Out))
+	text, _, _ := bytes.Cut(p.env.Out, []byte{0})
 	return max(status, statusOf(expand.Set(sh, variable, string(text))))
 }
 
+// printer connects one use of printf to its shell.
+type printer struct {
+	env    printf.Env
+	sh     *shell.State
+	failed int // the status of the first write that failed
+
+	printing, assigning printf.Env // what env starts as, without and with -v
+}
+
+// printers are reused, since binding their functions costs as much as a short printf.
+var printers = sync.Pool{New: func() any {
+	p := new(printer)
+	p.assigning = printf.Env{Errorf: p.complain, Time: p.formatTime, Assign: p.assignCount}
+	p.printing = p.assigning
+	p.printing.Flush = p.flush
+	return p
+}}
+
+func (p *printer) begin(sh *shell.State, assigns bool) {
+	p.sh, p.failed, p.env = sh, 0, p.printing
+	if assigns {
+		p.env = p.assigning
+	}
+	p.env.Meter, p.env.UTF8, p.env.Out = &sh.Meter, sh.UTF8, sh.Buffer(0)
+}
+
+func (p *printer) release() {
+	p.sh, p.env.Meter, p.env.Out = nil, nil, nil
+	printers.Put(p)
+}
+
+func (p *printer) flush() {
+	if p.failed == 0 {
+		p.failed = p.sh.PrintBytes(p.env.Out)
+	}
+	p.env.Out = p.env.Out[:0]
+}
+
+func (p *printer) complain(format string, args ...any) {
+	// Bash's output is buffered by the line, so whole lines come before the message.
+	if out := p.env.Out; p.env.Flush != nil && p.failed == 0 {
+		end := bytes.LastIndexByte(out, '\n') + 1
+		p.failed = p.sh.PrintBytes(out[:end])
+		p.env.Out = out[:copy(out, out[end:])]
+	}
+	p.sh.Complain(format, args...)
+}
+
+func (p *printer) assignCount(name string, n int) bool {
+	_, subscript, ok := expand.SplitReference(name)
+	return ok && subscript == "" && expand.Set(p.sh, name, strconv.Itoa(n))
+}
+
 // formatTime does %(format)T, for which -1 is now and -2 the shell's start.
-func formatTime(sh *shell.State, format string, seconds int64) string {
-	t := time.Unix(seconds, 0)
+func (p *printer) formatTime(format string, seconds int64) string {
+	sh, t := p.sh, time.Unix(seconds, 0)
 	switch seconds {
 	case -1:
 		t = sh.Now()

@@ -145,17 +145,18 @@ func (r *reader) store(opts flags, names []string, text string) bool {
 	sh := r.sh
 	s := fieldScanner{sh: sh, line: text, rest: text}
 	if !r.exact {
-		s.ifs = expand.IFS(sh)
+		s.ifs = sh.Vars.IFS()
 		for _, c := range []byte(s.ifs) {
 			s.inIFS[c>>6] |= 1 << (c & 63)
 		}
 	}
+	s.marked = strings.IndexByte(text, 0) >= 0
 	s.skipBlanks()
 	if array, ok := opts.lookup('a'); ok {
 		if !ast.IsName(array) {
 			return notIdentifier(sh, array) == 0
 		}
-		var fields []string
+		fields := make([]string, 0, 16)
 		for s.rest != "" {
 			sh.Meter.Alloc(32)
 			fields = append(fields, s.field())
@@ -179,6 +180,7 @@ type fieldScanner struct {
 	ifs, line string
 	rest      string // what is left of line
 	inIFS     byteSet
+	marked    bool // whether line has quoted characters
 }
 
 type byteSet [4]uint64
@@ -189,11 +191,17 @@ func (s *fieldScanner) separator(text string) (size int, blank bool) {
 	if text == "" || !s.inIFS.has(text[0]) {
 		return 0, false
 	}
+	if text[0] == ' ' {
+		return 1, true
+	}
 	return expand.Separator(s.sh, s.ifs, text)
 }
 
 func (s *fieldScanner) skipBlanks() {
-	for _, blank := s.separator(s.rest); blank; _, blank = s.separator(s.rest) {
+	for s.rest != "" && s.rest[0] <= ' ' {
+		if _, blank := s.separator(s.rest); !blank {
+			return
+		}
 		s.rest = s.rest[1:]
 	}
 }
@@ -201,23 +209,36 @@ func (s *fieldScanner) skipBlanks() {
 // field takes the next field, and the separator after it.
 func (s *fieldScanner) field() string {
 	s.sh.Meter.Check()
-	end := 0
-	for ; end < len(s.rest); end++ {
-		if c := s.rest[end]; c == 0 {
-			end++
-		} else if !s.inIFS.has(c) {
-			continue
-		} else if size, _ := expand.Separator(s.sh, s.ifs, s.rest[end:]); size > 0 {
-			break
-		}
-	}
+	end := s.fieldEnd()
 	field := shell.Detach(s.rest[:end], s.line)
 	s.rest = s.rest[end:]
 	s.skipBlanks()
 	size, _ := s.separator(s.rest)
 	s.rest = s.rest[size:]
 	s.skipBlanks()
-	return unmark(field)
+	if s.marked {
+		return unmark(field)
+	}
+	return field
+}
+
+// fieldEnd returns the place of the first separator in what is left.
+func (s *fieldScanner) fieldEnd() int {
+	rest := s.rest
+	for i := 0; i < len(rest); i++ {
+		switch c := rest[i]; {
+		case c == 0:
+			i++
+		case !s.inIFS.has(c):
+		case c < utf8.RuneSelf:
+			return i
+		default:
+			if size, _ := expand.Separator(s.sh, s.ifs, rest[i:]); size > 0 {
+				return i
+			}
+		}
+	}
+	return len(rest)
 }
 
 // remainder returns what is left, without its last separator if it is a single field.

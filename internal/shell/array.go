@@ -8,10 +8,11 @@ import (
 	"github.com/vbash-dev/vbash/internal/budget"
 )
 
-// Array is an indexed array: a slice while its indexes are 0, 1, 2..., and a map
+// Array is an indexed array: a slice while its indexes follow one another, and a map
 // once it has a gap.
 type Array struct {
 	dense  []string
+	first  int64 // the index of dense[0], or 0 if there is none
 	sparse map[int64]string
 	last   int64 // the highest index in sparse
 }
@@ -24,13 +25,13 @@ func (a *Array) Last() int64 {
 	if a.sparse != nil {
 		return a.last
 	}
-	return int64(len(a.dense)) - 1
+	return a.first + int64(len(a.dense)-1)
 }
 
 // Get returns an element.
 func (a *Array) Get(index int64) (string, bool) {
-	if index >= 0 && index < int64(len(a.dense)) {
-		return a.dense[index], true
+	if index >= a.first && index-a.first < int64(len(a.dense)) {
+		return a.dense[index-a.first], true
 	}
 	text, ok := a.sparse[index]
 	return text, ok
@@ -45,7 +46,7 @@ func (a *Array) Indexes(m *budget.Meter) []int64 {
 	}
 	indexes := make([]int64, len(a.dense))
 	for i := range indexes {
-		indexes[i] = int64(i)
+		indexes[i] = a.first + int64(i)
 	}
 	return indexes
 }
@@ -56,7 +57,7 @@ func (a *Array) Values(m *budget.Meter) []string { return a.From(m, 0) }
 // From is Values for the elements whose index is at least first.
 func (a *Array) From(m *budget.Meter, first int64) []string {
 	if a.sparse == nil {
-		return a.dense[min(first, int64(len(a.dense))):]
+		return a.dense[min(max(first-a.first, 0), int64(len(a.dense))):]
 	}
 	values := make([]string, 0, len(a.sparse))
 	for _, index := range a.Indexes(m) {
@@ -79,17 +80,20 @@ func (a *Array) spread() {
 	if a.sparse == nil {
 		a.sparse, a.last = make(map[int64]string, len(a.dense)), a.Last()
 		for i, text := range a.dense {
-			a.sparse[int64(i)] = text
+			a.sparse[a.first+int64(i)] = text
 		}
-		a.dense = nil
+		a.dense, a.first = nil, 0
 	}
 }
 
 func (a *Array) set(index int64, text string) {
-	switch size := int64(len(a.dense)); {
-	case index < size:
-		a.dense[index] = text
-	case index == size && a.sparse == nil:
+	if a.sparse == nil && len(a.dense) == 0 {
+		a.first = index
+	}
+	switch at, size := index-a.first, int64(len(a.dense)); {
+	case at >= 0 && at < size:
+		a.dense[at] = text
+	case at == size && a.sparse == nil:
 		a.dense = append(a.dense, text)
 	default:
 		a.spread()
@@ -97,10 +101,22 @@ func (a *Array) set(index int64, text string) {
 	}
 }
 
+// staysDense reports whether the array is still a slice once an element is removed.
+func (a *Array) staysDense(removed int64) bool {
+	return a.sparse == nil && (removed == a.first || removed == a.Last())
+}
+
 func (a *Array) remove(index int64) {
-	if a.sparse == nil && index == a.Last() {
-		a.dense[index] = ""
-		a.dense = a.dense[:index]
+	if a.staysDense(index) {
+		a.dense[index-a.first] = ""
+		switch {
+		case len(a.dense) == 1:
+			a.dense, a.first = nil, 0
+		case index == a.first:
+			a.dense, a.first = a.dense[1:], index+1
+		default:
+			a.dense = a.dense[:len(a.dense)-1]
+		}
 		return
 	}
 	a.spread()
@@ -119,7 +135,7 @@ func (a *Array) remove(index int64) {
 }
 
 func (a *Array) clone() *Array {
-	return &Array{slices.Clone(a.dense), maps.Clone(a.sparse), a.last}
+	return &Array{slices.Clone(a.dense), a.first, maps.Clone(a.sparse), a.last}
 }
 
 // Assoc is an associative array. It lists its keys as bash's hash table would:

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vbash-dev/vbash/internal/shell/arith"
 	"github.com/vbash-dev/vbash/internal/text/printf"
 )
 
@@ -132,6 +133,9 @@ func (q Quoter) IfUnprintable(name string) string {
 
 // ParseInteger reads a decimal argument of a builtin, which may have blanks around it.
 func ParseInteger(text string) (int64, bool) {
+	if n, ok := arith.Decimal(text); ok {
+		return n, true
+	}
 	n, err := strconv.ParseInt(strings.TrimRight(strings.TrimLeft(text, " \t\n\v\f\r"), " \t"), 10, 64)
 	return n, err == nil
 }

@@ -52,7 +52,7 @@ var builtinVars = sync.OnceValue(func() map[string]*Var {
 	}
 	for name, text := range map[string]string{
 		"BASH": "/usr/bin/bash", "BASH_VERSION": Version, "HOSTNAME": "localhost", "HOSTTYPE": "x86_64", "OSTYPE": "linux-gnu",
-		"MACHTYPE": "x86_64-pc-linux-gnu", "IFS": " \t\n", "OPTERR": "1", "OPTIND": "1", "PS4": "+ ", "PATH": defaultPath,
+		"MACHTYPE": "x86_64-pc-linux-gnu", "IFS": defaultIFS, "OPTERR": "1", "OPTIND": "1", "PS4": "+ ", "PATH": defaultPath,
 		"SHELL": "/bin/bash", "TERM": "dumb", "UID": "1000", "EUID": "1000", "PPID": "1",
 	} {
 		vars[name] = &Var{Attrs: isSet, text: text}
@@ -204,6 +204,9 @@ func (vars *Variables) computeList(kind dynamic) []string {
 }
 
 func (vars *Variables) assignDynamic(v *Var, text string) {
+	if v.dynamic == dynLastArg { // Scripts read into _ what they do not want.
+		return
+	}
 	sh := vars.sh
 	n, _ := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
 	switch v.dynamic {

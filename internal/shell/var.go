@@ -268,7 +268,7 @@ func (vars *Variables) DeleteIndex(v *Var, index int64) {
 		cost := keyCost
 		if v.list.sparse == nil {
 			cost = elementCost
-			if index != v.list.Last() {
+			if !v.list.staysDense(index) {
 				vars.charge(v, (keyCost-elementCost)*(v.list.Len()-1))
 			}
 		}

@@ -27,6 +27,7 @@ type Variables struct {
 	initial map[string]*Var // what every shell starts with, which is never changed
 	table   table[*Var]     // laid over initial
 	recent  recentVars
+	ownIFS  bool // whether IFS was ever bound, and so may differ from the initial one
 
 	scope     int32    // how many scopes are open
 	funcScope int32    // the innermost function's scope, or 0
@@ -47,7 +48,7 @@ type outerOffset struct {
 
 func (vars *Variables) inherit(from *Variables) {
 	vars.GivenEnv, vars.GetoptsOffset = from.GivenEnv, from.GetoptsOffset
-	vars.initial, vars.table = from.initial, from.table
+	vars.initial, vars.table, vars.ownIFS = from.initial, from.table, from.ownIFS
 	vars.scope, vars.funcScope = from.scope, from.funcScope
 	vars.started, vars.lastRandom = from.started, from.lastRandom
 }
@@ -67,16 +68,17 @@ func (vars *Variables) binding(name string) *Var {
 // recentVars is a small cache of the table's entries that were bound last, which spares
 // most lookups the hashing. Only binding a name changes it, so reading stays safe
 // from several goroutines.
-type recentVars [16]struct {
+type recentVars [32]struct {
 	name string
 	v    *Var
 }
 
+// slotOf gives each name of one letter a slot of its own.
 func slotOf(name string) int {
 	if name == "" {
 		return 0
 	}
-	return (int(name[0]) + 5*int(name[len(name)-1]>>1) + len(name)) & 15
+	return (int(name[0]) + 2*int(name[len(name)-1]) + 7*len(name)) & 31
 }
 
 // rebind sets a name's entry in a table that the shell owns.
@@ -88,6 +90,7 @@ func (vars *Variables) rebind(name string, v *Var) {
 	}
 	recent := &vars.recent[slotOf(name)]
 	recent.name, recent.v = name, v
+	vars.ownIFS = vars.ownIFS || name == "IFS"
 }
 
 // bindings yields each variable that binding would return.
@@ -162,6 +165,18 @@ func (vars *Variables) Lookup(name string) (string, bool) {
 		v = vars.Target(name)
 	}
 	return v.Value()
+}
+
+const defaultIFS = " \t\n"
+
+// IFS returns the field separators.
+func (vars *Variables) IFS() string {
+	if vars.ownIFS {
+		if ifs, ok := vars.Lookup("IFS"); ok {
+			return ifs
+		}
+	}
+	return defaultIFS
 }
 
 // Target is Find for a name that Resolve or GlobalName returned, which may stand for a

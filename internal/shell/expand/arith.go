@@ -65,7 +65,7 @@ func Evaluate(sh *shell.State, text string) int64 {
 	mark := sh.Nest()
 	sh.Descend()
 	sh.Meter.Check()
-	expr, err := arith.Parse(&sh.Meter, text)
+	expr, err := arith.ParseCached(&sh.Meter, text)
 	if err != nil {
 		(*env)(sh).Fail(err)
 	}

@@ -1,6 +1,7 @@
 package expand
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -30,15 +31,28 @@ func AppendFields(sh *shell.State, fields []string, w *ast.Word) []string {
 	if !w.Brace || !sh.Options.Has(shell.BraceExpand) {
 		return appendWord(sh, fields, w)
 	}
-	for _, text := range braces(sh, w.Raw, 0) {
+	texts := braces(sh, w.Raw, 0)
+	fields = slices.Grow(fields, len(texts))
+	for _, text := range texts {
 		sh.Meter.Check()
-		if strings.ContainsAny(text, "$`\\'\"~*?[(") {
+		if needsParsing(text) {
 			fields = appendWord(sh, fields, parse.Word(&sh.Meter, text, sh.ParseOptions()))
 		} else if text != "" {
 			fields = append(fields, shell.Detach(text, w.Raw))
 		}
 	}
 	return fields
+}
+
+// needsParsing reports whether a word's text holds a quote, an expansion or a pattern.
+func needsParsing(text string) bool {
+	for i := range len(text) {
+		switch text[i] {
+		case '$', '`', '\\', '\'', '"', '~', '*', '?', '[', '(':
+			return true
+		}
+	}
+	return false
 }
 
 func appendWord(sh *shell.State, fields []string, w *ast.Word) []string {
@@ -57,6 +71,13 @@ func appendWord(sh *shell.State, fields []string, w *ast.Word) []string {
 		}
 		pushParts(sh, w.Parts, splitting)
 	}
+	if segments := sh.Segments[start:]; staysWhole(sh, segments) {
+		sh.Meter.Check()
+		sh.Meter.Alloc(fieldCost)
+		fields = append(fields, concat(sh, segments))
+		drop(sh, start)
+		return fields
+	}
 	s := splitter{sh: sh, fields: fields, end: len(sh.Segments)}
 	for i := start; i < s.end; i++ {
 		s.segment(sh.Segments[i])
@@ -64,6 +85,20 @@ func appendWord(sh *shell.State, fields []string, w *ast.Word) []string {
 	s.endField(false)
 	drop(sh, start)
 	return s.fields
+}
+
+// staysWhole reports whether segments surely make one field, which matches no files.
+func staysWhole(sh *shell.State, segments []shell.Segment) bool {
+	for _, s := range segments {
+		switch {
+		case s.Kind == shell.Quoted:
+		case s.Kind == shell.Literal && !mayMatchFiles(s.Text):
+		case s.Kind == shell.Expanded && isOneField(sh, s.Text):
+		default:
+			return false
+		}
+	}
+	return len(segments) > 0
 }
 
 // wholeList returns the fields of a word that is only "$@" or "${name[@]}".
@@ -85,24 +120,22 @@ func wholeList(sh *shell.State, w *ast.Word) ([]string, bool) {
 
 // isOneField reports whether splitting and matching files would leave a short text as it is.
 func isOneField(sh *shell.State, text string) bool {
-	if text == "" || len(text) > 64 {
+	ifs := sh.Vars.IFS()
+	if text == "" || len(text) > 64 || len(ifs) > 64 {
 		return false
 	}
-	ifs := IFS(sh)
 	for i := range len(text) {
-		if c := text[i]; c == '*' || c == '?' || c == '[' || c == '(' || c == '\\' || strings.IndexByte(ifs, c) >= 0 {
+		c := text[i]
+		if c == '*' || c == '?' || c == '[' || c == '(' || c == '\\' {
 			return false
+		}
+		for j := range len(ifs) { // IFS is too short to be worth a call.
+			if ifs[j] == c {
+				return false
+			}
 		}
 	}
 	return true
-}
-
-// IFS returns the field separators.
-func IFS(sh *shell.State) string {
-	if ifs, ok := sh.Vars.Lookup("IFS"); ok {
-		return ifs
-	}
-	return " \t\n"
 }
 
 // Separator returns the size of the separator that text starts with, or 0, and
@@ -154,7 +187,7 @@ func (s *splitter) segment(seg shell.Segment) {
 }
 
 func (s *splitter) split(text string) {
-	ifs, start := IFS(s.sh), 0
+	ifs, start := s.sh.Vars.IFS(), 0
 	for i := 0; i < len(text); {
 		size, blank := Separator(s.sh, ifs, text[i:])
 		if size == 0 {
@@ -229,7 +262,7 @@ func WordList(sh *shell.State, text string) (fields []string) {
 	for i := 0; text != ""; {
 		size := 0
 		if i < len(text) {
-			size, _ = Separator(sh, IFS(sh), text[i:])
+			size, _ = Separator(sh, sh.Vars.IFS(), text[i:])
 		}
 		if size == 0 && i < len(text) {
 			i += unitLen(text[i:])

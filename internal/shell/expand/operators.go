@@ -232,6 +232,14 @@ func (r *replacer) replace(text string) string {
 // changeCase does ${x^}, ${x,} and ${x~}, and their doubled forms.
 func changeCase(sh *shell.State, op string, pattern *glob.Pattern, text string) string {
 	sh.Meter.Alloc(2 * len(text))
+	if pattern == nil && len(text) <= 4096 && !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		switch op {
+		case "^^":
+			return strings.ToUpper(text)
+		case ",,":
+			return strings.ToLower(text)
+		}
+	}
 	out := make([]byte, 0, len(text))
 	for i := 0; i < len(text); {
 		if i > 0 && len(op) == 1 {

@@ -47,6 +47,9 @@ func special(sh *shell.State, p *ast.Param) (text string, set, ok bool) {
 	return "", false, false
 }
 
+// isBare reports whether a parameter is only $name or ${name}.
+func isBare(p *ast.Param) bool { return p.Op == "" && p.All == 0 && p.Index == nil && !p.Indirect }
+
 // scalar is the quick way to a parameter's value. It reports false, and the caller must go
 // the long way, if the parameter is unset or is a nameref.
 func scalar(sh *shell.State, p *ast.Param) (string, bool) {
@@ -67,6 +70,12 @@ func lookup(sh *shell.State, p *ast.Param) value {
 	}
 	if text, set, ok := special(sh, p); ok {
 		return value{text: text, set: set}
+	}
+	if p.All == 0 && p.Index == nil {
+		if v := sh.Vars.Find(p.Name); !v.Is(shell.Nameref) {
+			text, set := v.Value()
+			return value{text: text, set: set, place: arith.Place{Name: p.Name}}
+		}
 	}
 	name, subscript := resolve(sh, p.Name)
 	val := value{all: p.All, place: arith.Place{Name: name}}
@@ -141,6 +150,12 @@ func unbound(sh *shell.State, p *ast.Param) {
 
 // pushParam expands a parameter, and reports whether it was an empty "$@".
 func pushParam(sh *shell.State, p *ast.Param, cx context) (vanished bool) {
+	if isBare(p) {
+		if text, ok := scalar(sh, p); ok {
+			pushResult(sh, cx, text)
+			return false
+		}
+	}
 	if p.Op == ast.OpNames {
 		return pushValue(sh, value{all: p.All, list: namesWith(sh, p.Name)}, cx)
 	}
@@ -180,7 +195,7 @@ func namesWith(sh *shell.State, prefix string) []string {
 
 // glue returns what joins the words of "$*".
 func glue(sh *shell.State) string {
-	ifs := IFS(sh)
+	ifs := sh.Vars.IFS()
 	if _, size := utf8.DecodeRuneInString(ifs); sh.UTF8 {
 		return ifs[:size]
 	}
@@ -199,7 +214,7 @@ func pushValue(sh *shell.State, val value, cx context) (vanished bool) {
 	switch {
 	case val.all == 0:
 		pushResult(sh, cx, val.text)
-	case val.all == '*' && cx&(quoted|splitting) != splitting, cx&(quoted|splitting) == splitting && IFS(sh) != "":
+	case val.all == '*' && cx&(quoted|splitting) != splitting, cx&(quoted|splitting) == splitting && sh.Vars.IFS() != "":
 		pushResult(sh, cx, Join(sh, val.list, glue(sh)))
 	default:
 		for i, text := range val.list {
@@ -215,7 +230,7 @@ func pushValue(sh *shell.State, val value, cx context) (vanished bool) {
 }
 
 func (val *value) null(sh *shell.State, cx context) bool {
-	if val.all == '*' && cx&quoted != 0 && IFS(sh) == "" {
+	if val.all == '*' && cx&quoted != 0 && sh.Vars.IFS() == "" {
 		return !slices.ContainsFunc(val.list, func(text string) bool { return text != "" })
 	}
 	return val.text == "" && (len(val.list) == 0 || len(val.list) == 1 && val.list[0] == "")

@@ -23,6 +23,11 @@ func SplitReference(text string) (name, subscript string, ok bool) {
 	return shell.Detach(text[:n], text), text[n+1 : len(text)-1], size == len(text)-n
 }
 
+func isReference(text string) bool {
+	_, _, ok := SplitReference(text)
+	return ok
+}
+
 func parseWord(sh *shell.State, text string) *ast.Word {
 	return parse.Word(&sh.Meter, text, sh.ParseOptions())
 }
@@ -156,11 +161,11 @@ func Store(sh *shell.State, p arith.Place, text string, appending bool) bool {
 		text = converted(sh, v, old, text)
 		v = sh.Vars.Own(p.Name) // The arithmetic may have started a job, which now shares v.
 	}
-	switch _, _, valid := SplitReference(text); {
+	switch {
 	case p.Element && v.Is(shell.Nameref): // It does not refer to anything yet.
 		sh.Errorf("`': not a valid identifier")
 		return false
-	case !p.Element && v.Is(shell.Nameref) && !valid:
+	case !p.Element && v.Is(shell.Nameref) && !isReference(text):
 		sh.Complain("`%s': not a valid identifier", text)
 		return false
 	case !p.Element:

@@ -158,7 +158,7 @@ func lone(w *ast.Word) (part ast.Part, inQuotes bool) {
 // simple returns the value of a word that is only $name or "$name".
 func simple(sh *shell.State, w *ast.Word) (text string, inQuotes, ok bool) {
 	part, inQuotes := lone(w)
-	if p, ok := part.(*ast.Param); ok && p.Op == "" && p.All == 0 && p.Index == nil && !p.Indirect {
+	if p, ok := part.(*ast.Param); ok && isBare(p) {
 		text, ok = scalar(sh, p)
 		return text, inQuotes, ok
 	}

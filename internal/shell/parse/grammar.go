@@ -22,6 +22,12 @@ func (p *Parser) statements(nested bool) ast.List {
 		p.pos++
 		return nil
 	}
+	if l.spans == nil { // The places of commands are noted only on the way through the grammar.
+		lone := l.loneCommand()
+		if lone != nil {
+			return ast.List{lone}
+		}
+	}
 	grammar := grammars.Get().(*syntax.Parser)
 	var stmts []*syntax.Stmt
 	var failure error
@@ -39,6 +45,41 @@ func (p *Parser) statements(nested bool) ast.List {
 		l.reject(misplaced(l.tokens))
 	}
 	return l.list(stmts)
+}
+
+// loneCommand reads the words and redirections that the text starts with. If the list ends
+// there, as most do, it is one simple command and needs no grammar. Otherwise the result is nil.
+func (l *lexer) loneCommand() *ast.Stmt {
+	last := l.advance()
+	for last.mask == "w" || last.redirect != nil {
+		last = l.advance()
+	}
+	if len(l.tokens) == 1 || last.mask != "" && (last.mask != "\n" || l.nested) {
+		return nil
+	}
+	parts := l.tokens[:len(l.tokens)-1]
+	c := &ast.Simple{Words: make([]*ast.Word, 0, len(parts))}
+	s := &ast.Stmt{Cmd: c, Line: simpleLine(&l.tokens[0], &l.tokens[1])}
+	for i := range parts {
+		switch t := &parts[i]; {
+		case t.redirect != nil:
+			s.Redirs = append(s.Redirs, t.redirect)
+		case t.assigns && len(c.Words) == 0:
+			c.Assigns = append(c.Assigns, t.word.Assign)
+		default:
+			c.Words = append(c.Words, t.word)
+		}
+	}
+	renumberSubstitutions(s)
+	return s
+}
+
+// advance scans one more token.
+func (l *lexer) advance() *token {
+	l.stack.check(l.m)
+	t := l.next()
+	l.tokens = append(l.tokens, t)
+	return &l.tokens[len(l.tokens)-1]
 }
 
 // reject fails at t. The grammar is given one token at a time, so the last one
@@ -59,10 +100,11 @@ func (l *lexer) reject(t token) {
 	l.unexpected(l.src[t.pos:t.end], t.pos)
 }
 
-// feed is the reader that mvdan's grammar is given. Each read scans one token of the script,
+// feed is the reader that mvdan's grammar is given. Each read takes one token of the script,
 // and hands over only its mask.
 type feed struct {
 	*lexer
+	given int // how many of the tokens the grammar has had
 	ended bool
 }
 
@@ -70,10 +112,12 @@ func (f *feed) Read(buf []byte) (int, error) {
 	if f.ended {
 		return 0, io.EOF
 	}
-	f.stack.check(f.m)
-	t := f.next()
+	if f.given == len(f.tokens) {
+		f.advance()
+	}
+	t := &f.tokens[f.given]
 	t.offset = f.masked
-	f.tokens = append(f.tokens, t)
+	f.given++
 	f.ended = t.mask == ""
 	if f.ended {
 		return 0, io.EOF

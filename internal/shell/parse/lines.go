@@ -16,10 +16,7 @@ func (l *lexer) lineOf(s *syntax.Stmt, cmd ast.Command) int {
 	first, next := &l.tokens[at], &l.tokens[min(at+1, len(l.tokens)-1)]
 	switch c := cmd.(type) {
 	case *ast.Simple:
-		if first.assigns || next.word == nil {
-			return first.endLine
-		}
-		return next.endLine
+		return simpleLine(first, next)
 	case *ast.Pipeline:
 		return c.Stages[len(c.Stages)-1].Line
 	case *ast.ArithCmd, *ast.Cond:
@@ -31,6 +28,14 @@ func (l *lexer) lineOf(s *syntax.Stmt, cmd ast.Command) int {
 		return l.token(s.Redirs[0].OpPos).line
 	}
 	return first.line
+}
+
+// simpleLine is lineOf for a simple command, given its first token and the one after.
+func simpleLine(first, next *token) int {
+	if first.assigns || next.word == nil {
+		return first.endLine
+	}
+	return next.endLine
 }
 
 func renumberSubstitutions(s *ast.Stmt) {
