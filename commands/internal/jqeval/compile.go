@@ -186,7 +186,7 @@ func (c *compiler) index(target *code, x *gojq.Index, optional bool, s *scope) c
 	case key.constant != nil && target == nil:
 		return field(*key.constant, optional)
 	case key.constant != nil:
-		return pipe(*target, field(*key.constant, optional))
+		return fieldOf(*target, field(*key.constant, optional))
 	case target == nil:
 		return lookup(identity(), key, optional)
 	}

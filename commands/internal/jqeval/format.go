@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/text/ordjson"
@@ -18,13 +19,13 @@ func formatter(name string) func0 {
 	case "json":
 		return toJSON
 	case "csv":
-		return func(m *machine, v Value) (Value, error) { return m.row(v, name, ",", `"`, escapeCSV) }
+		return func(m *machine, v Value) (Value, error) { return m.row(v, name, ",", `"`, csvEscapes) }
 	case "tsv":
-		return func(m *machine, v Value) (Value, error) { return m.row(v, name, "\t", "", escapeTSV) }
+		return func(m *machine, v Value) (Value, error) { return m.row(v, name, "\t", "", tsvEscapes) }
 	case "html":
-		return escaper(escapeHTML)
+		return escaper(htmlEscapes)
 	case "uri":
-		return escaper(escapeURI)
+		return escaper(uriEscapes())
 	case "urid":
 		return decodeURI
 	case "sh":
@@ -37,89 +38,48 @@ func formatter(name string) func0 {
 	return func(m *machine, _ Value) (Value, error) { return null, m.fail("%s is not a valid format", name) }
 }
 
-// escape returns what a byte becomes, or "" if it stays.
-type escape func(c byte) string
+// escapes has what each byte becomes, or "" if it stays.
+type escapes [256]string
 
-func escapeCSV(c byte) string {
-	if c == '"' {
-		return `""`
-	}
-	return escapeNUL(c)
-}
+var (
+	csvEscapes   = &escapes{0: `\0`, '"': `""`}
+	tsvEscapes   = &escapes{0: `\0`, '\t': `\t`, '\r': `\r`, '\n': `\n`, '\\': `\\`}
+	htmlEscapes  = &escapes{0: `\0`, '&': "&amp;", '<': "&lt;", '>': "&gt;", '\'': "&apos;", '"': "&quot;"}
+	shellEscapes = &escapes{0: `\0`, '\'': `'\''`}
+)
 
-func escapeTSV(c byte) string {
-	switch c {
-	case '\t':
-		return `\t`
-	case '\r':
-		return `\r`
-	case '\n':
-		return `\n`
-	case '\\':
-		return `\\`
-	}
-	return escapeNUL(c)
-}
-
-func escapeHTML(c byte) string {
-	switch c {
-	case '&':
-		return "&amp;"
-	case '<':
-		return "&lt;"
-	case '>':
-		return "&gt;"
-	case '\'':
-		return "&apos;"
-	case '"':
-		return "&quot;"
-	}
-	return escapeNUL(c)
-}
-
-func escapeShell(c byte) string {
-	if c == '\'' {
-		return `'\''`
-	}
-	return escapeNUL(c)
-}
-
-func escapeNUL(c byte) string {
-	if c == 0 {
-		return `\0`
-	}
-	return ""
-}
-
-func escapeURI(c byte) string {
+var uriEscapes = sync.OnceValue(func() *escapes {
 	const hex = "0123456789ABCDEF"
-	if c|0x20-'a' < 26 || c-'0' < 10 || strings.IndexByte("-_.~", c) >= 0 {
-		return ""
+	table := new(escapes)
+	for i := range table {
+		if c := byte(i); c|0x20-'a' >= 26 && c-'0' >= 10 && strings.IndexByte("-_.~", c) < 0 {
+			table[c] = string([]byte{'%', hex[c>>4], hex[c&15]})
+		}
 	}
-	return string([]byte{'%', hex[c>>4], hex[c&15]})
-}
+	return table
+})
 
-func (m *machine) appendEscaped(buf []byte, s, quote string, f escape) []byte {
+func (m *machine) appendEscaped(buf []byte, s, quote string, table *escapes) []byte {
 	buf = m.write(buf, quote)
 	start := 0
 	for i := range len(s) {
-		if i&4095 == 0 {
+		if i&4095 == 4095 {
 			m.meter.Check()
 		}
-		if replacement := f(s[i]); replacement != "" {
+		if replacement := table[s[i]]; replacement != "" {
 			buf, start = m.write(m.write(buf, s[start:i]), replacement), i+1
 		}
 	}
 	return m.write(m.write(buf, s[start:]), quote)
 }
 
-func escaper(f escape) func0 {
+func escaper(table *escapes) func0 {
 	return func(m *machine, v Value) (Value, error) {
-		return ordjson.OwnString(m.appendEscaped(nil, m.text(v), "", f)), nil
+		return ordjson.OwnString(m.appendEscaped(nil, m.text(v), "", table)), nil
 	}
 }
 
-func (m *machine) row(v Value, name, separator, quote string, f escape) (Value, error) {
+func (m *machine) row(v Value, name, separator, quote string, table *escapes) (Value, error) {
 	if !isArray(v) {
 		return null, m.typeError(v, "cannot be "+name+"-formatted, only array")
 	}
@@ -132,7 +92,7 @@ func (m *machine) row(v Value, name, separator, quote string, f escape) (Value, 
 		case !isScalar(cell):
 			return null, m.typeError(cell, "is not valid in a csv row")
 		case isString(cell):
-			buf = m.appendEscaped(buf, cell.Str(), quote, f)
+			buf = m.appendEscaped(buf, cell.Str(), quote, table)
 		case !cell.IsNull() && !math.IsNaN(cell.Float()):
 			buf = m.appendJSON(buf, cell)
 		}
@@ -154,7 +114,7 @@ func shellWords(m *machine, v Value) (Value, error) {
 		case !isScalar(word):
 			return null, m.typeError(word, "can not be escaped for shell")
 		case isString(word):
-			buf = m.appendEscaped(buf, word.Str(), "'", escapeShell)
+			buf = m.appendEscaped(buf, word.Str(), "'", shellEscapes)
 		default:
 			buf = m.appendJSON(buf, word)
 		}

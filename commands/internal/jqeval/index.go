@@ -2,6 +2,7 @@ package jqeval
 
 import (
 	"math"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/internal/text/ordjson"
@@ -50,13 +51,26 @@ func field(key Value, optional bool) code {
 		return code{one: func(e *env, in item) (item, error) { return e.m.step(in, key, optional) }}
 	}
 	name := key.Str()
-	return code{one: func(e *env, in item) (item, error) {
+	var fields []Value
+	if !optional {
+		fields = []Value{key}
+	}
+	return code{fields: fields, one: func(e *env, in item) (item, error) {
 		if o := in.v.Object(); o != nil && in.at == nil {
 			v, _ := o.Get(e.m.meter, name)
 			return item{v: v}, nil
 		}
 		return e.m.step(in, key, optional)
 	}}
+}
+
+// fieldOf is pipe for a last stage that field made.
+func fieldOf(target, last code) code {
+	c := pipe(target, last)
+	if target.fields != nil && last.fields != nil && len(target.fields) < maxStages {
+		c.fields = slices.Concat(target.fields, last.fields)
+	}
+	return c
 }
 
 // lookup is target[key].

@@ -26,9 +26,10 @@ type yield func(item) error
 type code struct {
 	one      func(e *env, in item) (item, error) // errEmpty stands for no output
 	many     func(e *env, in item, out yield) error
-	constant *Value // set if one always gives this
-	stages   []code // set if this is a pipe of which only the last stage may have several outputs
-	frames   int    // of an argument of a builtin: the stack that it holds while an output is used
+	constant *Value  // set if one always gives this
+	stages   []code  // set if this is a pipe of which only the last stage may have several outputs
+	fields   []Value // set if this is only a path of names, such as .a.b
+	frames   int     // of an argument of a builtin: the stack that it holds while an output is used
 }
 
 func (c code) single() bool { return c.one != nil }

@@ -38,6 +38,12 @@ func pathOf(f code) code {
 // eachPath calls visit for each path of f. The paths are all found first, so that
 // nothing reads the input once visit has begun to update it.
 func eachPath(e *env, f *code, v Value, visit func(path []Value) error) error {
+	if f.fields != nil {
+		if _, err := e.m.getPath(v, f.fields); err != nil {
+			return err
+		}
+		return visit(f.fields)
+	}
 	var found []*trail
 	e.m.keep(&found)
 	pathErr := trails(e, f, v, func(t *trail) error {
@@ -110,6 +116,14 @@ func assign(target, source code, op func1) code {
 }
 
 func del(target code) code {
+	if target.fields != nil {
+		return compute(func(e *env, v Value) (Value, error) {
+			if _, err := e.m.getPath(v, target.fields); err != nil {
+				return null, err
+			}
+			return e.m.deleteSorted(v, [][]Value{target.fields}, 0)
+		})
+	}
 	return compute(func(e *env, v Value) (Value, error) {
 		var doomed [][]Value
 		e.m.keep(&doomed)

@@ -136,12 +136,7 @@ func quickObject(m *budget.Meter, s string, i, depth int) (Value, int) {
 // copyObject is ObjectOf under a budget.
 func copyObject(m *budget.Meter, members []Member) Value {
 	o := NewObject(m, len(members))
-	var seen, repeated uint64 // a bit for each key, so that most objects need no search
-	for i := range members {
-		bit := keyBit(members[i].Key)
-		seen, repeated = seen|bit, repeated|seen&bit
-	}
-	if repeated == 0 && len(members) < shareFrom {
+	if len(members) < shareFrom && !repeatsKey(members) {
 		o.members = append(o.members, members...)
 		return o.Value()
 	}
@@ -150,6 +145,22 @@ func copyObject(m *budget.Meter, members []Member) Value {
 		o.Set(m, member.Key, member.Value)
 	}
 	return o.Value()
+}
+
+// repeatsKey reports whether two of a few members have one key.
+func repeatsKey(members []Member) bool {
+	var seen uint64 // a bit for each key, so that most keys need no search
+	for i := range members {
+		key := members[i].Key
+		bit := keyBit(key)
+		for j := 0; seen&bit != 0 && j < i; j++ {
+			if members[j].Key == key {
+				return true
+			}
+		}
+		seen |= bit
+	}
+	return false
 }
 
 func keyBit(key string) uint64 {
