@@ -47,7 +47,7 @@ func (l library) addCollections() {
 	l.define("contains", 1, func(args []operator) operator { return cross(containment)(identity, args[0]) })
 	l.simple("map", 1, func(s scope, n *node, args []operator) *node { return s.mapped(n, args[0]) })
 	l.simple("filter", 1, func(s scope, n *node, args []operator) *node {
-		return s.mapped(n, functions[signature{"select", 1}](args))
+		return s.mapped(n, l[signature{"select", 1}](args))
 	})
 	l.define("map_values", 1, func(args []operator) operator { return update(each(scope.children), args[0]) })
 	l.derived("to_entries", 0, func(s scope, n *node, _ []operator) *node { return s.toEntries(n) })

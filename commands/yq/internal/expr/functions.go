@@ -3,6 +3,7 @@ package expr
 import (
 	"cmp"
 	"strings"
+	"sync"
 
 	"github.com/vbash-dev/vbash/commands/yq/internal/yamldoc"
 )
@@ -16,17 +17,23 @@ type signature struct {
 // library makes the operator of each function from its arguments.
 type library map[signature]func(args []operator) operator
 
-var functions = library{}
+// functions is built on first use, so that a program which never runs yq does not pay for it.
+// It is set in init because eval, one of the functions, refers to it.
+var functions func() library
 
-func init() {
-	functions.addControl()
-	functions.addPlaces()
-	functions.addCollections()
-	functions.addOrdering()
-	functions.addStrings()
-	functions.addPatterns()
-	functions.addFormats()
-	functions.addDates()
+func init() { functions = sync.OnceValue(newLibrary) }
+
+func newLibrary() library {
+	l := library{}
+	l.addControl()
+	l.addPlaces()
+	l.addCollections()
+	l.addOrdering()
+	l.addStrings()
+	l.addPatterns()
+	l.addFormats()
+	l.addDates()
+	return l
 }
 
 // define adds a function under each of some names, which spaces separate.

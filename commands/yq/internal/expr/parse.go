@@ -314,7 +314,7 @@ func (p *parser) call() operator {
 		}
 		p.expect(")")
 	}
-	build := functions[signature{name, len(args)}]
+	build := functions()[signature{name, len(args)}]
 	if build == nil {
 		p.rest = start
 		p.unexpected("no such operator")
