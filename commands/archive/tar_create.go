@@ -3,7 +3,6 @@ package archive
 import (
 	"archive/tar"
 	"bytes"
-	"fmt"
 	"io"
 	"io/fs"
 	"slices"
@@ -289,13 +288,19 @@ func (f *headerFilter) Write(p []byte) (int, error) {
 		return f.to.Write(p)
 	}
 	copy(f.block[:], p)
-	clear(f.block[devices : devices+16])
-	copy(f.block[checksum:], "        ")
+	digits := f.block[checksum : checksum+6]
 	sum := 0
-	for _, b := range f.block {
-		sum += int(b)
+	for _, digit := range digits {
+		sum = sum*8 + int(digit-'0')
 	}
-	copy(f.block[checksum:], fmt.Sprintf("%06o\x00", sum))
+	for i := devices; i < devices+16; i++ {
+		sum -= int(f.block[i])
+		f.block[i] = 0
+	}
+	for i := range slices.Backward(digits) {
+		digits[i] = '0' + byte(sum%8)
+		sum /= 8
+	}
 	return f.to.Write(f.block[:])
 }
 

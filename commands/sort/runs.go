@@ -67,7 +67,10 @@ func (b *batcher) add(chunk []byte) {
 
 func (b *batcher) emitSorted(data []byte, emit func([]byte)) {
 	items := sortLines(b.c.Meter, b.order, data)
-	for _, it := range items {
+	for i, it := range items {
+		if i%warmedLines == 0 {
+			warm(data, items[i:])
+		}
 		if !it.dropped() {
 			emit(data[it.start : it.end+1])
 		}

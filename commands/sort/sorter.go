@@ -74,6 +74,9 @@ func (s *sorter) sort(items []item, at stage) {
 	k := &s.keys[at.key]
 	for i := range items {
 		s.m.Check()
+		if i%warmedLines == 0 {
+			warm(s.data, items[i:])
+		}
 		it := &items[i]
 		if at.depth == 0 {
 			from, to := s.locate(k, s.data[it.start:it.end])
@@ -83,6 +86,20 @@ func (s *sorter) sort(items []item, at stage) {
 		it.digest, it.from = digest, it.from+uint32(used)
 	}
 	s.sortDigests(items, at)
+}
+
+const warmedLines = 16
+
+// warm reads a byte of each of the first few lines. Lines that are being sorted lie far
+// apart, and these reads wait for memory side by side, where the real work would wait in
+// turn. It is not inlined, since the compiler would then drop the reads.
+//
+//go:noinline
+func warm(data []byte, items []item) (sum byte) {
+	for _, it := range items[:min(len(items), warmedLines)] {
+		sum += data[it.start] + data[it.end]
+	}
+	return sum
 }
 
 // breakTie deals with lines whose keys are all equal.

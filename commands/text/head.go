@@ -8,6 +8,7 @@ import (
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/text/chars"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -120,7 +121,7 @@ func (e extent) lastStart(data []byte) int {
 	}
 	end := len(data) - 1
 	for n := e.n; n > 0 && end >= 0; n-- {
-		end = bytes.LastIndexByte(data[:end], e.eol)
+		end = regex.LineStart(data[:end], e.eol) - 1
 	}
 	return max(end+1, 0)
 }

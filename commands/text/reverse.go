@@ -7,6 +7,7 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/internal/text/regex"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -60,7 +61,7 @@ func lastSeparator(c *tool.Call) func(data []byte) (start, end int) {
 		separator = []byte{0}
 	}
 	return func(data []byte) (int, int) {
-		i := bytes.LastIndex(data, separator)
+		i := lastIndex(data, separator)
 		return i, i + len(separator)
 	}
 }
@@ -122,4 +123,12 @@ func reverseLines(c *tool.Call, r *tool.Reader) (lines int, problem string) {
 		return lines, vfs.Reason(r.Err())
 	}
 	return lines, ""
+}
+
+// lastIndex is bytes.LastIndex, but faster for the usual separator of one byte.
+func lastIndex(data, separator []byte) int {
+	if len(separator) == 1 {
+		return regex.LineStart(data, separator[0]) - 1
+	}
+	return bytes.LastIndex(data, separator)
 }

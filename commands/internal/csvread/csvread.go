@@ -153,19 +153,27 @@ func (r *Reader) scan() (size, lines int) {
 		rest, plain := text[i:], text[start:i]
 		switch {
 		case rest != "" && rest[0] == delimiter[0]:
-			r.row = append(r.row, quoted+plain)
+			r.row = append(r.row, joined(quoted, plain))
 			continue
 		case r.more != nil && (rest == "" || rest == "\r"):
 			return -1, 0
 		case rest == "":
-			r.row = append(r.row, quoted+plain)
+			r.row = append(r.row, joined(quoted, plain))
 			return i, lines
 		case strings.HasPrefix(rest, "\r\n") && r.dialect.RowEnd == 0:
 			i++
 		}
-		r.row = append(r.row, quoted+strings.TrimSuffix(plain, "\r"))
+		r.row = append(r.row, joined(quoted, strings.TrimSuffix(plain, "\r")))
 		return i + 1, lines + 1
 	}
+}
+
+// joined is quoted+plain, but makes no call for a cell without quotes.
+func joined(quoted, plain string) string {
+	if quoted == "" {
+		return plain
+	}
+	return quoted + plain
 }
 
 // plainEnd returns the place of the first delimiter or row end from i on.

@@ -12,6 +12,9 @@ import (
 
 // Escape writes s with C's backslash escapes, and a backslash before each byte in also.
 func Escape(s, also string, utf8Locale bool) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '\\' }) && !strings.ContainsAny(s, also) {
+		return s
+	}
 	var b strings.Builder
 	for s != "" {
 		ok, size := chars.Printable(s, utf8Locale)

@@ -132,6 +132,7 @@ func (t *classTable) classify(text Text, first, n int) []int32 {
 	t.m.Alloc(4 * n)
 	classes := make([]int32, n)
 	var scratch []byte
+	next := 0 // In a text much like the last one, the classes mostly come in their order.
 	for i := range classes {
 		t.m.Check()
 		line := text.Line(first + i)
@@ -139,7 +140,12 @@ func (t *classTable) classify(text Text, first, n int) []int32 {
 			scratch = t.key(scratch[:0], line)
 			line = scratch
 		}
-		classes[i] = t.class(line)
+		if next < len(t.lines) && bytes.Equal(t.lines[next], line) {
+			classes[i] = int32(next)
+		} else {
+			classes[i] = t.class(line)
+		}
+		next = int(classes[i]) + 1
 	}
 	return classes
 }
