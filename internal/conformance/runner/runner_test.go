@@ -61,7 +61,7 @@ func TestListFollowsResults(t *testing.T) {
 }
 
 func TestShareRoundsDown(t *testing.T) {
-	if got := share(9999, 10000); got != "99.9%" {
+	if got := Share(9999, 10000); got != "99.9%" {
 		t.Errorf("got %s", got)
 	}
 }
