@@ -15,6 +15,36 @@ type Parameters struct {
 
 	sh   *State
 	cost int // what Set has charged for List
+
+	lentList, lentLastArg loan
+}
+
+// loan is the charge for words that were given to jobs, which may outlast the shell's own use of them.
+type loan struct {
+	words []string
+	cost  int
+	owner uint64 // the shell's, when it first gave them
+}
+
+// lendToJob must be called before the shell starts a job.
+func (params *Parameters) lendToJob() {
+	params.lentList.renew(params.sh, params.List)
+	params.lentLastArg.renew(params.sh, []string{params.LastArg})
+}
+
+// renew charges for words once, however many jobs get them. Those that were lent before
+// stay charged until their jobs end.
+func (l *loan) renew(sh *State, words []string) {
+	if slices.EqualFunc(l.words, words, view.Same) {
+		return
+	}
+	if l.cost > 0 {
+		sh.pin(l.owner, l.cost)
+	}
+	*l = loan{}
+	cost := textCost(words)
+	sh.hold(cost)
+	*l = loan{words, cost, sh.owner}
 }
 
 func (params *Parameters) inherit(from *Parameters) {

@@ -108,6 +108,7 @@ func (sh *State) Fork(ctx context.Context) *State {
 
 // ForkJob returns a subshell that runs beside its parent, and may outlive it.
 func (sh *State) ForkJob() *State {
+	sh.Params.lendToJob()
 	child := sh.Fork(sh.Proc.group.ctx)
 	child.parent = nil
 	child.RunBeside()
