@@ -27,7 +27,7 @@ func (l *lexer) expandAlias(name string, start int, first bool) bool {
 		return false
 	}
 	growth := len(text) - (l.pos - start)
-	l.m.Alloc(len(l.src) + len(text)) // The tokens read so far may keep each older copy of the source alive.
+	l.m.Alloc(len(l.src) + len(text))                    // The tokens read so far may keep each older copy of the source alive.
 	l.line = l.lineAt(start) - strings.Count(text, "\n") // The lines of an alias do not count as the script's.
 	l.src = l.src[:start] + text + l.src[l.pos:]
 	l.pos, l.end = start, l.end+growth
