@@ -162,7 +162,7 @@ func runCompound(sh *shell.State, s *ast.Stmt) (own bool) {
 }
 
 // announce makes s the current command and runs the DEBUG trap. It reports whether
-// Only the comma is left.nd should run.
+// the command should run.
 func announce(sh *shell.State, s *ast.Stmt) bool {
 	if sh.Traps.Running == 0 {
 		sh.At.Stmt = s
