@@ -50,7 +50,7 @@ func (s *Sandbox) Pending(ctx context.Context, dir string) (patch string, err er
 		if err != nil {
 			return err
 		}
-		patch, err = treediff.Print(m, vfs.Baseline(blank, now), now, changes, "/", treediff.Whole)
+		patch, err = treediff.Print(m, snapshot.Baseline(blank, now), now, changes, "/", treediff.Whole)
 		return err
 	})
 	return patch, err
@@ -107,7 +107,7 @@ func (s *Shell) ExecReviewed(ctx context.Context, script string, approve func(co
 	}
 	review.Changes = changes
 	err = underBudget(ctx, s.sandbox.limits, func(m *budget.Meter) error {
-		review.Diff, err = treediff.Print(m, vfs.Baseline(before.files, shown.files), shown.files, changes, "/", treediff.Short)
+		review.Diff, err = treediff.Print(m, snapshot.Baseline(before.files, shown.files), shown.files, changes, "/", treediff.Short)
 		return err
 	})
 	if err != nil {

@@ -79,7 +79,7 @@ func (s *Sandbox) changes(ctx context.Context, since *Checkpoint) (*Checkpoint, 
 	if err != nil {
 		return nil, nil, err
 	}
-	changes, err := vfs.Changes(superuser.With(ctx), vfs.Baseline(since.files, now.files), now.files)
+	changes, err := vfs.Changes(superuser.With(ctx), snapshot.Baseline(since.files, now.files), now.files)
 	return now, slices.DeleteFunc(changes, func(c vfs.Change) bool {
 		return c.After.IsDir() && c.After.Mode == c.Before.Mode
 	}), err
@@ -117,7 +117,7 @@ func (s *Sandbox) diff(ctx context.Context, since *Checkpoint, dir string, form 
 		if resolved, err := vfs.Realpath(m.Context(), now.files, dir); err == nil {
 			dir = resolved
 		}
-		diff, err = treediff.Print(m, vfs.Baseline(since.files, now.files), now.files, changes, dir, form)
+		diff, err = treediff.Print(m, snapshot.Baseline(since.files, now.files), now.files, changes, dir, form)
 		return err
 	})
 	return diff, err

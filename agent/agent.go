@@ -167,8 +167,8 @@ func (a *Agent) Cancel(ctx context.Context, conversation string) error {
 	return a.store.Cancel(ctx, conversation, 0)
 }
 
-// CancelRun is [Agent.Cancel] for one run. Those before and behind it go on.
-func (a *Agent) CancelRun(ctx context.Context, run Run) error {
+// cancelRun is [Agent.Cancel] for one run. Those before and behind it go on.
+func (a *Agent) cancelRun(ctx context.Context, run Run) error {
 	if _, err := a.promptOf(ctx, run); err != nil {
 		return err
 	}

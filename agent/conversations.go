@@ -10,7 +10,7 @@ import (
 	"github.com/vbash-dev/vbash/agent/internal/store"
 )
 
-// Conversation is what a list shows of one.
+// Conversation is the title and the state of a conversation, without its events.
 type Conversation struct {
 	ID      string    `json:"conversation"`
 	Title   string    `json:"title"` // the start of its first prompt
@@ -18,8 +18,8 @@ type Conversation struct {
 	Updated time.Time `json:"updated"`
 	// State is "idle", "working", or "waiting" for a person's approval.
 	State     string `json:"state"`
-	Finished  int    `json:"finished"` // counts the runs that have ended
-	LastEvent int64  `json:"last_event"`
+	Finished  int    `json:"finished"`   // counts the runs that have ended
+	LastEvent int64  `json:"last_event"` // the ID of its newest event
 	// Foreign says that only an agent with another [Config.Name] can go on with it.
 	Foreign bool `json:"foreign,omitempty"`
 }
@@ -30,7 +30,8 @@ const (
 )
 
 // Conversations lists at most limit conversations that have a message, newest first.
-// The cursor is empty, or the next of the page before. After the last page next is empty.
+// The limit is from 1 to 100. The cursor is empty for the first page, and else the next
+// that the page before returned. After the last page next is empty.
 func (a *Agent) Conversations(ctx context.Context, cursor string, limit int) (page []Conversation, next string, _ error) {
 	if limit < 1 || limit > maxPage {
 		return nil, "", requestError(fmt.Sprintf("the limit must be from 1 to %d", maxPage))
@@ -66,7 +67,7 @@ func parseCursor(cursor string) (store.Summary, error) {
 	return store.Summary{Created: milliseconds, ID: id}, nil
 }
 
-// Conversation describes one.
+// Conversation returns the conversation with that id, or [ErrNotFound].
 func (a *Agent) Conversation(ctx context.Context, id string) (Conversation, error) {
 	if err := checkID(id); err != nil {
 		return Conversation{}, err

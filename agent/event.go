@@ -61,9 +61,9 @@ type Event struct {
 	Status     string          `json:"status,omitempty"`
 
 	StopDetails json.RawMessage `json:"stop_details,omitempty"` // as the API gave them
-	RetryAt     time.Time       `json:"retry_at,omitzero"`
-	Action      string          `json:"action,omitempty"`
-	Approval    int64           `json:"approval,omitempty"` // the ID of the request that a decision answers, or an effect uses
+	RetryAt     time.Time       `json:"retry_at,omitzero"`      // when the model is called again
+	Action      string          `json:"action,omitempty"`       // what an approval is asked for, as [Config.Allow] names it
+	Approval    int64           `json:"approval,omitempty"`     // the ID of the request that a decision answers, or an effect uses
 	Previews    []Preview       `json:"previews,omitempty"`
 }
 

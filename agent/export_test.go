@@ -25,6 +25,9 @@ func NewWithHooks(ctx context.Context, cfg Config, before, after func()) (*Agent
 	return a, a.store.Start()
 }
 
+// CancelRun stops one run, as an MCP client's cancel does.
+func (a *Agent) CancelRun(ctx context.Context, run Run) error { return a.cancelRun(ctx, run) }
+
 // Sandboxes counts those in memory.
 func (a *Agent) Sandboxes() int {
 	a.sandboxes.mu.Lock()

@@ -51,7 +51,7 @@ func (a *Agent) answerMCP(ctx context.Context, request *mcp.CallToolRequest, in 
 	for e, err := range a.RunEvents(ctx, run) {
 		switch token := request.Params.GetProgressToken(); {
 		case err != nil: // Nobody is left to read the answer.
-			return nil, mcpOutput{}, errors.Join(err, a.CancelRun(context.WithoutCancel(ctx), run))
+			return nil, mcpOutput{}, errors.Join(err, a.cancelRun(context.WithoutCancel(ctx), run))
 		case e.Type == EventDone:
 			return mcpResult(e), mcpOutput{e.Text, e.Status, run.Conversation}, nil
 		case token != nil && (e.Type == EventToolCall || e.Type == EventRetry): // This keeps a client from timing out.

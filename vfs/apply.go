@@ -128,7 +128,7 @@ func (p *plan) stepAt(path string) *step {
 func (o *Overlay) plan(ctx context.Context, to FS, paths []string) (*plan, error) {
 	ctx = superuser.With(ctx)
 	p := &plan{view: o.fork(ctx), target: newSide(to)}
-	changes, err := Changes(ctx, Baseline(o.over(newUpper()), p.view), p.view)
+	changes, err := Changes(ctx, baseline(o.over(newUpper()), p.view), p.view)
 	if err != nil {
 		return nil, err
 	}

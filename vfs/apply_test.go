@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/vbash-dev/vbash/internal/system/basis"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -187,7 +188,7 @@ func TestBaselineHidesTheHostsEdits(t *testing.T) {
 	for _, name := range []string{"/edited", "/emptied", "/gone", "/made", "/old/a", "/old/c"} {
 		write(t, host, name, "by the host")
 	}
-	looksLike(t, vfs.Baseline(blank, o), want)
+	looksLike(t, basis.Baseline(blank, o).(vfs.FS), want)
 }
 
 // failing is a back end whose nth change fails. If it dies, all later ones fail too,

@@ -18,6 +18,7 @@ type lowerBase basis.Base
 func init() {
 	basis.Of = func(fsys any) basis.Basis { return basisOf(fsys.(FS)) }
 	basis.Set = func(fsys any, bases []basis.Base) { setBases(fsys.(FS), bases) }
+	basis.Baseline = func(before, after any) any { return baseline(before.(FS), after.(FS)) }
 }
 
 func basisOf(fsys FS) (all basis.Basis) {

@@ -7,12 +7,12 @@ import (
 	"slices"
 )
 
-// Baseline returns before as the changes in after found it. The two are forks of one
+// baseline returns before as the changes in after found it. The two are forks of one
 // file system, and before is the older. Overlays share a lower layer that the host may
 // change, so a plain comparison would show the host's later edits as undone by after.
 // In the result, each lower file that after has taken over is as its base says.
 // A file whose content was not kept is shown as it is now.
-func Baseline(before, after FS) FS {
+func baseline(before, after FS) FS {
 	switch b := before.(type) {
 	case *Overlay:
 		if a, ok := after.(*Overlay); ok && a.layers.backing == b.layers.backing {
@@ -24,7 +24,7 @@ func Baseline(before, after FS) FS {
 		if a, ok := after.(*Mounts); ok && a.table.sameShape(&b.table) {
 			mounts := b.All()
 			for i := range mounts {
-				mounts[i].FS = Baseline(mounts[i].FS, a.table.mounts[i].FS)
+				mounts[i].FS = baseline(mounts[i].FS, a.table.mounts[i].FS)
 			}
 			return newMounts(mounts)
 		}

@@ -29,7 +29,8 @@ type Sandbox interface {
 // Describer is a [Sandbox] that can say what it has, for the bash tool's description.
 type Describer interface{ Describe() string }
 
-// Timer is a [Sandbox] in which a call may choose its time limit.
+// Timer is a [Sandbox] in which a call may choose its time limit. The bash tool has its
+// timeout parameter only over such a sandbox.
 type Timer interface {
 	// Timeout returns the usual limit, which is negative if there is none.
 	Timeout() time.Duration

@@ -38,7 +38,7 @@ func Capture(m *budget.Meter, before vfs.FS, base ID, after vfs.FS) (*Snapshot, 
 	if err != nil {
 		return nil, err
 	}
-	s.Records, err = records(ctx, m, vfs.Baseline(before, after), after)
+	s.Records, err = records(ctx, m, Baseline(before, after), after)
 	return s, err
 }
 
@@ -75,6 +75,10 @@ func Blank(ctx context.Context, fsys vfs.FS) (vfs.FS, error) {
 	}
 	return blank, vfs.Rollback(ctx, blank, nil)
 }
+
+// Baseline returns before, the older of two forks, without the edits that the host has
+// made since to files that after has changed. Compare after with that.
+func Baseline(before, after vfs.FS) vfs.FS { return basis.Baseline(before, after).(vfs.FS) }
 
 type capture struct {
 	m             *budget.Meter

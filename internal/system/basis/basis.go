@@ -32,11 +32,13 @@ type Basis struct {
 	Applies uint64 // how often changes were applied and then forgotten
 }
 
-// Package vfs supplies these as it is initialised. In both, fsys is a vfs.FS.
+// Package vfs supplies these as it is initialised. Each "any" is a vfs.FS.
 var (
 	// Of returns the basis of the overlays that fsys is or mounts.
 	Of func(fsys any) Basis
 	// Set replaces the bases of the overlays that fsys is or mounts. Those of paths in
 	// other back ends are dropped.
 	Set func(fsys any, bases []Base)
+	// Baseline returns before, the older of two forks, as the changes in after found it.
+	Baseline func(before, after any) any
 )

@@ -17,7 +17,7 @@ const (
 	apiFile   = "../../../api.txt"
 	apiHeader = `# All that the module exports, which stays supported for good. A test fails if a line here no longer holds,
 # or if the code has one that is not here. "go test ./internal/project -update" adds lines, and never removes one.
-# That package has moved, so the command is now "go test ./internal/testing/project -update".
+# Give that command the package's full path, which is ./internal/testing/project.
 `
 )
 
