@@ -6,8 +6,9 @@
 // # Time and depth
 //
 // A loop whose length a script controls calls [Meter.Check], or [Meter.Step] if it is
-// a loop of the script's own language. A recursive parser or walker calls [Meter.Nest].
-// A goroutine starts through [Budget.Go] or [Budget.Help].
+// a loop of the script's own language, or [Meter.Poll] if its turns take nanoseconds.
+// A recursive parser or walker calls [Meter.Nest]. A goroutine starts through
+// [Budget.Go] or [Budget.Help].
 //
 // # Memory
 //

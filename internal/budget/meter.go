@@ -28,6 +28,7 @@ type Meter struct {
 	held     int64 // charged through Alloc and not yet freed
 	reserved int64 // taken from the budget; at least held
 	counting bool  // whether a step limit is set
+	polls    uint8 // calls of Poll
 
 	collector *collector // nil unless the meter serves an engine that called Collect
 }
@@ -67,6 +68,15 @@ func (m *Meter) Check() {
 	case <-m.done:
 		panic(Abort{context.Cause(m.ctx)})
 	default:
+	}
+}
+
+// Poll is a cheaper Check, for a loop whose turns are each quick, such as one over the
+// lines of a file. It looks only now and then, so a few turns may follow a stop.
+func (m *Meter) Poll() {
+	m.polls++
+	if m.polls%8 == 0 {
+		m.Check()
 	}
 }
 

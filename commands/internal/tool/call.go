@@ -31,12 +31,12 @@ type Call struct {
 	spec  *Spec
 	meter budget.Meter
 	out   Writer
-	open  map[*Reader]struct{}
+	open  []*Reader
 }
 
 func (c *Call) release() {
-	for r := range c.open {
-		r.Close()
+	for len(c.open) > 0 {
+		c.open[0].Close()
 	}
 	c.out.release()
 	c.meter.Release()

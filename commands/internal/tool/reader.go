@@ -23,17 +23,23 @@ type Reader struct {
 	err    error
 
 	regular bool // whether it is known to read a regular file
+	place   int  // in the call's list of open readers; -1 once it is closed
 }
 
 // NewReader reads from r.
 func (c *Call) NewReader(r io.Reader) *Reader {
-	reader := &Reader{call: c, from: r}
+	reader := &Reader{call: c, from: r, place: len(c.open)}
 	reader.lender, _ = r.(vfs.Lender)
-	if c.open == nil {
-		c.open = map[*Reader]struct{}{}
-	}
-	c.open[reader] = struct{}{}
+	c.open = append(c.open, reader)
 	return reader
+}
+
+// forget takes a reader off the list of those that are open.
+func (c *Call) forget(r *Reader) {
+	last := c.open[len(c.open)-1]
+	last.place = r.place
+	c.open[r.place] = last
+	c.open = c.open[:len(c.open)-1]
 }
 
 // Open opens a file for reading, or for "-" standard input. As on Linux, a
@@ -78,6 +84,9 @@ func (r *Reader) Err() error {
 // Close frees the Reader; the end of the command does so too. Input that was read
 // and not used goes back to a seekable standard input, for the next command.
 func (r *Reader) Close() {
+	if r.place < 0 {
+		return
+	}
 	if r.file != nil {
 		_ = r.file.Close() // nothing was written
 	} else if len(r.rest) > 0 {
@@ -88,8 +97,8 @@ func (r *Reader) Close() {
 		r.call.Meter.Free(bufferSize)
 	}
 	r.call.Meter.Free(cap(r.long))
-	delete(r.call.open, r)
-	*r = Reader{call: r.call, err: r.err}
+	r.call.forget(r)
+	*r = Reader{call: r.call, err: r.err, place: -1}
 	if r.err == nil {
 		r.err = io.EOF
 	}
@@ -159,6 +168,21 @@ func (r *Reader) Read(p []byte) (int, error) {
 // Line returns the next line with its delimiter, which only the last line can
 // lack, or nil at the end.
 func (r *Reader) Line(delim byte) []byte {
+	data := r.rest
+	i := bytes.IndexByte(data, delim)
+	if i < 0 || i > shortLine {
+		return r.longLine(delim)
+	}
+	r.call.Meter.Poll()
+	r.rest = data[i+1:]
+	return data[: i+1 : i+1]
+}
+
+// shortLine is the length up to which a command is surely quick with a line.
+const shortLine = 4 << 10
+
+// longLine is Line for one that is long, or not all at hand.
+func (r *Reader) longLine(delim byte) []byte {
 	r.call.Meter.Check()
 	data := r.Peek()
 	if i := bytes.IndexByte(data, delim); i >= 0 {
