@@ -20,6 +20,22 @@ type page struct {
 type entry struct {
 	name string
 	ino  uint64
+	head uint64 // of name
+}
+
+// headOf returns a name's first eight bytes as a number. Two heads that differ sort as
+// their names do, and are much quicker to compare.
+func headOf(name string) uint64 {
+	var head uint64
+	for i := range min(len(name), 8) {
+		head |= uint64(name[i]) << (56 - 8*i)
+	}
+	return head
+}
+
+// before reports whether the entry sorts before a name with the given head.
+func (e *entry) before(name string, head uint64) bool {
+	return e.head < head || e.head == head && e.name != name && e.name < name
 }
 
 const pageSize = 128
@@ -29,16 +45,18 @@ func (e *entries) search(name string) (p, i int, found bool) {
 	if len(e.pages) == 0 {
 		return 0, 0, false
 	}
-	for end := len(e.pages); end-p > 1; {
-		if mid := (p + end) / 2; e.pages[mid].list[0].name <= name {
-			p = mid
+	head := headOf(name)
+	for end := len(e.pages) - 1; p < end; {
+		mid := (p + end) / 2
+		if list := e.pages[mid].list; list[len(list)-1].before(name, head) {
+			p = mid + 1
 		} else {
 			end = mid
 		}
 	}
 	list := e.pages[p].list
 	for end := len(list); i < end; {
-		if mid := (i + end) / 2; list[mid].name < name {
+		if mid := (i + end) / 2; list[mid].before(name, head) {
 			i = mid + 1
 		} else {
 			end = mid
@@ -70,7 +88,7 @@ func (e *entries) add(gen generation, name string, ino uint64) {
 		e.pages = append(e.pages, &page{gen: gen})
 	}
 	pg := e.own(gen, p)
-	pg.list = slices.Insert(pg.list, i, entry{name, ino})
+	pg.list = slices.Insert(pg.list, i, entry{name, ino, headOf(name)})
 	e.count++
 	if len(pg.list) >= pageSize {
 		e.pages = slices.Insert(e.pages, p+1, &page{gen, slices.Clone(pg.list[pageSize/2:])})

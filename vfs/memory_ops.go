@@ -52,9 +52,11 @@ func (m *Memory) ReadDir(ctx context.Context, name string) ([]Info, error) {
 func (m *Memory) list(dir *node) []Info {
 	infos := make([]Info, dir.entries.count)
 	i := 0
-	for e := range dir.entries.all() {
-		m.describe(&infos[i], m.nodes.get(e.ino), e.name)
-		i++
+	for _, page := range dir.entries.pages {
+		for _, e := range page.list {
+			m.describe(&infos[i], m.nodes.get(e.ino), e.name)
+			i++
+		}
 	}
 	return infos
 }
