@@ -29,6 +29,8 @@ type sorter struct {
 	data []byte
 	// spare says that a second goroutine may still be started.
 	spare bool
+	// scratch has room for a copy of a run of up to mediumRun items.
+	scratch []item
 }
 
 // stage says what a run of items is being sorted by.
@@ -41,12 +43,16 @@ const (
 	maxKeys      = 1000
 	maxDepth     = 16 // past this, comparing the rest of the text is faster
 	smallRun     = 24
-	parallelSize = 1 << 16
+	mediumRun    = 1 << 12
+	parallelSize = 1 << 14
 )
 
 func sortLines(m *budget.Meter, o *order, data []byte) []item {
 	n := bytes.Count(data, []byte{o.eol})
 	m.Alloc(budget.Mul(n, itemSize))
+	scratchCost := 2 * min(n, mediumRun) * itemSize
+	m.Alloc(scratchCost)
+	defer m.Free(scratchCost)
 	items, start := make([]item, n), 0
 	for i := range items {
 		if i%1024 == 0 {
@@ -56,7 +62,7 @@ func sortLines(m *budget.Meter, o *order, data []byte) []item {
 		items[i] = item{start: uint32(start), end: uint32(end)}
 		start = end + 1
 	}
-	s := sorter{order: o, m: m, data: data, spare: o.parallel}
+	s := sorter{order: o, m: m, data: data, spare: o.parallel, scratch: make([]item, min(n, mediumRun))}
 	s.sort(items, stage{})
 	return items
 }
@@ -73,7 +79,7 @@ func (s *sorter) sort(items []item, at stage) {
 	s.m.Nest(at.key, maxKeys)
 	k := &s.keys[at.key]
 	for i := range items {
-		s.m.Check()
+		s.m.Poll()
 		if i%warmedLines == 0 {
 			warm(s.data, items[i:])
 		}
@@ -123,7 +129,7 @@ func (s *sorter) breakTie(items []item, at stage) {
 }
 
 func (s *sorter) sortDigests(items []item, at stage) {
-	s.m.Check()
+	s.m.Poll()
 	if len(items) <= smallRun {
 		insertionSort(items)
 		for len(items) > 1 {
@@ -147,7 +153,11 @@ func (s *sorter) sortDigests(items []item, at stage) {
 		return
 	}
 	shift := uint(max(bits.Len64(differing)-8, 0))
-	s.partition(items, shift)
+	if len(items) <= mediumRun {
+		s.distribute(items, shift)
+	} else {
+		s.partition(items, shift)
+	}
 	s.sortBuckets(items, shift, at)
 }
 
@@ -161,7 +171,28 @@ func insertionSort(items []item) {
 	}
 }
 
-// partition groups items in place by the eight bits of their digests at shift.
+// distribute groups items by the eight bits of their digests at shift, by way of the scratch.
+func (s *sorter) distribute(items []item, shift uint) {
+	var next [256]uint16
+	shift &= 63
+	low, high := 255, 0
+	for i := range items {
+		bucket := int(byte(items[i].digest >> shift))
+		next[bucket]++
+		low, high = min(low, bucket), max(high, bucket)
+	}
+	var total uint16
+	for bucket := low; bucket <= high; bucket++ {
+		next[bucket], total = total, total+next[bucket]
+	}
+	for _, it := range s.scratch[:copy(s.scratch, items)] {
+		home := &next[byte(it.digest>>shift)]
+		items[*home] = it
+		*home++
+	}
+}
+
+// partition is distribute in place, for a run too long to copy.
 func (s *sorter) partition(items []item, shift uint) {
 	var next, end [256]uint32
 	shift &= 63
@@ -221,7 +252,7 @@ func (s *sorter) sortBuckets(items []item, shift uint, at stage) {
 // fork sorts buckets on a second goroutine, and returns a function that waits for it.
 func (s *sorter) fork(items []item, shift uint, at stage) (join func()) {
 	helper := *s
-	helper.m = budget.NewMeter(s.m.Context())
+	helper.m, helper.scratch = budget.NewMeter(s.m.Context()), make([]item, mediumRun)
 	done := make(chan struct{})
 	started := s.m.Budget().Help(func() {
 		defer close(done)
