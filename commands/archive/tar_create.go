@@ -18,8 +18,7 @@ import (
 // packer writes files to an archive.
 type packer struct {
 	*tarRun
-	w      *tar.Writer
-	filter headerFilter
+	w      memberWriter
 	self   vfs.Info // the archive
 	from   *operand
 	above  []vfs.Info
@@ -103,8 +102,7 @@ func (p *packer) check(err error) {
 // write packs the named files, at an offset into the archive, and ends it.
 func (p *packer) write(out io.Writer, offset int64) {
 	counted := &countingWriter{to: out, count: offset}
-	p.filter.to = counted
-	p.w, p.linked = tar.NewWriter(&p.filter), map[fileutil.ID]string{}
+	p.w, p.linked = newMemberWriter(counted, p.format), map[fileutil.ID]string{}
 	for _, p.from = range p.names {
 		p.enter(p.from.dir)
 		if name := fileutil.TrimSlashes(p.from.name); !p.excluded(name, p.from.excludes) {
@@ -260,9 +258,7 @@ func (p *packer) writeHeader(h *tar.Header, name, path string) bool {
 		p.c.Errorf("Substituting `.' for empty member name")
 		h.Name = "."
 	}
-	p.filter.on = p.format == tar.FormatGNU && h.Typeflag != tar.TypeChar
-	err := p.w.WriteHeader(h)
-	if p.filter.on = false; err != nil {
+	if err := p.w.WriteHeader(h); err != nil {
 		p.errorf("%s: %s; not dumped", p.quoteColon(name), strings.TrimPrefix(err.Error(), "archive/tar: "))
 		return false
 	}
@@ -272,36 +268,6 @@ func (p *packer) writeHeader(h *tar.Header, name, path string) bool {
 		p.packed = append(p.packed, path)
 	}
 	return true
-}
-
-// headerFilter leaves the device numbers of a header blank, where package tar writes
-// zeros, so that an archive has the very bytes of GNU tar's.
-type headerFilter struct {
-	to    io.Writer
-	on    bool
-	block [tarBlock]byte
-}
-
-func (f *headerFilter) Write(p []byte) (int, error) {
-	const checksum, magic, devices = 148, 257, 329
-	if !f.on || len(p) != tarBlock || string(p[magic:magic+8]) != "ustar  \x00" {
-		return f.to.Write(p)
-	}
-	copy(f.block[:], p)
-	digits := f.block[checksum : checksum+6]
-	sum := 0
-	for _, digit := range digits {
-		sum = sum*8 + int(digit-'0')
-	}
-	for i := devices; i < devices+16; i++ {
-		sum -= int(f.block[i])
-		f.block[i] = 0
-	}
-	for i := range slices.Backward(digits) {
-		digits[i] = '0' + byte(sum%8)
-		sum /= 8
-	}
-	return f.to.Write(f.block[:])
 }
 
 // writeContent writes exactly size bytes, whatever has happened to the file since it was measured.
