@@ -6,6 +6,7 @@ import (
 
 	"github.com/vbash-dev/vbash/internal/text/chars"
 	"github.com/vbash-dev/vbash/internal/text/regex"
+	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 // matcher walks over the matches in a text.
@@ -55,18 +56,34 @@ func compileSub(c *compiler, n *node) code {
 	return code{number: func(m *machine) float64 {
 		re, with, target := pattern(m), replacement(m), locate(m)
 		s := m.string(m.load(target))
-		mark, copied, count := len(m.buf), 0, 0
-		for next := (matcher{re: re, text: s, last: -1}); (all || count == 0) && next.find(m, false); count++ {
-			m.put(s[copied:next.start])
-			m.putReplacement(with, s[next.start:next.end])
-			copied = next.end
-		}
+		mark := len(m.buf)
+		count := m.putReplaced(s, re, with, all)
 		if count > 0 {
-			m.put(s[copied:])
 			m.store(target, text(m.take(mark)))
 		}
 		return float64(count)
 	}}
+}
+
+// putReplaced appends s with its first match replaced, or all of them, and returns how
+// many that was. If it was none, it appends nothing.
+func (m *machine) putReplaced(s string, re *regex.Regexp, with string, all bool) (count int) {
+	if all && with != "&" && re.SwapsChars(view.Bytes(s), view.Bytes(with)) {
+		m.work(len(s))
+		m.reserve(len(s))
+		m.buf, count = re.SwapChars(m.buf, view.Bytes(s), view.Bytes(with))
+		return count
+	}
+	copied := 0
+	for next := (matcher{re: re, text: s, last: -1}); (all || count == 0) && next.find(m, false); count++ {
+		m.put(s[copied:next.start])
+		m.putReplacement(with, s[next.start:next.end])
+		copied = next.end
+	}
+	if count > 0 {
+		m.put(s[copied:])
+	}
+	return count
 }
 
 // cutPlain appends the start of a replacement, up to a backslash or an ampersand, and returns the rest.

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/internal/text/chars"
 	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
@@ -32,18 +33,6 @@ func skipPrintable(s string, i int) int {
 	return i
 }
 
-// asciiLength returns how many ASCII characters s starts with.
-func asciiLength(s string) int {
-	i := 0
-	for i+8 <= len(s) && word(s[i:])&highBits == 0 {
-		i += 8
-	}
-	for i < len(s) && s[i] < utf8.RuneSelf {
-		i++
-	}
-	return i
-}
-
 // charSize returns the size of the first character of s, and 1 if there is none.
 func (m *machine) charSize(s string) int {
 	if s == "" || s[0] < utf8.RuneSelf || !m.prog.utf8 {
@@ -59,7 +48,7 @@ func (m *machine) skipChars(s string, n int) int {
 		return n
 	}
 	m.work(n)
-	i := asciiLength(s[:n])
+	i := chars.ASCIILength(s[:n])
 	for n -= i; n > 0 && i < len(s); n-- {
 		i += m.charSize(s[i:])
 	}
@@ -71,7 +60,7 @@ func (m *machine) countChars(s string) int {
 		return len(s)
 	}
 	m.work(len(s))
-	plain := asciiLength(s)
+	plain := chars.ASCIILength(s)
 	if plain == len(s) {
 		return plain
 	}
@@ -144,7 +133,7 @@ func (m *machine) changeCase(s string, upper bool) string {
 	if i == len(s) {
 		return s
 	}
-	if m.prog.utf8 && asciiLength(s[i:]) < len(s)-i {
+	if m.prog.utf8 && chars.ASCIILength(s[i:]) < len(s)-i {
 		m.checkEncoding(s)
 		m.meter.Alloc(3 * len(s))
 		return strings.Map(func(r rune) rune {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/internal/text/chars"
 	"github.com/vbash-dev/vbash/internal/text/printf"
 )
 
@@ -192,7 +193,7 @@ func (m *machine) putString(spec printf.Spec, s string) {
 		return
 	}
 	length := len(s)
-	if m.work(length); m.prog.utf8 && asciiLength(s) < length {
+	if m.work(length); m.prog.utf8 && chars.ASCIILength(s) < length {
 		length = utf8.RuneCountInString(s)
 	}
 	m.reserve(len(s) + max(spec.Width-length, 0))

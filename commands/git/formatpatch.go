@@ -6,7 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/vbash-dev/vbash/internal/text/chars"
 )
 
 // formatPatchOptions take -s, -p and -N from diff.
@@ -82,26 +83,22 @@ func (g *git) printMail(c *commit, prefix string, spec pathspec) {
 	}
 }
 
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(c rune) bool { return c >= utf8.RuneSelf })
-}
-
 // mailHeader returns a commit as a mail, up to its patch.
 func (g *git) mailHeader(c *commit, prefix string) string {
 	title, body := cutSubject(c.Message)
 	from := "From: " + c.Author.Name
-	if !isASCII(c.Author.Name) {
+	if !chars.IsASCII(c.Author.Name) {
 		from = encodeWords("From: ", c.Author.Name, `"(),.:;<>@[\]`)
 	} else if strings.ContainsAny(c.Author.Name, `"(),.:;<>@[\]`) {
 		from = `From: "` + strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(c.Author.Name) + `"`
 	}
 	text := fmt.Sprintf("From %s Mon Sep 17 00:00:00 2001\n%s <%s>\nDate: %s\n", c.ID, from, c.Author.Email, g.formatDate(c.Author.When, "rfc"))
-	if isASCII(title) {
+	if chars.IsASCII(title) {
 		text += foldLine("Subject: "+prefix+title) + "\n"
 	} else {
 		text += encodeWords("Subject: "+prefix, title, "") + "\n"
 	}
-	if !isASCII(c.Message) {
+	if !chars.IsASCII(c.Message) {
 		text += "MIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\nContent-Transfer-Encoding: 8bit\n"
 	}
 	return text + "\n" + body

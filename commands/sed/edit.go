@@ -16,6 +16,7 @@ type editor struct {
 	scriptEnd place // blamed for errors that only running shows
 
 	input
+	skipper skipper
 	out     *output
 	stdout  output
 	outputs map[string]*output
@@ -89,6 +90,7 @@ func (e *editor) edit() int {
 	e.stdout = output{w: e.call.Out, stream: e.call.Stdout, flushes: e.unbuffered}
 	e.out, e.hold.ended = &e.stdout, true
 	e.resetRanges()
+	e.skipper.triggers = e.findTriggers()
 	if e.debug {
 		e.traceScript()
 	}
@@ -105,6 +107,9 @@ func (e *editor) edit() int {
 		}
 		if result == finish && !e.quiet {
 			e.print(e.out)
+		}
+		if e.skipper.triggers != nil {
+			e.skipIdleLines()
 		}
 	}
 	e.closeInput()
@@ -127,7 +132,7 @@ func (e *editor) cycle() outcome {
 			}
 			continue
 		}
-		e.meter.Check()
+		e.pace()
 		switch cmd.name {
 		case 's':
 			e.substitute(cmd)
@@ -149,6 +154,15 @@ func (e *editor) cycle() outcome {
 		}
 	}
 	return finish
+}
+
+// pace looks at the meter before a command, but only now and then while the spaces are short.
+func (e *editor) pace() {
+	if len(e.pattern.text)+len(e.hold.text) > 4<<10 {
+		e.meter.Check()
+	} else {
+		e.meter.Poll()
+	}
 }
 
 func (e *editor) jumps(cmd *command) bool {

@@ -189,6 +189,9 @@ func (e *editor) replaceMatches(s *substitution, re *regex.Regexp) (changed bool
 	text, out := e.pattern.text, e.spare[:0]
 	copied, lastEnd, count := 0, -1, int64(0)
 	plain, isPlain := s.plainText()
+	if isPlain && s.global && s.nth <= 1 && !e.debug && re.SwapsChars(text, plain) {
+		return e.swapChars(re, plain)
+	}
 	for pos := 0; pos <= len(text) && e.find(re, pos, s.lastGroup > 0 || e.debug); {
 		if e.debug && pos == 0 {
 			e.traceGroups()
@@ -218,6 +221,15 @@ func (e *editor) replaceMatches(s *substitution, re *regex.Regexp) (changed bool
 		e.replacePattern(e.add(out, text[copied:]))
 	}
 	return changed
+}
+
+func (e *editor) swapChars(re *regex.Regexp, with []byte) (changed bool) {
+	e.spare = e.room(e.spare[:0], len(e.pattern.text))
+	out, matches := re.SwapChars(e.spare, e.pattern.text, with)
+	if matches > 0 {
+		e.replacePattern(out)
+	}
+	return matches > 0
 }
 
 // stepAfterEmpty returns how far on the next search starts. As in GNU sed, the

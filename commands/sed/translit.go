@@ -1,6 +1,10 @@
 package sed
 
-import "unicode/utf8"
+import (
+	"unicode/utf8"
+
+	"github.com/vbash-dev/vbash/internal/text/chars"
+)
 
 // transliteration is a y command.
 type transliteration struct {
@@ -20,7 +24,7 @@ func (p *parser) transliteration() *transliteration {
 	if len(sources) != len(targets) {
 		p.fail("strings for `y' command are different lengths")
 	}
-	if p.utf8 && !isASCII(t.from+t.to) {
+	if p.utf8 && !chars.IsASCII(t.from+t.to) {
 		t.chars = map[string]string{}
 	}
 	for i := range t.bytes {
@@ -37,15 +41,6 @@ func (p *parser) transliteration() *transliteration {
 		}
 	}
 	return t
-}
-
-func isASCII(text string) bool {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
 }
 
 func (p *parser) characters(text string) []string {

@@ -3,6 +3,7 @@
 package chars
 
 import (
+	"encoding/binary"
 	"unicode"
 	"unicode/utf8"
 )
@@ -15,6 +16,22 @@ func IsLetter(b byte) bool { return (b|0x20)-'a' < 26 }
 
 // IsNameStart reports whether a variable's name can start with b.
 func IsNameStart(b byte) bool { return b == '_' || IsLetter(b) }
+
+// ASCIILength returns how many ASCII characters text starts with.
+func ASCIILength(text string) int {
+	const highBits = 0x8080808080808080
+	n := 0
+	for n+8 <= len(text) && binary.LittleEndian.Uint64([]byte(text[n:n+8]))&highBits == 0 {
+		n += 8
+	}
+	for n < len(text) && text[n] < utf8.RuneSelf {
+		n++
+	}
+	return n
+}
+
+// IsASCII reports whether all of text is ASCII.
+func IsASCII(text string) bool { return ASCIILength(text) == len(text) }
 
 // Upper turns an ASCII letter to upper case.
 func Upper(b byte) byte {

@@ -3,9 +3,9 @@ package regex
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
-	"github.com/vbash-dev/vbash/internal/text/view"
 )
 
 // MatchLines is Match for each line of b, and much faster. It appends to dst the
@@ -13,7 +13,8 @@ import (
 // or len(b) if the last line has none. It may stop once it has found most lines.
 func (re *Regexp) MatchLines(m *budget.Meter, b []byte, delim byte, most int, dst []int) []int {
 	var x *machine
-	if !re.plain || bytes.IndexByte(view.Bytes(re.prefix.text), delim) >= 0 {
+	spansLines := func(n needle) bool { return strings.IndexByte(n.text, delim) >= 0 }
+	if !re.spelled || slices.ContainsFunc(re.leads[0], spansLines) {
 		x = re.machine(m)
 	}
 	pos, enough := 0, len(dst)+min(most, len(b))
@@ -27,6 +28,22 @@ func (re *Regexp) MatchLines(m *budget.Meter, b []byte, delim byte, most int, ds
 		x.release()
 	}
 	return dst
+}
+
+// HasClues reports whether FirstClue can tell anything.
+func (re *Regexp) HasClues() bool { return re.leads != nil }
+
+// FirstClue returns the offset of the first string in b that a match might need, or len(b).
+// No line that ends before it has a match.
+func (re *Regexp) FirstClue(m *budget.Meter, b []byte) int {
+	first := len(b)
+	for i := range re.leads[0] {
+		clue := &re.leads[0][i]
+		if at := clue.index(m, b[:min(len(b), first+len(clue.text))]); at >= 0 {
+			first = at
+		}
+	}
+	return first
 }
 
 // followClues tries the lines that have a clue one by one while they are few, and
@@ -104,7 +121,8 @@ func (x *machine) scanLines(b []byte, pos int, delim byte, dst []int) []int {
 	}
 	for pos < len(b) {
 		end := lineEndAt(b, pos, delim)
-		if x.m.Check(); x.match(b[pos:end], 0) {
+		pace(x.m, b[pos:end])
+		if x.match(b[pos:end], 0) {
 			dst = append(dst, end)
 		}
 		pos = end + 1

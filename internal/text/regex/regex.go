@@ -90,6 +90,7 @@ type Regexp struct {
 	opening  bitmap     // the ASCII bytes that can start a match, and all the others
 	behind   needle     // comes just before every match
 	leads    [][]needle // every text that has a match has a clue from each; the best comes first
+	spelled  bool       // the pattern is just the clues of the one lead, as alternatives
 
 	// Two kinds of pattern have engines of their own.
 	run        *charRun
@@ -216,7 +217,7 @@ func (re *Regexp) FindSubmatch(m *budget.Meter, b []byte, from int, dst []int) [
 
 // firstStart returns the first place where the literals allow a match, or -1.
 func (re *Regexp) firstStart(m *budget.Meter, b []byte, from int) int {
-	m.Check()
+	pace(m, b)
 	switch {
 	case from > len(b), re.anchored && (from > 0 || !re.prefix.begins(b)):
 		return -1
@@ -231,6 +232,15 @@ func (re *Regexp) firstStart(m *budget.Meter, b []byte, from int) int {
 		return from + i
 	}
 	return -1
+}
+
+// pace looks at the meter before a search of b, but only now and then if b is short.
+func pace(m *budget.Meter, b []byte) {
+	if len(b) > shortText {
+		m.Check()
+	} else {
+		m.Poll()
+	}
 }
 
 // MatchString is Match for a string.
