@@ -79,6 +79,9 @@ func (d *differ) compareFiles(a, b *entry) int {
 			return fileTrouble(d.Call, e.name, err)
 		}
 	}
+	if d.style != "y" && d.style != "D" && bytes.Equal(data[0], data[1]) {
+		return same
+	}
 	brief := d.Has("q")
 	binary := !d.Has("a") && (linediff.IsBinary(data[0]) || linediff.IsBinary(data[1]))
 	printsCommon := !brief && !binary && (d.style == "y" || d.style == "D")

@@ -5,6 +5,7 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/sha512"
+	"encoding/hex"
 	"fmt"
 	"hash"
 	"slices"
@@ -174,7 +175,10 @@ func runDigest(c *tool.Call, a algorithm, tagged bool) int {
 	if c.Has("c") {
 		return verifyLists(c, a)
 	}
-	status := 0
+	status, gap := 0, "  "
+	if c.Last("b", "t") == "b" {
+		gap = " *"
+	}
 	for _, name := range c.Inputs() {
 		sum, err := a.sum(c, name)
 		if err != nil {
@@ -188,13 +192,12 @@ func runDigest(c *tool.Call, a algorithm, tagged bool) int {
 				name = escapeName(name)
 			}
 		}
-		switch {
-		case tagged:
+		if tagged {
 			c.Out.Printf("%s (%s) = %x", a.tag(), name, sum)
-		case c.Last("b", "t") == "b":
-			c.Out.Printf("%x *%s", sum, name)
-		default:
-			c.Out.Printf("%x  %s", sum, name)
+		} else {
+			c.Out.Advance(hex.Encode(c.Out.Space(), sum))
+			c.Out.String(gap)
+			c.Out.String(name)
 		}
 		c.Out.Byte(end)
 	}

@@ -211,8 +211,11 @@ func (p *parser) substitution(pat *pattern, replacement expr, flags string) expr
 		var b strings.Builder
 		re, count, copied := pat.current(), 0, 0
 		for found, ok := p.find(re, subject, 0); ok; found, ok = p.find(re, subject, found.resume()) {
+			if count == 0 {
+				b.Grow(len(subject))
+			}
 			p.add(&b, subject[copied:max(found.spans[0], copied)])
-			p.add(&b, replacement.text())
+			p.add(&b, replacement.scalar().text())
 			p.match, copied = found, found.spans[1]
 			if count++; !global {
 				break

@@ -170,10 +170,11 @@ func (p *parser) concatenation(parts []expr) expr {
 	for i, part := range parts {
 		parts[i] = p.checked(part, ".")
 	}
+	if len(parts) == 1 {
+		only := parts[0].scalar
+		return expr{scalar: func() value { return str(only().text()) }}
+	}
 	return expr{scalar: func() value {
-		if len(parts) == 1 {
-			return str(parts[0].text())
-		}
 		var b strings.Builder
 		for _, part := range parts {
 			p.add(&b, part.text())
