@@ -16,7 +16,8 @@ const amOptions = `
 -3, --3way  merge if a patch does not apply
 -s, --signoff  add a Signed-off-by line
 -k, --keep  keep the [PATCH] of the subject
---keep-cr  keep carriage returns, as always
+--keep-cr  keep the CR of lines that end in CRLF
+--no-keep-cr  drop it, whatever am.keepcr says
 --whitespace=ACTION  as for apply
 --ignore-whitespace  as for apply
 --directory=DIR  as for apply
@@ -82,6 +83,10 @@ func (g *git) startAm() int {
 	var mails []string
 	for _, name := range choose(len(g.args()) > 0, g.args(), []string{"-"}) {
 		text := string(g.input(name))
+		if !g.enabled("keep-cr", "am.keepcr", false) {
+			g.Meter.Alloc(len(text))
+			text = strings.ReplaceAll(text, "\r\n", "\n")
+		}
 		if !strings.HasPrefix(text, "From") && !strings.HasPrefix(text, "Subject:") && !strings.HasPrefix(text, "Date:") {
 			g.warn("Patch format detection failed.\n")
 			return 128
@@ -200,7 +205,7 @@ func (g *git) commitMail(m mail) {
 }
 
 func (g *git) parseMail(text string) (m mail) {
-	head, body, _ := strings.Cut(text, "\n\n")
+	head, body := cutHeaders(text)
 	headers := map[string]string{}
 	for _, line := range g.split(strings.NewReplacer("\n ", " ", "\n\t", " ").Replace(head), "\n") {
 		name, value, _ := strings.Cut(line, ": ")
@@ -231,4 +236,16 @@ func (g *git) parseMail(text string) (m mail) {
 	}
 	m.message, m.patch = tidy(title+"\n\n"+body[:end], false), body[end:]
 	return m
+}
+
+// cutHeaders cuts a mail at its first empty line. Only the body keeps its CRs.
+func cutHeaders(text string) (head, body string) {
+	body = text
+	for line := range strings.Lines(text) {
+		body = body[len(line):]
+		if line == "\n" || line == "\r\n" {
+			break
+		}
+	}
+	return strings.ReplaceAll(text[:len(text)-len(body)], "\r\n", "\n"), body
 }

@@ -106,13 +106,21 @@ func (a *applier) applyHunk(image []imageLine, h patchHunk) ([]imageLine, bool) 
 	}
 }
 
+// endsInBlank reports whether a space or a tab is last before the line's end. Unlike diff -b,
+// apply --ignore-whitespace does not let that match a line without one.
+func endsInBlank(line string) bool {
+	line = strings.TrimRight(line, "\r\n")
+	return strings.HasSuffix(line, " ") || strings.HasSuffix(line, "\t")
+}
+
 // findLines returns the place nearest to a guess where the image has some lines.
 func (a *applier) findLines(image []imageLine, lines []patchLine, guess int, atStart, atEnd bool) (int, bool) {
 	same := func(have imageLine, want patchLine) bool { return !have.used && have.text == want.text }
 	if a.has("ignore-whitespace") {
 		key := spaceKey("ignore-space-change")
 		same = func(have imageLine, want patchLine) bool {
-			return !have.used && string(key(nil, []byte(have.text))) == string(key(nil, []byte(want.text)))
+			return !have.used && endsInBlank(have.text) == endsInBlank(want.text) &&
+				string(key(nil, []byte(have.text))) == string(key(nil, []byte(want.text)))
 		}
 	}
 	last := len(image) - len(lines)
