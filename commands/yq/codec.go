@@ -93,9 +93,7 @@ func (c *codec) decoder(s *source, preamble bool) func() (*yamldoc.Document, err
 		doc := new(yamldoc.Document)
 		var err error
 		if s.format == formatJSON {
-			var v ordjson.Value
-			v, err = values.Next()
-			doc.Root = c.converter(formatJSON).Node(v)
+			doc.Root, err = c.readJSON(&values)
 		} else {
 			done = true
 			doc.Root, err = c.decodeWhole(s)
@@ -106,6 +104,21 @@ func (c *codec) decoder(s *source, preamble bool) func() (*yamldoc.Document, err
 		doc.Root.Doc = doc
 		return doc, nil
 	}
+}
+
+// readJSON reads the next value. The decoder is jq's, which takes NaN and Infinity. yq refuses
+// them, and an edit would otherwise write other values in their place.
+func (c *codec) readJSON(values *ordjson.Decoder) (*yamldoc.Node, error) {
+	v, err := values.Next()
+	if err != nil {
+		return nil, err
+	}
+	converter := c.converter(formatJSON)
+	root := converter.Node(v)
+	if converter.NotFinite && !c.jq {
+		return nil, errors.New("NaN and Infinity are not JSON")
+	}
+	return root, nil
 }
 
 // decodeWhole reads a format that has one document a file.

@@ -37,6 +37,7 @@ type input struct {
 	files   int                               // how many were opened
 	current *yamldoc.Document                 // the one that each is at
 	index   int                               // of the next document in its file
+	found   bool                              // whether a document has been returned
 }
 
 // each calls use for each document. What use charges for one is given back before the next.
@@ -83,7 +84,13 @@ func (in *input) read(forget bool) (*yamldoc.Document, error) {
 			}
 		}
 		doc, err := in.decode()
+		if errors.Is(err, io.EOF) && !in.found && len(in.waiting) == 0 && !in.jq {
+			// With no document at all, yq works on null. That is how an empty file gets its first key.
+			doc, err = &yamldoc.Document{Root: yamldoc.New(in.work, yamldoc.Null, "")}, nil
+			doc.Root.Doc = doc
+		}
 		if err == nil {
+			in.found = true
 			in.work.Alloc(128)
 			doc.File, doc.FileIndex, doc.Index = in.source.name, in.files-1, in.index
 			in.index++

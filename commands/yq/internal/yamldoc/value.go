@@ -18,6 +18,8 @@ type Converter struct {
 	Round bool
 	// Cautious quotes a string that a reader of YAML 1.1 would misread, such as no or 12:30.
 	Cautious bool
+	// NotFinite is set once Node has met NaN or an infinity.
+	NotFinite bool
 
 	anchored map[*Node]ordjson.Value // so that many aliases share one value
 	depth    int
@@ -147,11 +149,11 @@ func (c *Converter) number(v ordjson.Value) *Node {
 	text := v.String()
 	switch f := v.Float(); {
 	case math.IsNaN(f):
-		text = ".nan"
+		text, c.NotFinite = ".nan", true
 	case v.IsFloat() && math.IsInf(f, 1):
-		text = ".inf"
+		text, c.NotFinite = ".inf", true
 	case v.IsFloat() && math.IsInf(f, -1):
-		text = "-.inf"
+		text, c.NotFinite = "-.inf", true
 	case c.Round && strings.ContainsAny(text, ".eE"):
 		text = floatValue(f).String()
 	}
