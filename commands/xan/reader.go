@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -63,7 +64,15 @@ func (j *job) openCSV(name string, named bool) *reader {
 			r.headers[i] = strconv.Itoa(i)
 		}
 	}
+	if named && isPaddedTitle(r.headers) {
+		j.Errorf("warning: %sonly the first column has a name; if this row is a title, drop it with tail -n +%d", r.place(), r.csv.Line+1)
+	}
 	return r
+}
+
+// isPaddedTitle reports whether a row looks like a spreadsheet's title: one cell, and empty ones up to the table's width.
+func isPaddedTitle(row []string) bool {
+	return len(row) > 2 && row[0] != "" && !slices.ContainsFunc(row[1:], func(cell string) bool { return cell != "" })
 }
 
 // onFault lets text after a closing quote pass, as the real xan does.
@@ -115,7 +124,7 @@ func (r *reader) next() []string {
 		return nil
 	}
 	if len(r.row) != len(r.headers) && !r.ragged {
-		r.failf("the row has %d fields, but the first has %d (the delimiter is %q; see also xan fixlengths)", len(r.row), len(r.headers), r.delimiter)
+		r.failLength()
 	}
 	r.index++
 	r.j.reading = r
@@ -123,6 +132,14 @@ func (r *reader) next() []string {
 		r.env.Row, r.env.Index = r.row, r.index
 	}
 	return r.row
+}
+
+func (r *reader) failLength() {
+	advice := "see also xan fixlengths"
+	if len(r.headers) == 1 {
+		advice = fmt.Sprintf("if this is the header, drop the title above it with tail -n +%d", r.csv.Line)
+	}
+	r.failf("the row has %d fields, but the first has %d (the delimiter is %q; %s)", len(r.row), len(r.headers), r.delimiter, advice)
 }
 
 func (r *reader) rows() iter.Seq[[]string] {
