@@ -111,6 +111,11 @@ func (c *checkout) format() string {
 	return "json"
 }
 
+// changedFormat reports whether a translation was loaded as JSON and is now a .po file, or the reverse.
+func (c *checkout) changedFormat() bool {
+	return c.ref.Kind == resource.Translation && c.bundle != nil && c.record.Content != "" && c.record.Files[c.bundle.Main] == ""
+}
+
 // pristine reports whether a file is as the last load or upsert left it.
 func (c *checkout) pristine(name string) bool {
 	if c.record.Files[name] == "" {

@@ -130,7 +130,7 @@ func (c *call) status() error {
 		default:
 			changed = nil
 		}
-		if v.bundle != nil && v.conflict(v.draft) != nil && !v.holds(v.ref.Kind.Digest(v.draft)) {
+		if v.bundle != nil && !v.changedFormat() && v.conflict(v.draft) != nil && !v.holds(v.ref.Kind.Digest(v.draft)) {
 			states = append(states, "changed on the server")
 		}
 		if v.isUncommitted() {

@@ -25,6 +25,9 @@ func TestStatusDiffAndRevert(t *testing.T) {
 		"the draft against the commit": {`echo more >>` + signOff + `; knock push partials/sign-off >/dev/null; knock diff; knock diff --uncommitted partials/sign-off
 			knock revert --uncommitted partials/sign-off >/dev/null; knock status; wc -l <` + signOff,
 			"--- commit/" + signOff + "\n+++ draft/" + signOff + "\n" + hunk + "\n[]\n1"},
+		"a translation in another format": {`rm translations/es/es.json; printf 'msgid "a"\nmsgstr "b"\n' >translations/es/es.po; ` + status + `
+			knock push translations/es 2>&1 | grep -o 'loaded in another format'; knock translations push es --force | jq -r '.. | .status? | values'`,
+			"translations/es edited es.json,es.po\nloaded in another format\nupdated"},
 		"nothing to go back to": {`cp -r audiences/beta-testers audiences/new; knock revert audiences/new 2>&1 | grep -o 'never saved'; ls audiences/new`, "never saved\naudience.json"},
 		"archiving": {`knock guides archive free-delivery >/dev/null; cat guides.json; knock guides list --environment production | jq -c .entries; knock workflows delete welcome`,
 			"[]\n[]\nknock: Knock has no route that deletes or archives a workflow; a person can do it in the dashboard\n[1]"},

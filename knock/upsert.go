@@ -213,6 +213,8 @@ func (c *checkout) conflict(current jsonx.Value) error {
 			ErrConflict, c.ref.Kind.Name, c.ref.Key)
 	case c.record.Content == "":
 		what = "the server already has one with this key, which was never loaded here"
+	case c.changedFormat():
+		what = "it was loaded in another format than that of " + c.bundle.Main + ", so a change on the server since then would go unseen"
 	default:
 		what = "it changed on the server after it was loaded"
 	}
