@@ -97,6 +97,13 @@ func oneTask(text string) Config {
 	return Config{Tasks: fstest.MapFS{"t.yaml": {Data: []byte("prompt: Go\n" + text)}}, Trials: 1, Parallel: 1}
 }
 
+func TestATaskAsWindowsSavesIt(t *testing.T) {
+	tasks, err := loadTasks(fstest.MapFS{"Greet.YAML": {Data: []byte("\uFEFFprompt: Go\r\nrubric: Kind\r\n")}}, nil)
+	if err != nil || len(tasks) != 1 || tasks[0].name != "Greet" || tasks[0].Prompt != "Go" {
+		t.Errorf("got %+v, %v", tasks, err)
+	}
+}
+
 func TestPassK(t *testing.T) {
 	t.Parallel()
 	cfg := oneTask("checks: [{name: says yes, script: grep -q yes /tmp/answer}]")

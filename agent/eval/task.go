@@ -54,7 +54,7 @@ func loadTasks(source fs.FS, only []string) (tasks []task, err error) {
 	for _, entry := range entries {
 		extension := path.Ext(entry.Name())
 		t := task{name: strings.TrimSuffix(entry.Name(), extension)}
-		if extension != ".yaml" && extension != ".yml" {
+		if !strings.EqualFold(extension, ".yaml") && !strings.EqualFold(extension, ".yml") {
 			continue
 		}
 		if names = append(names, t.name); len(only) > 0 && !slices.Contains(only, t.name) {
