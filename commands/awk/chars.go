@@ -1,7 +1,6 @@
 package awk
 
 import (
-	"math/bits"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,29 +8,6 @@ import (
 	"github.com/vbash-dev/vbash/internal/text/chars"
 	"github.com/vbash-dev/vbash/internal/text/view"
 )
-
-const (
-	lowBits  = 0x0101010101010101
-	highBits = 0x8080808080808080
-)
-
-// word loads the first eight bytes of s.
-func word(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
-
-// skipPrintable moves from i towards the next space or control character, eight bytes at a time.
-func skipPrintable(s string, i int) int {
-	for ; i+8 <= len(s); i += 8 {
-		w := word(s[i : i+8])
-		if low := (w - '!'*lowBits) &^ w & highBits; low != 0 {
-			return i + bits.TrailingZeros64(low)/8
-		}
-	}
-	return i
-}
 
 // charSize returns the size of the first character of s, and 1 if there is none.
 func (m *machine) charSize(s string) int {

@@ -53,6 +53,8 @@ type machine struct {
 
 	regexes   map[regexKey]*regex.Regexp
 	regexSize int
+	lastKey   regexKey // of the regex compiled last, which most programs then use again and again
+	lastRegex *regex.Regexp
 	groups    []int
 	spans     []span
 	measured  measure
@@ -382,6 +384,9 @@ const maxRegexBytes = 4 << 20
 // regex compiles a pattern under the current IGNORECASE.
 func (m *machine) regex(pattern string) *regex.Regexp {
 	m.work(len(pattern))
+	if m.lastRegex != nil && m.lastKey == (regexKey{pattern, m.ignoreCase}) {
+		return m.lastRegex
+	}
 	if re := m.regexes[regexKey{pattern, m.ignoreCase}]; re != nil {
 		return re
 	}
@@ -398,6 +403,7 @@ func (m *machine) regex(pattern string) *regex.Regexp {
 	if m.regexSize += re.Size(); m.regexes == nil || m.regexSize > maxRegexBytes {
 		m.regexes, m.regexSize = map[regexKey]*regex.Regexp{}, 0
 	}
-	m.regexes[regexKey{pattern, m.ignoreCase}] = re
+	m.lastKey, m.lastRegex = regexKey{pattern, m.ignoreCase}, re
+	m.regexes[m.lastKey] = re
 	return re
 }

@@ -137,46 +137,6 @@ func (sp *splitter) split(m *machine, s string, spans []span, want int) (_ []spa
 	return spans, true
 }
 
-func isBlank(c byte) bool { return c <= ' ' && (c == ' ' || c == '\t' || c == '\n') }
-
-func (m *machine) splitAtBlanks(s string, spans []span, want int) (_ []span, done bool) {
-	i := 0
-	if len(spans) > 0 {
-		i = spans[len(spans)-1].end
-	}
-	for len(spans) < want {
-		for i < len(s) && isBlank(s[i]) {
-			i++
-		}
-		if i >= len(s) {
-			return spans, true
-		}
-		start := i
-		i = skipPrintable(s, i)
-		for i < len(s) && !isBlank(s[i]) {
-			i++
-		}
-		spans = m.addSpan(spans, start, i)
-	}
-	return spans, false
-}
-
-func (m *machine) splitAtByte(s string, separator byte, spans []span, want int) (_ []span, done bool) {
-	start := 0
-	if len(spans) > 0 {
-		start = spans[len(spans)-1].end + 1
-	}
-	for len(spans) < want {
-		size := strings.IndexByte(s[start:], separator)
-		if size < 0 {
-			return m.addSpan(spans, start, len(s)), true
-		}
-		spans = m.addSpan(spans, start, start+size)
-		start += size + 1
-	}
-	return spans, false
-}
-
 func (m *machine) splitAtRegex(s string, re *regex.Regexp, spans []span, want int) (_ []span, done bool) {
 	start := 0
 	if len(spans) > 0 { // pass the separator that ended the last field again

@@ -32,7 +32,7 @@ func (s *search) show(l *linesearch.Line) bool {
 }
 
 func (s *search) printable(text []byte) bool {
-	if s.utf8 && s.binaries != read && !utf8.Valid(text) {
+	if s.utf8 && s.binaries != read && !s.allText && !utf8.Valid(text) {
 		s.withheld = true
 		return false
 	}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/vbash-dev/vbash/commands/internal/linesearch"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
@@ -30,6 +31,7 @@ type search struct {
 	name     string
 	width    int  // of numbers, for -T
 	withheld bool // a line was not printed, being binary
+	allText  bool // the lines at hand are known to be valid UTF-8
 
 	ends   []int
 	zapped []byte
@@ -246,7 +248,16 @@ func (s *search) scan(r *tool.Reader) (count, consumed int64) {
 			}
 			continue
 		}
+		s.allText = s.showsMuchOf(block) && utf8.Valid(block)
 		scanner.Feed(block, s.ends)
 	}
 	return scanner.Count, consumed
+}
+
+// showsMuchOf reports whether checking a whole block is likely to be quicker than checking each
+// line shown. It is not enough for -o, which may cut a character, nor for context that
+// comes from the block before.
+func (s *search) showsMuchOf(block []byte) bool {
+	const bytesPerCheck = 256
+	return s.printsLines() && !s.only && s.before <= 0 && (s.invert || len(s.ends) > len(block)/bytesPerCheck)
 }

@@ -76,9 +76,14 @@ func (m *Meter) Check() {
 func (m *Meter) Poll() {
 	m.polls++
 	if m.polls%8 == 0 {
-		m.Check()
+		m.checkByCall()
 	}
 }
+
+// checkByCall keeps Poll small enough to be inlined.
+//
+//go:noinline
+func (m *Meter) checkByCall() { m.Check() }
 
 // Step is Check for a command or a turn of a loop in any language; it also
 // counts against the step limit.

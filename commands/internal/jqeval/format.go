@@ -83,7 +83,11 @@ func (m *machine) row(v Value, name, separator, quote string, table *escapes) (V
 	if !isArray(v) {
 		return null, m.typeError(v, "cannot be "+name+"-formatted, only array")
 	}
-	var buf []byte
+	size := 48 // Printing a number asks for this much to spare.
+	for _, cell := range m.items(v) {
+		size += len(separator) + cellSize(cell)
+	}
+	buf := ordjson.Grow(m.meter, []byte(nil), size)
 	for i, cell := range m.items(v) {
 		if m.meter.Check(); i > 0 {
 			buf = m.write(buf, separator)
@@ -98,6 +102,14 @@ func (m *machine) row(v Value, name, separator, quote string, table *escapes) (V
 		}
 	}
 	return ordjson.OwnString(buf), nil
+}
+
+// cellSize guesses the room that a value takes in a row, so that most rows are allocated once.
+func cellSize(cell Value) int {
+	if isString(cell) {
+		return len(cell.Str()) + len(`""`)
+	}
+	return 8
 }
 
 func shellWords(m *machine, v Value) (Value, error) {

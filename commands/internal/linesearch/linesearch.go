@@ -82,7 +82,7 @@ func (s *Scanner) Feed(block []byte, ends []int) {
 		end = min(end+1, len(block))
 		if s.Invert {
 			s.SelectEach(block[pos:start])
-			s.Pass(block[start:end])
+			s.passLine(block[start:end])
 		} else {
 			s.Pass(block[pos:start])
 			s.selectLine(block[start:end])
@@ -207,6 +207,16 @@ func (s *Scanner) Pass(text []byte) {
 	if s.Before > 0 && s.Show != nil {
 		s.hold(text)
 	}
+}
+
+// passLine is Pass for one line, which need not be counted.
+func (s *Scanner) passLine(line []byte) {
+	if s.All || s.owed > 0 || s.Before > 0 {
+		s.Pass(line)
+		return
+	}
+	s.offset += int64(len(line))
+	s.number++
 }
 
 // hold keeps the last lines passed, which the next selected line may need.

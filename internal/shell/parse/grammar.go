@@ -16,7 +16,8 @@ var grammars = sync.Pool{New: func() any { return syntax.NewParser(syntax.Varian
 
 // statements reads one line's statements, or when nested all up to the ")".
 func (p *Parser) statements(nested bool) ast.List {
-	l := &lexer{Parser: p, nested: nested, tokens: make([]token, 0, 4)}
+	l := newLexer(p, nested)
+	defer l.recycle()
 	p.skipBlanks()
 	if !nested && p.at(0) == '\n' {
 		p.pos++

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vbash-dev/vbash/internal/shell/ast"
 )
@@ -50,6 +51,24 @@ type lexer struct {
 	tokens   []token
 	masked   int  // bytes of masked script so far
 	aliasing bool // the last alias ended in a blank, so this word may be one too
+}
+
+// lexers saves the lists of tokens, which take more memory than the nodes made of them.
+var lexers = sync.Pool{New: func() any { return new(lexer) }}
+
+func newLexer(p *Parser, nested bool) *lexer {
+	l := lexers.Get().(*lexer)
+	l.Parser, l.nested = p, nested
+	return l
+}
+
+func (l *lexer) recycle() {
+	const mostTokens = 512
+	if cap(l.tokens) <= mostTokens {
+		clear(l.tokens)
+		*l = lexer{tokens: l.tokens[:0]}
+		lexers.Put(l)
+	}
 }
 
 // Keywords lists the reserved words.

@@ -189,7 +189,7 @@ func charge(m *budget.Meter, n int) {
 
 func check(m *budget.Meter) {
 	if m != nil {
-		m.Check()
+		m.Poll()
 	}
 }
 

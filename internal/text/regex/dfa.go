@@ -59,6 +59,7 @@ type dfa struct {
 	states []string
 	ids    map[string]int32
 	starts [pinned + 1][sideOther + 1]int32
+	leap   struct{ from, to int32 } // where the pattern's prefix leads; from is -1 until that is known
 	seeds  map[int32]seed
 	wide   *wideAlphabet
 	bytes  int
@@ -106,6 +107,7 @@ func (d *dfa) forget() {
 	}
 	d.table, d.states, d.extra, d.seeds, d.bytes = d.table[:0], d.states[:0], nil, nil, 0
 	d.starts = [...][sideOther + 1]int32{{-1, -1, -1, -1}, {-1, -1, -1, -1}}
+	d.leap.from = -1
 	d.start(sideEdge, floating)
 }
 
@@ -381,9 +383,29 @@ func runMatching(table []int32, column *[256]uint8, state int32, b []byte, pos, 
 	return pos, end, state, 0
 }
 
+// pastPrefix takes the pattern's prefix in one leap, if b starts with it. It returns the
+// state reached and the bytes taken.
+func (d *dfa) pastPrefix(state int32, b []byte) (_ int32, taken int) {
+	const worthLeaping = 4
+	prefix := &d.re.prefix
+	if len(prefix.text) < worthLeaping || !prefix.begins(b) {
+		return state, 0
+	}
+	if state != d.leap.from {
+		_, reached, stop := run(d.table, &d.prog.column, state, view.Bytes(prefix.text))
+		if stop != 0 {
+			return state, 0 // The scan will work out the moves that are missing.
+		}
+		d.leap.from, d.leap.to = state, reached
+	}
+	return d.leap.to, len(prefix.text)
+}
+
 // scan returns where the match from pos on ends, or -1.
 func (d *dfa) scan(b []byte, pos int, how anchoring) int {
-	state, end := d.start(d.sideBefore(b, pos), how), -1
+	state, taken := d.pastPrefix(d.start(d.sideBefore(b, pos), how), b[pos:])
+	pos += taken
+	end := -1
 	for pos < len(b) {
 		for stop := min(len(b), pos+window); pos < stop; {
 			var move int32

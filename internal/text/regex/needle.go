@@ -109,7 +109,7 @@ func (n *needle) index(m *budget.Meter, b []byte) int {
 		}
 		pos = end
 		if pos <= last && len(b) > shortText {
-			m.Check()
+			m.Poll()
 		}
 	}
 	for ; pos <= last; pos++ {
@@ -119,7 +119,7 @@ func (n *needle) index(m *budget.Meter, b []byte) int {
 			return pos
 		}
 		if len(b) > shortText {
-			m.Check()
+			m.Poll()
 		}
 	}
 	return -1
