@@ -58,7 +58,10 @@ type measure struct {
 	char, offset int
 }
 
-const worthMeasuring = 128
+const worthMeasuring = 16
+
+// farIn is how many characters substring would rather pass than measure a new string for.
+const farIn = 128
 
 func (m *machine) length(s string) int {
 	if len(s) < worthMeasuring {
@@ -77,9 +80,13 @@ func (m *machine) length(s string) int {
 func (m *machine) substring(s string, skip, n int) string {
 	known := &m.measured
 	// A string that is eaten from the front is new each time, and not worth measuring.
-	if skip >= worthMeasuring && skip < len(s) {
+	measured := len(s) == len(known.s) && view.Address(s) == view.Address(known.s)
+	if (measured || skip >= farIn) && skip < len(s) {
 		if m.length(s) == len(s) {
 			return s[skip:min(len(s), skip+n)]
+		}
+		if skip < known.char/2 {
+			known.char, known.offset = 0, 0
 		}
 		for known.char > skip {
 			_, size := utf8.DecodeLastRuneInString(s[:known.offset])

@@ -90,7 +90,9 @@ func pinned(n *node, operand code) code {
 	if f := operand.value; f != nil {
 		operand.value = func(m *machine) value {
 			v := f(m)
-			v.s = m.pin(n, m.clone(v.s))
+			if v.s != "" {
+				v.s = m.pin(n, m.clone(v.s))
+			}
 			return v
 		}
 	} else if operand.isString() {

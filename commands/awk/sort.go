@@ -38,9 +38,13 @@ func (m *machine) sorted(a *array, how string) []*item {
 	m.meter.Alloc(48 * len(list))
 	handles := make([]handle, 2*len(list))
 	for i, it := range list {
-		handles[i] = handle{int32(i), int32(it.rank * direction), it.number * float64(direction)}
+		handles[i] = handle{index: int32(i), rank: int16(it.rank * direction), number: it.number * float64(direction)}
+		handles[i].bare = isRule(how) && it.text == "" && it.key.kind == kindIndex
 	}
 	m.mergeSort(handles[:len(list)], handles[len(list):], func(x, y handle) bool {
+		if x.bare && y.bare && x.rank == y.rank && x.number == y.number {
+			return true
+		}
 		m.meter.Check()
 		return compare(&items[x.index], &items[y.index]) <= 0
 	})
@@ -52,9 +56,14 @@ func (m *machine) sorted(a *array, how string) []*item {
 
 // handle stands for an item, with enough of it to decide most comparisons.
 type handle struct {
-	index, rank int32
-	number      float64
+	index  int32
+	rank   int16
+	bare   bool // whether the item has nothing more to be compared by
+	number float64
 }
+
+// isRule reports whether an order is one of gawk's own. No function's name can start as theirs do.
+func isRule(how string) bool { return strings.HasPrefix(how, "@") }
 
 // mergeSort is stable, and asks the questions that glibc's qsort asks, so even a
 // function that is no true order gives gawk's result.

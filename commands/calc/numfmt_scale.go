@@ -27,7 +27,11 @@ func longPower(base int64, n int) *big.Float {
 	return x
 }
 
-func atLeast(x *big.Float, n int64) bool { return new(big.Float).Abs(x).Cmp(long(n)) >= 0 }
+// atLeast reports whether the magnitude of x is n or more.
+func atLeast(x *big.Float, n int64) bool {
+	whole, _ := x.Int64()
+	return whole >= n || whole <= -n
+}
 
 // convert reformats one number.
 func (f *numberFormat) convert(text string) (string, error) {

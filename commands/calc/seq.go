@@ -96,6 +96,8 @@ type sequence struct {
 	separator         string
 	prefix, suffix    string
 	spec              printf.Spec
+
+	index, product, sum big.Float // reused for each term
 }
 
 func runSeq(c *tool.Call) int {
@@ -252,12 +254,22 @@ func (s *sequence) printDecimals() bool {
 	return true
 }
 
+// term returns a number of the sequence, which lasts until the next call.
 func (s *sequence) term(i int64) *big.Float {
 	if i == 0 || s.first.value.IsInf() {
 		return s.first.value
 	}
-	x := new(big.Float).SetInt64(i)
-	return x.Add(x.Mul(x, s.step.value), s.first.value)
+	s.product.Mul(s.index.SetInt64(i), s.step.value)
+	return s.sum.Add(&s.product, s.first.value)
+}
+
+func (s *sequence) appendTerm(dst []byte, x *big.Float) []byte {
+	// A small whole number is printed much more quickly as a double, and alike but for %a.
+	n, accuracy := x.Int64()
+	if accuracy == big.Exact && n != 0 && n > -1<<53 && n < 1<<53 && s.spec.Verb|0x20 != 'a' {
+		return s.spec.AppendFloat(s.Meter, dst, float64(n))
+	}
+	return s.spec.AppendLong(s.Meter, dst, printf.LongOfBig(x))
 }
 
 func (s *sequence) printFloats() {
@@ -269,7 +281,7 @@ func (s *sequence) printFloats() {
 	for i, done := int64(0), false; !done; i++ {
 		s.Meter.Check()
 		x := s.term(i)
-		text, previous = s.spec.AppendLong(s.Meter, previous[:0], printf.LongOfBig(x)), text
+		text, previous = s.appendTerm(previous[:0], x), text
 		if done = beyond(x); done {
 			// A term that only rounding took past the end still counts.
 			shown, _, _ := printf.ParseLong(string(text))

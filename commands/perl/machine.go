@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/internal/tool"
+	"github.com/vbash-dev/vbash/internal/text/view"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -188,7 +189,7 @@ func (m *machine) record(r *tool.Reader) value {
 		if piece == nil {
 			break
 		}
-		m.add(&b, string(piece))
+		m.add(&b, view.String(piece))
 	}
 	if skipBlank(); b.Len() == 0 {
 		return value{}

@@ -125,11 +125,13 @@ func runExpand(c *tool.Call) int {
 			plain := 0
 			for i, b := range chunk {
 				switch {
+				case b >= ' ' && !initial:
+					column++
 				case b == '\n':
 					column, converting = 0, true
 				case !converting:
 				case b == '\t':
-					c.Meter.Check()
+					c.Meter.Poll()
 					stop, _ := stops.next(column)
 					c.Out.Bytes(chunk[plain:i])
 					c.Out.Repeat(' ', stop-column)

@@ -87,8 +87,14 @@ func (w *Writer) Int(n int64) {
 
 // Repeat writes b n times, without allocating for a large n.
 func (w *Writer) Repeat(b byte, n int) {
-	for range n {
-		w.Byte(b)
+	for n > 0 {
+		space := w.Space()
+		space = space[:min(n, len(space))]
+		for i := range space {
+			space[i] = b
+		}
+		w.Advance(len(space))
+		n -= len(space)
 	}
 }
 

@@ -116,6 +116,9 @@ func (x Long) fixed(prec int) (whole, fraction uint64, ok bool) {
 func (x realNumber) appendGeneral(m *budget.Meter, dst []byte, prec int, alt bool) []byte {
 	if !alt {
 		prec = min(prec, exactDigits)
+		if size := math.Abs(x.double); x.isDouble && size == math.Trunc(size) && size < float64(pow10[min(prec, 15)]) {
+			return strconv.AppendUint(dst, uint64(size), 10)
+		}
 	}
 	start := len(dst)
 	dst = x.appendDecimal(m, dst, 'e', prec-1, alt)

@@ -109,6 +109,9 @@ func (m *machine) parse(text string, base int) number {
 	highest := rune(strings.ToUpper(strconv.FormatInt(int64(base-1), 36))[0])
 	integer, fraction, _ := strings.Cut(strings.Map(func(r rune) rune { return min(r, highest) }, text), ".")
 	x := number{digits: m.calc.Parse(integer+fraction, base)}
+	if base == 10 {
+		return number{x.digits, len(fraction)}
+	}
 	return m.divide(x, number{digits: m.calc.Pow(big.NewInt(int64(base)), len(fraction))}, len(fraction))
 }
 

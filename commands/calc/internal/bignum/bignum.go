@@ -5,6 +5,7 @@ package bignum
 import (
 	"math/big"
 	"math/bits"
+	"strconv"
 	"strings"
 
 	"github.com/vbash-dev/vbash/internal/budget"
@@ -152,6 +153,10 @@ func (c *Calc) Text(x *big.Int) string {
 
 // Parse reads digits, which are all valid in the base. No digits at all are zero.
 func (c *Calc) Parse(digits string, base int) *big.Int {
+	if len(digits) <= 12 {
+		n, _ := strconv.ParseInt(digits, base, 64) // Twelve digits fit, even in base 36.
+		return big.NewInt(n)
+	}
 	if len(digits) <= 10000 {
 		c.Meter.Room(64 + len(digits))
 		z, _ := new(big.Int).SetString("0"+digits, base)
