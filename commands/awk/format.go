@@ -19,14 +19,62 @@ func (c *compiler) format(name string, args []*node) putFunc {
 	for i, arg := range args {
 		values[i] = c.value(arg)
 	}
+	pieces, isFixed := c.fixedFormat(args[0], len(args)-1)
+	if isFixed {
+		values = values[1:]
+	}
 	return func(m *machine) {
 		mark := len(m.values)
 		for _, f := range values {
 			v := f(m)
 			m.values = append(extend(m.meter, m.values, 1, valueSize), v)
 		}
-		m.putFormat(m.string(m.values[mark]), m.values[mark+1:], false)
+		if isFixed {
+			m.putPieces(pieces, m.values[mark:])
+		} else {
+			m.putFormat(m.string(m.values[mark]), m.values[mark+1:], false)
+		}
 		m.values = m.values[:mark]
+	}
+}
+
+// formatPiece is some plain text of a format, and the directive after it, if there is one.
+type formatPiece struct {
+	text string
+	spec printf.Spec
+}
+
+// fixedFormat reads a format once, if it is a short constant whose directives each take
+// one of the given number of arguments, in turn.
+func (c *compiler) fixedFormat(n *node, given int) (pieces []formatPiece, ok bool) {
+	const longest = 1 << 10
+	if n.op != opString || len(n.text) > longest || strings.ContainsAny(n.text, "*$") {
+		return nil, false
+	}
+	f := formatter{format: n.text}
+	for f.i < len(f.format) {
+		c.meter.Alloc(64)
+		piece := formatPiece{text: f.plainText()}
+		if f.i < len(f.format) {
+			piece.spec, _ = f.directive(nil) // Only * and $ need a machine.
+			if !takesArgument(piece.spec.Verb) || len(pieces) == given {
+				return nil, false
+			}
+		}
+		pieces = append(pieces, piece)
+	}
+	return pieces, true
+}
+
+func (m *machine) putPieces(pieces []formatPiece, args []value) {
+	for i := range pieces {
+		piece := &pieces[i]
+		if piece.text != "" {
+			m.putSeparator(piece.text)
+		}
+		if piece.spec.Verb != 0 {
+			m.putDirective(&piece.spec, args[i])
+		}
 	}
 }
 
@@ -71,36 +119,49 @@ type formatter struct {
 func (m *machine) putFormat(format string, args []value, converting bool) {
 	f := formatter{format: format, args: args}
 	for {
-		start := f.i
-		for f.i < len(format) && format[f.i] != '%' {
-			f.i++
-		}
-		if m.put(format[start:f.i]); f.i == len(format) {
+		m.put(f.plainText())
+		if f.i == len(format) {
 			return
 		}
 		m.work(len(format))
-		start = f.i
+		start := f.i
 		spec, position := f.directive(m)
-		switch spec.Verb {
-		case '%':
+		switch {
+		case spec.Verb == '%':
 			m.put("%")
-		case 's':
-			v := f.argument(m, position)
-			if converting { // or the conversion would use this format again
-				v = text(strconv.FormatFloat(v.n, 'g', 6, 64))
-			}
-			m.putString(spec, m.string(v))
-		case 'c':
-			m.putCharacter(spec, f.argument(m, position))
-		case 'd', 'i', 'o', 'u', 'x', 'X', 'e', 'E', 'f', 'F', 'g', 'G', 'a', 'A':
-			m.putNumeric(spec, m.number(f.argument(m, position)))
+		case spec.Verb == 's' && converting: // The usual conversion would use this format again.
+			m.putDirective(&spec, text(strconv.FormatFloat(f.argument(m, position).n, 'g', 6, 64)))
+		case takesArgument(spec.Verb):
+			m.putDirective(&spec, f.argument(m, position))
 		default:
 			m.put(format[start:f.i])
 		}
-		if cap(m.buf) > m.bufHeld {
-			m.holdBuffer(cap(m.buf))
-		}
 	}
+}
+
+func takesArgument(verb byte) bool { return strings.IndexByte("scdiouxXeEfFgGaA", verb) >= 0 }
+
+func (m *machine) putDirective(spec *printf.Spec, v value) {
+	switch spec.Verb {
+	case 's':
+		m.putString(*spec, m.string(v))
+	case 'c':
+		m.putCharacter(*spec, v)
+	default:
+		m.putNumeric(*spec, m.number(v))
+	}
+	if cap(m.buf) > m.bufHeld {
+		m.holdBuffer(cap(m.buf))
+	}
+}
+
+// plainText reads up to the next percent sign.
+func (f *formatter) plainText() string {
+	start := f.i
+	for f.i < len(f.format) && f.format[f.i] != '%' {
+		f.i++
+	}
+	return f.format[start:f.i]
 }
 
 // argument returns the next argument, or that at a position counted from 1.

@@ -40,6 +40,8 @@ func (r *lineRules) key(dst, line []byte) []byte {
 	dst = budget.Grow(r.m, dst, len(line), 1)
 	for i, b := range line {
 		switch {
+		case b > 'Z':
+			dst = append(dst, b)
 		case isSpace(b) && (r.none || r.amount && i > 0 && isSpace(line[i-1])):
 		case isSpace(b) && r.amount:
 			dst = append(dst, ' ')

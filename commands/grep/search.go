@@ -8,7 +8,9 @@ import (
 
 	"github.com/vbash-dev/vbash/commands/internal/linesearch"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
+	"github.com/vbash-dev/vbash/internal/text/chars"
 	"github.com/vbash-dev/vbash/internal/text/regex"
+	"github.com/vbash-dev/vbash/internal/text/view"
 	"github.com/vbash-dev/vbash/vfs"
 )
 
@@ -31,7 +33,7 @@ type search struct {
 	name     string
 	width    int  // of numbers, for -T
 	withheld bool // a line was not printed, being binary
-	allText  bool // the lines at hand are known to be valid UTF-8
+	allText  bool // whatever is shown of the lines at hand is known to be valid UTF-8
 
 	ends   []int
 	zapped []byte
@@ -248,16 +250,15 @@ func (s *search) scan(r *tool.Reader) (count, consumed int64) {
 			}
 			continue
 		}
-		s.allText = s.showsMuchOf(block) && utf8.Valid(block)
+		s.allText = s.showsMuchOf(block) && (!s.only && utf8.Valid(block) || chars.IsASCII(view.String(block)))
 		scanner.Feed(block, s.ends)
 	}
 	return scanner.Count, consumed
 }
 
 // showsMuchOf reports whether checking a whole block is likely to be quicker than checking each
-// line shown. It is not enough for -o, which may cut a character, nor for context that
-// comes from the block before.
+// line shown. It is not enough for context, which may come from the block before.
 func (s *search) showsMuchOf(block []byte) bool {
 	const bytesPerCheck = 256
-	return s.printsLines() && !s.only && s.before <= 0 && (s.invert || len(s.ends) > len(block)/bytesPerCheck)
+	return s.printsLines() && s.before <= 0 && (s.invert || len(s.ends) > len(block)/bytesPerCheck)
 }

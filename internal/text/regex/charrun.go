@@ -47,7 +47,7 @@ func newCharRun(n *node) *charRun {
 
 // find gives up, and is not sure, at a byte beyond ASCII or after a long way.
 func (r *charRun) find(m *budget.Meter, b []byte, start int) (_, end int, found, sure bool) {
-	pace(m, b)
+	m.Poll()
 	near := b[:min(len(b), start+window)]
 	if r.min > 0 {
 		start += r.skip(near[start:])

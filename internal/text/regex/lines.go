@@ -121,7 +121,7 @@ func (x *machine) scanLines(b []byte, pos int, delim byte, dst []int) []int {
 	}
 	for pos < len(b) {
 		end := lineEndAt(b, pos, delim)
-		pace(x.m, b[pos:end])
+		x.m.Poll()
 		if x.match(b[pos:end], 0) {
 			dst = append(dst, end)
 		}

@@ -32,27 +32,9 @@ func (re *Regexp) findLiterals() {
 	if !re.stateful || re.syntax.posix() { // (*SKIP) makes each failed start matter
 		re.prefix = newNeedle(l.prefix, false)
 	}
-	re.plain = root.op == nLiteral && !re.loose
-	if words := root.spellings(); words != nil && !re.loose {
+	if words := root.spellings(); words != nil && !re.loose && re.flags&Longest == 0 {
 		re.leads, re.spelled = [][]needle{words}, true
 	}
-}
-
-// spellings returns the strings that n matches, if it is one string or a choice of a few.
-func (n *node) spellings() (words []needle) {
-	if n.op == nLiteral {
-		return []needle{newNeedle(string(n.text), false)}
-	}
-	if n.op != nAlternate || len(n.subs) > maxClues {
-		return nil
-	}
-	for _, sub := range n.subs {
-		if sub.op != nLiteral || len(sub.text) < 3 {
-			return nil
-		}
-		words = append(words, newNeedle(string(sub.text), false))
-	}
-	return words
 }
 
 // maxClues is how many searches for a string are still faster than a DFA.

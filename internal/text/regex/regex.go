@@ -86,7 +86,6 @@ type Regexp struct {
 
 	required needle     // in every text that has a match
 	prefix   needle     // starts every match
-	plain    bool       // the pattern is just prefix
 	opening  bitmap     // the ASCII bytes that can start a match, and all the others
 	behind   needle     // comes just before every match
 	leads    [][]needle // every text that has a match has a clue from each; the best comes first
@@ -150,6 +149,8 @@ func (re *Regexp) Bytewise() bool { return !re.words && !re.wideSets && re.flags
 func (re *Regexp) Match(m *budget.Meter, b []byte) bool {
 	first := 0
 	switch {
+	case re.spelled:
+		return re.matchSpelled(m, b)
 	case re.anchored && !re.prefix.begins(b):
 		return false
 	case len(re.required.text) > len(re.prefix.text) && re.required.index(m, b) < 0:
@@ -157,8 +158,8 @@ func (re *Regexp) Match(m *budget.Meter, b []byte) bool {
 	case !re.anchored && re.prefix.text != "":
 		first = re.prefix.index(m, b)
 	}
-	if first < 0 || re.plain {
-		return first >= 0
+	if first < 0 {
+		return false
 	}
 	x := re.machine(m)
 	ok := x.match(b, first)
@@ -174,12 +175,13 @@ func (re *Regexp) Find(m *budget.Meter, b []byte, from int) (start, end int, ok 
 			return start, end, found
 		}
 	}
+	// In a long text, a word that is absent would be looked for to the end after each match of another.
+	if re.spelled && from <= len(b) && (len(re.leads[0]) == 1 || len(b)-from <= shortText) {
+		return re.findSpelled(m, b, from)
+	}
 	first := re.firstStart(m, b, from)
 	if first < 0 {
 		return 0, 0, false
-	}
-	if re.plain {
-		return first, first + len(re.prefix.text), true
 	}
 	if re.tree.op == nAssert && re.anchored && !re.loose { // a lone ^
 		return 0, 0, true
@@ -217,7 +219,7 @@ func (re *Regexp) FindSubmatch(m *budget.Meter, b []byte, from int, dst []int) [
 
 // firstStart returns the first place where the literals allow a match, or -1.
 func (re *Regexp) firstStart(m *budget.Meter, b []byte, from int) int {
-	pace(m, b)
+	m.Poll()
 	switch {
 	case from > len(b), re.anchored && (from > 0 || !re.prefix.begins(b)):
 		return -1
@@ -232,15 +234,6 @@ func (re *Regexp) firstStart(m *budget.Meter, b []byte, from int) int {
 		return from + i
 	}
 	return -1
-}
-
-// pace looks at the meter before a search of b, but only now and then if b is short.
-func pace(m *budget.Meter, b []byte) {
-	if len(b) > shortText {
-		m.Check()
-	} else {
-		m.Poll()
-	}
 }
 
 // MatchString is Match for a string.
