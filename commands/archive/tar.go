@@ -96,7 +96,8 @@ func (t *tarRun) quoteColon(name string) string { return fileutil.Escape(name, "
 
 // relative drops what would lead a name out of the directory that it is unpacked in.
 func (t *tarRun) relative(name, kind string) string {
-	if t.c.Has("P") {
+	staysInside := name != "" && name[0] != '/' && !strings.Contains(name, "..")
+	if staysInside || t.c.Has("P") {
 		return name
 	}
 	start := strings.LastIndex("/"+name+"/", "/../")
