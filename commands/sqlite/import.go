@@ -41,6 +41,9 @@ func (s *shell) importFile(args []string) error {
 	}
 	defer file.Close()
 	im.rows = csvread.New(s.c.Meter, "", file.Chunk)
+	if err := im.rows.CheckIsText(); err != nil {
+		return fmt.Errorf("%s: %w", im.file, err)
+	}
 	im.rows.Use(im.dialect)
 	im.rows.OnFault = im.warn
 	for im.skip > 0 && im.rows.Next() != nil {

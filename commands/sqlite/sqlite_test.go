@@ -142,6 +142,15 @@ func TestClockAndRandomnessAreTheSandboxes(t *testing.T) {
 	}
 }
 
+func TestImportNamesWhatIsNotText(t *testing.T) {
+	for encode, want := range map[string]string{"iconv -t UTF-16": "f: the file is UTF-16", "gzip": "f: the file is compressed"} {
+		script := "echo a,b | " + encode + " >f; ! sqlite3 d.db 'CREATE TABLE t(a, b)' '.import --csv f t' 2>&1"
+		if got := run(t, newSandbox(t, vbash.Config{}), script); !strings.Contains(got, want) {
+			t.Errorf("%s: got %q", encode, got)
+		}
+	}
+}
+
 func TestVersionIsTheEngines(t *testing.T) {
 	sandbox := newSandbox(t, vbash.Config{})
 	if got, want := run(t, sandbox, "sqlite3 -version"), run(t, sandbox, "sqlite3 '' 'SELECT sqlite_version()'"); got != want {

@@ -51,7 +51,9 @@ func (j *job) openCSV(name string, named bool) *reader {
 		return chunk
 	})
 	r.csv.OnFault = r.onFault
-	r.checkEncoding()
+	if err := r.csv.CheckIsText(); err != nil {
+		j.failf("%s: line 1: %s", r.name, err)
+	}
 	r.delimiter = j.character("d", r.csv.FindDelimiter(csvread.DelimiterOf(name), named)[0])
 	r.csv.Use(csvread.Dialect{Delimiter: string([]byte{r.delimiter})})
 	r.row = r.csv.Next()
@@ -87,17 +89,6 @@ func (j *job) parseRow(text string) []string {
 	r := &reader{j: j, name: "the list of names", csv: csvread.New(j.Meter, text, nil)}
 	r.csv.OnFault = r.onFault
 	return r.csv.Next()
-}
-
-func (r *reader) checkEncoding() {
-	switch text := r.csv.Ahead(); {
-	case strings.HasPrefix(text, "\xff\xfe"), strings.HasPrefix(text, "\xfe\xff"):
-		r.j.failf("%s: line 1: the file is UTF-16; convert it with iconv -f UTF-16 -t UTF-8", r.name)
-	case strings.HasPrefix(text, "\x1f\x8b"):
-		r.j.failf("%s: line 1: the file is compressed; read it through zcat", r.name)
-	case strings.HasPrefix(text, "PK\x03\x04"):
-		r.j.failf("%s: line 1: the file is a zip archive or a workbook, not CSV", r.name)
-	}
 }
 
 // place starts a message about the row being read.

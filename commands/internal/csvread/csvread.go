@@ -72,8 +72,19 @@ func (r *Reader) Use(d Dialect) {
 	}
 }
 
-// Ahead returns some of the text that the next rows will come from.
-func (r *Reader) Ahead() string { return r.text }
+// CheckIsText says what the file is instead, if it starts as one of those that are taken for CSV
+// by mistake. Call it before the first row is read.
+func (r *Reader) CheckIsText() error {
+	switch {
+	case strings.HasPrefix(r.text, "\xff\xfe"), strings.HasPrefix(r.text, "\xfe\xff"):
+		return errors.New("the file is UTF-16; convert it with iconv -f UTF-16 -t UTF-8")
+	case strings.HasPrefix(r.text, "\x1f\x8b"):
+		return errors.New("the file is compressed; read it through zcat")
+	case strings.HasPrefix(r.text, "PK\x03\x04"):
+		return errors.New("the file is a zip archive or a workbook, not CSV")
+	}
+	return nil
+}
 
 // fill reads on. It at least doubles a long text, so that a long row is parsed only a few times.
 func (r *Reader) fill() {
