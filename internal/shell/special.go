@@ -52,7 +52,7 @@ var builtinVars = sync.OnceValue(func() map[string]*Var {
 	}
 	for name, text := range map[string]string{
 		"BASH": "/usr/bin/bash", "BASH_VERSION": Version, "HOSTNAME": "localhost", "HOSTTYPE": "x86_64", "OSTYPE": "linux-gnu",
-		"MACHTYPE": "x86_64-pc-linux-gnu", "IFS": defaultIFS, "OPTERR": "1", "OPTIND": "1", "PS4": "+ ", "PATH": defaultPath,
+		"MACHTYPE": "x86_64-pc-linux-gnu", "IFS": DefaultIFS, "OPTERR": "1", "OPTIND": "1", "PS4": "+ ", "PATH": defaultPath,
 		"SHELL": "/bin/bash", "TERM": "dumb", "UID": "1000", "EUID": "1000", "PPID": "1",
 	} {
 		vars[name] = &Var{Attrs: isSet, text: text}

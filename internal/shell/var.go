@@ -289,6 +289,7 @@ func (vars *Variables) DeleteKey(v *Var, key string) {
 func (vars *Variables) SetList(name string, v *Var, values []string) {
 	vars.MakeArray(name, v, Indexed)
 	vars.Empty(name, v)
+	v.list.Reserve(len(values))
 	for i, text := range values {
 		vars.SetIndex(v, int64(i), text)
 	}

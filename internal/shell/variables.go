@@ -56,7 +56,7 @@ func (vars *Variables) inherit(from *Variables) {
 // binding returns a name's innermost variable, as it is stored. The table lies over
 // the variables that the shell started with, and holds nil for those that were unset.
 func (vars *Variables) binding(name string) *Var {
-	if recent := &vars.recent[slotOf(name)]; recent.name == name {
+	if recent := &vars.recent[slotOf(name)]; sameName(recent.name, name) {
 		return recent.v
 	}
 	if v, ok := vars.table.entries[name]; ok {
@@ -71,6 +71,14 @@ func (vars *Variables) binding(name string) *Var {
 type recentVars [32]struct {
 	name string
 	v    *Var
+}
+
+// sameName is ==, but makes no call for the names of one letter that hot loops mostly use.
+func sameName(a, b string) bool {
+	if len(a) == 1 && len(b) == 1 {
+		return a[0] == b[0]
+	}
+	return a == b
 }
 
 // slotOf gives each name of one letter a slot of its own.
@@ -167,7 +175,8 @@ func (vars *Variables) Lookup(name string) (string, bool) {
 	return v.Value()
 }
 
-const defaultIFS = " \t\n"
+// DefaultIFS is the field separators that a shell starts with.
+const DefaultIFS = " \t\n"
 
 // IFS returns the field separators.
 func (vars *Variables) IFS() string {
@@ -176,7 +185,7 @@ func (vars *Variables) IFS() string {
 			return ifs
 		}
 	}
-	return defaultIFS
+	return DefaultIFS
 }
 
 // Target is Find for a name that Resolve or GlobalName returned, which may stand for a

@@ -102,12 +102,12 @@ func matchRegex(sh *shell.State, text, pattern string) int {
 	if err != nil {
 		return 2
 	}
-	spans := re.FindStringSubmatch(&sh.Meter, text, 0, nil)
+	spans := re.FindStringSubmatch(&sh.Meter, text, 0, make([]int, 0, 16))
 	groups := make([]string, len(spans)/2)
 	for i := range groups {
 		if start := spans[2*i]; start >= 0 {
 			sh.Meter.Alloc(spans[2*i+1] - start)
-			groups[i] = strings.Clone(text[start:spans[2*i+1]])
+			groups[i] = shell.Detach(text[start:spans[2*i+1]], text)
 		}
 	}
 	if name := sh.Vars.GlobalName("BASH_REMATCH"); sh.Vars.Target(name).Assoc() == nil {

@@ -126,7 +126,7 @@ func compute(sh *shell.State, a *ast.Arith, traced bool) int64 {
 	for i, part := range a.Word.Parts {
 		if _, ok := part.(*ast.Lit); !ok {
 			sh.At.Builtin = ""
-			holes = append(holes, String(sh, &ast.Word{Parts: a.Word.Parts[i : i+1]}))
+			holes = append(holes, partsText(sh, a.Word.Parts[i:i+1], 0))
 		}
 	}
 	sh.At.Builtin = builtin

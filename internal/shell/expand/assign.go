@@ -1,6 +1,7 @@
 package expand
 
 import (
+	"math"
 	"slices"
 	"strconv"
 
@@ -122,7 +123,53 @@ func assignArray(sh *shell.State, a *ast.Assign) bool {
 		sh.Errorf("%s[%s]: cannot assign list to array member", name, subscript)
 		return false
 	}
-	return StoreItems(sh, name, Items(sh, a.Items, sh.Vars.Target(name).Is(shell.Associative)), a.Append)
+	associative := sh.Vars.Target(name).Is(shell.Associative)
+	if associative || slices.ContainsFunc(a.Items, func(item ast.Item) bool { return item.Key != nil }) {
+		return StoreItems(sh, name, Items(sh, a.Items, associative), a.Append)
+	}
+	values := make([]string, 0, 4)
+	for _, item := range a.Items {
+		values = AppendFields(sh, values, item.Word)
+	}
+	return storeValues(sh, name, values, a.Append)
+}
+
+// storeValues is StoreItems for values that have no keys.
+func storeValues(sh *shell.State, name string, values []string, appending bool) bool {
+	v := sh.Vars.Target(name)
+	if v.Is(converts|shell.Associative) || appending && v.List().Last() >= math.MaxInt64-int64(len(values)) {
+		sh.Meter.Alloc(itemSize * len(values))
+		items := make([]Item, len(values))
+		for i, text := range values {
+			items[i].Value = text
+		}
+		return StoreItems(sh, name, items, appending)
+	}
+	v = openArray(sh, name, appending)
+	if v == nil {
+		return false
+	}
+	next := v.List().Last() + 1
+	v.List().Reserve(len(values))
+	for i, text := range values {
+		sh.Meter.Poll()
+		sh.Vars.SetIndex(v, next+int64(i), text)
+	}
+	return true
+}
+
+// openArray returns a variable as an array that may be changed, emptied unless it is being
+// appended to. It returns nil after printing why it cannot.
+func openArray(sh *shell.State, name string, appending bool) *shell.Var {
+	v := writable(sh, name)
+	if v == nil {
+		return nil
+	}
+	sh.Vars.MakeArray(name, v, shell.Indexed)
+	if !appending || !v.IsSet() {
+		sh.Vars.Empty(name, v)
+	}
+	return v
 }
 
 // Item is an expanded element of an array's value.
@@ -157,13 +204,9 @@ func Items(sh *shell.State, words []ast.Item, associative bool) []Item {
 // StoreItems gives a variable an array's value, or appends one. It reports false
 // after printing why it cannot.
 func StoreItems(sh *shell.State, name string, items []Item, appending bool) bool {
-	v := writable(sh, name)
+	v := openArray(sh, name, appending)
 	if v == nil {
 		return false
-	}
-	sh.Vars.MakeArray(name, v, shell.Indexed)
-	if !appending || !v.IsSet() {
-		sh.Vars.Empty(name, v)
 	}
 	if v.Assoc() != nil {
 		storePairs(sh, name, items)
@@ -171,13 +214,6 @@ func StoreItems(sh *shell.State, name string, items []Item, appending bool) bool
 	}
 	next := v.List().Last() + 1
 	v.List().Reserve(len(items))
-	if !v.Is(converts) && !slices.ContainsFunc(items, func(item Item) bool { return item.Keyed }) && next+int64(len(items)) >= next && next >= 0 {
-		for i := range items {
-			sh.Meter.Check()
-			sh.Vars.SetIndex(v, next+int64(i), items[i].Value)
-		}
-		return true
-	}
 	for _, item := range items {
 		sh.Meter.Check()
 		if item.Keyed {
@@ -230,10 +266,5 @@ func SetList(sh *shell.State, name string, values []string) bool {
 		sh.Complain("%s: not an indexed array", name)
 		return false
 	}
-	sh.Meter.Alloc(itemSize * len(values))
-	items := make([]Item, len(values))
-	for i, text := range values {
-		items[i].Value = text
-	}
-	return StoreItems(sh, name, items, false)
+	return storeValues(sh, name, values, false)
 }

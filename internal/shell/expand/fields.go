@@ -125,17 +125,23 @@ func isOneField(sh *shell.State, text string) bool {
 		return false
 	}
 	for i := range len(text) {
-		c := text[i]
-		if c == '*' || c == '?' || c == '[' || c == '(' || c == '\\' {
+		if mayBreakField[text[i]] {
 			return false
 		}
-		for j := range len(ifs) { // IFS is too short to be worth a call.
-			if ifs[j] == c {
-				return false
-			}
+	}
+	return ifs == shell.DefaultIFS || !sharesByte(text, ifs)
+}
+
+// mayBreakField holds the bytes of patterns, and the usual separators.
+var mayBreakField = [256]bool{'*': true, '?': true, '[': true, '(': true, '\\': true, ' ': true, '\t': true, '\n': true}
+
+func sharesByte(text, set string) bool {
+	for i := range len(set) {
+		if strings.IndexByte(text, set[i]) >= 0 {
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // Separator returns the size of the separator that text starts with, or 0, and

@@ -55,10 +55,7 @@ func (p *protector) add(parts []ast.Part, cx context) {
 		case *ast.Lit:
 			p.addLiteral(part)
 		default:
-			start := len(p.sh.Segments)
-			pushParts(p.sh, parts[i:i+1], cx)
-			text := concat(p.sh, p.sh.Segments[start:])
-			drop(p.sh, start)
+			text := partsText(p.sh, parts[i:i+1], cx)
 			if p.open > 0 {
 				text = protect(p.sh, text)
 			}
@@ -134,6 +131,9 @@ func element(sh *shell.State, name, subscript string, expanded bool) arith.Place
 		return arith.Place{Name: name, Key: strings.Clone(subscript), Element: true}
 	}
 	if n, ok := arith.Decimal(subscript); ok {
+		return arith.Place{Name: name, Index: n, Element: true}
+	}
+	if n, ok := sh.Vars.Plain(subscript).Number(); ok {
 		return arith.Place{Name: name, Index: n, Element: true}
 	}
 	builtin := sh.At.Builtin

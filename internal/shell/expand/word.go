@@ -173,8 +173,13 @@ func String(sh *shell.State, w *ast.Word) string {
 	if text, _, ok := simple(sh, w); ok {
 		return text
 	}
+	return partsText(sh, w.Parts, 0)
+}
+
+// partsText expands some parts of a word, and joins them.
+func partsText(sh *shell.State, parts []ast.Part, cx context) string {
 	start := len(sh.Segments)
-	pushParts(sh, w.Parts, 0)
+	pushParts(sh, parts, cx)
 	text := concat(sh, sh.Segments[start:])
 	drop(sh, start)
 	return text
@@ -190,7 +195,10 @@ func escaped(sh *shell.State, w *ast.Word, quote func(dst []byte, text string) [
 }
 
 func escapeSegments(sh *shell.State, segments []shell.Segment, quote func(dst []byte, text string) []byte) string {
-	var text []byte
+	if len(segments) == 1 && segments[0].Kind != shell.Quoted {
+		return segments[0].Text
+	}
+	text := make([]byte, 0, 64)
 	for _, s := range segments {
 		sh.Meter.Alloc(3 * len(s.Text))
 		if s.Kind == shell.Quoted {
