@@ -21,6 +21,7 @@ var tomlSamples = []string{
 	"[a.b]\n[a]\nc = 1", "a = [\n 1, # one\n 2\n]",
 	"a = 1\na = 2", "[a]\n[a]", "a = {b = 1}\n[a.c]", "a.b = 1\n[a]", "a = []\n[[a]]", "[[a]]\n[a]", "[a.b]\n[a]\nb.c = 1",
 	"a = 01", "a = 0:00", "a = 1__0", "a = 1.", "a = .5", "a = +0x1", "a = True", "a = 2021-02-30", `a = "\q"`, `a = "\ud800"`, "a = 'x", "a = 1 b = 2", "a =", "= 1", "[a",
+	`a = """""""""`, `a = """"""""`,
 }
 
 // FuzzTOML checks that we accept the texts that a library does, and read the same values.

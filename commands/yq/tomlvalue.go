@@ -26,7 +26,10 @@ func (r *tomlReader) quoted(quote string) string {
 		}
 		text := r.src[r.pos : r.pos+n]
 		r.pos += n
-		// A long string may end in quotes of its own.
+		// A long string may end in one or two quotes of its own.
+		if isLong && strings.HasPrefix(r.src[r.pos:], quote+quote) {
+			r.fail("too many quotes end a string")
+		}
 		if !(isLong && r.at(len(quote)) == quote[0]) && r.take(quote) {
 			if b.buf == nil {
 				return text
