@@ -203,6 +203,39 @@ func (f *regularFile) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// Clone makes an empty file share all the content of another in memory, until either is
+// written to. If it reports false nothing has changed, and a plain copy will tell why.
+func (f *regularFile) Clone(source File) bool {
+	from, ok := source.(*regularFile)
+	if !ok {
+		return false
+	}
+	shared, ok := from.share()
+	f.m.mu.Lock()
+	defer f.m.mu.Unlock()
+	if !ok || f.check("write", Write) != nil || f.shared.node.content.size > 0 || f.admit(shared.size) != nil {
+		return false
+	}
+	*f.modify(shared.size) = shared
+	return true
+}
+
+// share returns a copy of the file's content that uses the same bytes.
+func (f *regularFile) share() (_ content, ok bool) {
+	f.m.mu.Lock()
+	defer f.m.mu.Unlock()
+	if f.check("read", Read) != nil {
+		return content{}, false
+	}
+	n := f.shared.node
+	if n.gen == f.m.gen {
+		for i := range n.content.pieces {
+			n.content.pieces[i].shared = true
+		}
+	}
+	return n.content.clone(), true
+}
+
 func (f *regularFile) Truncate(size int64) error {
 	f.m.mu.Lock()
 	defer f.m.mu.Unlock()

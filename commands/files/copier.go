@@ -346,7 +346,8 @@ func (k *copier) copyContent(source string, info vfs.Info, dest string, exists b
 		return false
 	}
 	defer func() { _ = out.Close() }() // for an early end; a second Close is harmless
-	for !k.attributesOnly && in.Peek() != nil {
+	copied := k.attributesOnly || cloneInto(out, file)
+	for !copied && in.Peek() != nil {
 		if _, err := out.Write(in.Chunk()); err != nil {
 			return k.fail("error writing", dest, err)
 		}
@@ -355,6 +356,12 @@ func (k *copier) copyContent(source string, info vfs.Info, dest string, exists b
 		return k.fail("failed to close", dest, err)
 	}
 	return in.Err() == nil || k.fail("error reading", source, in.Err())
+}
+
+// cloneInto gives an empty file the content of another without copying it, if both are in memory.
+func cloneInto(dest, source vfs.File) bool {
+	cloner, ok := dest.(interface{ Clone(source vfs.File) bool })
+	return ok && cloner.Clone(source)
 }
 
 // openDest returns nil after reporting a failure.

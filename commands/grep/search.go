@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/commands/internal/linesearch"
 	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/text/chars"
@@ -24,6 +25,7 @@ type search struct {
 	utf8    bool
 	output  vfs.Info
 	sifter  *linesearch.Sifter // nil unless trees are searched
+	above   []fileutil.ID      // the directories that the search is inside
 
 	showNames        bool
 	selected, failed bool

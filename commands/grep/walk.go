@@ -70,7 +70,7 @@ func (s *search) operand(name string) {
 
 // tree searches a directory that the command line names or implies.
 func (s *search) tree(name, prefix string, info vfs.Info) {
-	s.directory(name, prefix, []vfs.Info{info})
+	s.directory(name, prefix, &info)
 	s.sifter.Flush()
 }
 
@@ -97,11 +97,12 @@ func (s *search) newSifter() *linesearch.Sifter {
 
 const maxDepth = 10_000
 
-// directory searches a tree, whose files are shown after prefix. above describes
-// the directories on the way to it, and itself.
-func (s *search) directory(name, prefix string, above []vfs.Info) {
+// directory searches a tree, whose files are shown after prefix.
+func (s *search) directory(name, prefix string, info *vfs.Info) {
 	c := s.call
-	c.Meter.Nest(len(above), maxDepth)
+	s.above = append(s.above, fileutil.IDOf(*info))
+	defer func() { s.above = s.above[:len(s.above)-1] }()
+	c.Meter.Nest(len(s.above), maxDepth)
 	s.showNames = s.names != "h"
 	list := c.ReadTypes
 	if s.followAll {
@@ -115,18 +116,18 @@ func (s *search) directory(name, prefix string, above []vfs.Info) {
 	c.Meter.Alloc(len(entries) * entrySize)
 	defer c.Meter.Free(len(entries) * entrySize)
 	for i := range entries {
-		s.entry(prefix+entries[i].Name, entries[i], above)
+		s.entry(prefix+entries[i].Name, &entries[i])
 	}
 }
 
-func (s *search) entry(path string, info vfs.Info, above []vfs.Info) {
+func (s *search) entry(path string, info *vfs.Info) {
 	c, base := s.call, info.Name
 	if info.IsSymlink() {
 		if !s.followAll {
 			return
 		}
 		var err error
-		if info, err = c.Stat(path); err != nil {
+		if *info, err = c.Stat(path); err != nil {
 			if !s.fileRules.excludes(c, base) {
 				s.fail(path, err)
 			}
@@ -136,17 +137,17 @@ func (s *search) entry(path string, info vfs.Info, above []vfs.Info) {
 	switch {
 	case !info.IsDir():
 		skipsDevices := s.devices == skip || s.devices == byDefault && !s.followAll
-		if s.fileRules.excludes(c, base) || skipsDevices && isDevice(info) {
+		if s.fileRules.excludes(c, base) || skipsDevices && isDevice(*info) {
 			return
 		}
-		s.listedFile(path, &info)
+		s.listedFile(path, info)
 	case s.dirRules.excludes(c, base):
-	case s.followAll && slices.ContainsFunc(above, func(dir vfs.Info) bool { return vfs.SameFile(dir, info) }):
+	case s.followAll && info.Inode != 0 && slices.Contains(s.above, fileutil.IDOf(*info)):
 		if !s.silent {
 			c.Errorf("%s: warning: recursive directory loop", path)
 		}
 	default:
-		s.directory(path, path+"/", append(above, info))
+		s.directory(path, path+"/", info)
 	}
 }
 

@@ -26,8 +26,8 @@ type Variables struct {
 	sh      *State
 	initial map[string]*Var // what every shell starts with, which is never changed
 	table   table[*Var]     // laid over initial
-	recent  recentVars
-	ownIFS  bool // whether IFS was ever bound, and so may differ from the initial one
+	recent  *recentVars     // nil until the shell binds a name, as most subshells never do
+	ownIFS  bool            // whether IFS was ever bound, and so may differ from the initial one
 
 	scope     int32    // how many scopes are open
 	funcScope int32    // the innermost function's scope, or 0
@@ -56,8 +56,10 @@ func (vars *Variables) inherit(from *Variables) {
 // binding returns a name's innermost variable, as it is stored. The table lies over
 // the variables that the shell started with, and holds nil for those that were unset.
 func (vars *Variables) binding(name string) *Var {
-	if recent := &vars.recent[slotOf(name)]; sameName(recent.name, name) {
-		return recent.v
+	if vars.recent != nil {
+		if recent := &vars.recent[slotOf(name)]; sameName(recent.name, name) {
+			return recent.v
+		}
 	}
 	if v, ok := vars.table.entries[name]; ok {
 		return v
@@ -95,6 +97,9 @@ func (vars *Variables) rebind(name string, v *Var) {
 		delete(vars.table.entries, name)
 	} else {
 		vars.table.entries[name] = v
+	}
+	if vars.recent == nil {
+		vars.recent = new(recentVars)
 	}
 	recent := &vars.recent[slotOf(name)]
 	recent.name, recent.v = name, v

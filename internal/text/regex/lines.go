@@ -13,20 +13,21 @@ import (
 // or len(b) if the last line has none. It may stop once it has found most lines.
 func (re *Regexp) MatchLines(m *budget.Meter, b []byte, delim byte, most int, dst []int) []int {
 	var x *machine
-	spansLines := func(n needle) bool { return strings.IndexByte(n.text, delim) >= 0 }
-	if !re.spelled || slices.ContainsFunc(re.leads[0], spansLines) {
-		x = re.machine(m)
-	}
 	pos, enough := 0, len(dst)+min(most, len(b))
-	for _, clues := range re.leads {
+	spansLines := func(n needle) bool { return strings.IndexByte(n.text, delim) >= 0 }
+	if re.spelled && !slices.ContainsFunc(re.leads[0], spansLines) {
+		_, dst = x.followClues(m, newClueSearch(re.leads[0], b), b, pos, delim, enough, dst)
+		return dst
+	}
+	x = re.machine(m)
+	for tried := 0; tried < len(re.leads) && pos < len(b); tried++ {
+		pos, dst = x.followClues(m, newClueSearch(re.leads[x.goodLead], b), b, pos, delim, enough, dst)
 		if pos < len(b) {
-			pos, dst = x.followClues(m, newClueSearch(clues, b), b, pos, delim, enough, dst)
+			x.goodLead = (x.goodLead + 1) % len(re.leads)
 		}
 	}
-	if x != nil {
-		dst = x.scanLines(b, pos, delim, dst)
-		x.release()
-	}
+	dst = x.scanLines(b, pos, delim, dst)
+	x.release()
 	return dst
 }
 

@@ -17,6 +17,8 @@ type machine struct {
 	span  [2]int
 	hits  [lanes][]int
 	lower []byte
+	// goodLead is the latest of the pattern's leads that proved rare enough to follow.
+	goodLead int
 	// tookRest says that the last match ran from the first possible start to the end of its text.
 	tookRest bool
 }
