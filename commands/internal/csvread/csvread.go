@@ -96,6 +96,10 @@ func (r *Reader) fill() {
 			r.more = nil
 			break
 		}
+		if fresh == nil && len(r.text) < 64<<10 {
+			fresh = chunk // It is the only one, so it need not outlast the next.
+			break
+		}
 		fresh = budget.Append(r.m, fresh, chunk)
 	}
 	r.m.Alloc(len(r.text) + len(fresh))
@@ -109,7 +113,7 @@ func (r *Reader) fill() {
 // Next returns the next row, which lasts until the next call, or nil at the end.
 func (r *Reader) Next() []string {
 	for r.more != nil || r.text != "" {
-		r.m.Check()
+		r.m.Poll()
 		r.Line = r.Lines + 1
 		size, lines := r.scan()
 		if size < 0 {
@@ -147,6 +151,9 @@ func (r *Reader) isBlank(raw string) bool {
 func (r *Reader) scan() (size, lines int) {
 	text, delimiter := r.text, r.dialect.Delimiter
 	r.row, r.faults = r.row[:0], r.faults[:0]
+	if size := r.scanPlain(); size > 0 {
+		return size, 1
+	}
 	for i := 0; ; i += len(delimiter) {
 		quoted := ""
 		if i < len(text) && text[i] == '"' && !r.dialect.NoQuotes {
@@ -177,6 +184,33 @@ func (r *Reader) scan() (size, lines int) {
 		r.row = append(r.row, joined(quoted, strings.TrimSuffix(plain, "\r")))
 		return i + 1, lines + 1
 	}
+}
+
+// scanPlain is scan for the usual row: a short line with no quotes, and no more cells than
+// an earlier one. For any other it returns 0.
+func (r *Reader) scanPlain() (size int) {
+	const longest = 4 << 10
+	if r.dialect.RowEnd != 0 || len(r.dialect.Delimiter) > 1 {
+		return 0
+	}
+	text, delimiter := r.text[:min(len(r.text), longest)], r.dialect.Delimiter[0]
+	row, cells, start := r.row[:cap(r.row)], 0, 0
+	for i := range len(text) {
+		c := text[i]
+		if !r.special[c] {
+			continue
+		}
+		if cells == len(row) || c == '\r' || text[start] == '"' {
+			break
+		}
+		row[cells] = text[start:i]
+		cells, start = cells+1, i+1
+		if c != delimiter {
+			r.row = row[:cells]
+			return start
+		}
+	}
+	return 0
 }
 
 // joined is quoted+plain, but makes no call for a cell without quotes.

@@ -74,7 +74,34 @@ func (n needle) tuned(b []byte) needle {
 		return count
 	})
 	n.paired = n.fold || least > sample/hopCost && len(n.text) > 1
+	if n.paired && !n.fold {
+		n.other = n.rarestPartner(b[:sample])
+	}
 	return n
+}
+
+// rarestPartner returns the offset of the byte that least often stands where the needle has it,
+// beside the rare byte. Two bytes that are each rare may still come together, as in a date.
+func (n *needle) rarestPartner(sample []byte) int {
+	var together [16]int
+	text := n.text[:min(len(n.text), len(together))]
+	for start := 0; start+len(text) <= len(sample); start++ {
+		skipped := bytes.IndexByte(sample[start+n.rare:len(sample)-len(text)+n.rare+1], text[n.rare])
+		if skipped < 0 {
+			break
+		}
+		start += skipped
+		for i, c := range sample[start : start+len(text)] {
+			together[i] += count(c == text[i])
+		}
+	}
+	best := n.other
+	for i := range len(text) {
+		if together[i] < together[best] {
+			best = i
+		}
+	}
+	return best
 }
 
 func (n *needle) begins(b []byte) bool { return len(b) >= len(n.text) && n.startsAt(b) }
