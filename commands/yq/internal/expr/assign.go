@@ -11,7 +11,9 @@ import (
 // overwrite gives n the value of source, which must be no part of any tree. n keeps
 // its place, anchor and comments, its quotes if the kind stays, and unless clobber is set a tag such as !Ref.
 func (s scope) overwrite(n, source *node, clobber bool) {
-	if n.Kind != source.Kind || n.Style == yamldoc.Plain || !n.IsScalar() && len(n.Content) == 0 {
+	// Without its tag, the quotes of !!int '2' would make a string of the new value.
+	quotedByTag := n.IsScalar() && n.Kind != yamldoc.String && n.Notes().Tag != ""
+	if n.Kind != source.Kind || n.Style == yamldoc.Plain || quotedByTag || !n.IsScalar() && len(n.Content) == 0 {
 		n.Style = source.Style
 	}
 	notes, from := n.Notes(), source.Notes()

@@ -36,7 +36,7 @@ func (c *Converter) Reconcile(old *Node, was, now ordjson.Value) *Node {
 		if was.Kind() != now.Kind() || !old.HasOwnTag() {
 			notes.Tag = ""
 		}
-		if old.Kind == fresh.Kind && (old.Style == SingleQuoted || old.Style == DoubleQuoted) {
+		if old.Kind == String && fresh.Kind == String && (old.Style == SingleQuoted || old.Style == DoubleQuoted) {
 			n.Style = old.Style
 		}
 		n.SetContent(fresh.Content)

@@ -185,8 +185,9 @@ func (w *writer) key(key *Node, inFlow bool) {
 		w.text("!!merge ")
 	}
 	if key.Kind == Null && key.Value == "" {
-		w.text("null")
-		return
+		spelled := *key
+		spelled.Value = "null"
+		key = &spelled
 	}
 	w.inline(key, 0, inFlow)
 	if key.Kind == Alias {
@@ -251,7 +252,7 @@ func (w *writer) properties(n *Node) string {
 	if n.Kind == Alias {
 		return ""
 	}
-	return strings.TrimSpace(spaced("&", n.Notes().Anchor) + " " + tag)
+	return strings.Trim(spaced("&", n.Notes().Anchor) + " " + tag, " ")
 }
 
 // inline writes n without leaving the line, unless comments inside brackets send it on to column.
