@@ -43,7 +43,7 @@ func (s *step) compaction() (kind string, count int) {
 		return "", 0
 	}
 	for _, e := range s.log[min(max(summarized, s.log.covered(EventTrim)), count):count].only(EventToolResult) {
-		if trim(e.Text) != e.Text {
+		if trim(e.Text) != e.Text || e.Image != nil {
 			return EventTrim, count
 		}
 	}
@@ -53,7 +53,7 @@ func (s *step) compaction() (kind string, count int) {
 func size(messages []model.Message) (bytes int) {
 	for _, message := range messages {
 		for _, block := range message.Content {
-			bytes += len(block)
+			bytes += model.Weight(block)
 		}
 	}
 	return bytes
@@ -64,6 +64,8 @@ func size(messages []model.Message) (bytes int) {
 func (t transcript) cut(keep int) (count int) {
 	for i := len(t) - 1; i > 0; i-- {
 		switch e := t[i]; {
+		case e.Image != nil:
+			keep -= model.Weight(e.spoken[0])
 		case e.Type == EventToolCall || e.Type == EventToolResult:
 			keep -= len(e.Input) + len(e.Text)
 		case e.Type == EventPrompt || e.Type == EventReply && len(e.Content) > 0:

@@ -80,7 +80,7 @@ func (c Config) check() error {
 // command or a tool changes outside the sandbox must follow a call of [Permit] or [Intend].
 type Plugin struct {
 	Prompt string // added to the system prompt
-	Dir    string // where the shell starts
+	Dir    string // where the shell starts; sed -i and mv cannot replace a read-only file there
 	Label  string // tells a person what the agent works on, such as which account
 	// Bookkeeping is a folder of the sandbox that diffs leave out.
 	Bookkeeping string

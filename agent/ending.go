@@ -11,6 +11,7 @@ import (
 	"github.com/vbash-dev/vbash/agent/internal/model"
 	"github.com/vbash-dev/vbash/agent/internal/store"
 	"github.com/vbash-dev/vbash/agent/internal/tracing"
+	"github.com/vbash-dev/vbash/agent/tools"
 )
 
 // ending returns the run's status and last words, if it is over.
@@ -95,7 +96,7 @@ func (s *step) finish(ctx context.Context, status, text string) (store.Outcome, 
 		if i == 0 && len(s.earlierEffects()) > 0 {
 			why = s.unknownOutcome().Error()
 		}
-		o.Records = append(o.Records, s.result(call.Event, why, true, ""))
+		o.Records = append(o.Records, s.result(call.Event, tools.Result{Text: why, IsError: true}, ""))
 	}
 	if status == StatusRefused && s.log.refusedThrice(s.job.Run) {
 		o.Records = append(o.Records, s.record(Event{Type: EventSummary, Text: freshStart}, private{Through: s.log.latest().ID}))

@@ -100,6 +100,8 @@ type private struct {
 	Ask           bool   `json:"ask,omitempty"`            // of a prompt
 	JoinedAt      string `json:"joined_at,omitempty"`      // of a prompt: its time stamp, if its thread has earlier messages
 	DropsThinking bool   `json:"drops_thinking,omitempty"` // of a retry: earlier thinking is sent no more
+
+	Image *model.Image `json:"image,omitempty"` // of a tool's result
 }
 
 func encode(e Event, p private) store.Record {

@@ -18,6 +18,9 @@ func (e entry) prepared() entry {
 		e.spoken = slices.DeleteFunc(slices.Clone(e.Content), model.IsThinking)
 	case EventToolResult:
 		e.spoken = []model.Block{model.ToolResult(e.CallID, e.Text, e.IsError)}
+		if e.Image != nil {
+			e.spoken = []model.Block{model.ImageResult(e.CallID, *e.Image)}
+		}
 	}
 	return e
 }
@@ -39,13 +42,15 @@ func (t transcript) messages() []model.Message {
 			v.say(t[underWay].Text)
 		}
 	}
-	rewritten := t.lastRewrite()
+	rewritten, failed := t.lastRewrite(), t.lastIndex(EventError)
 	for i := start; i < len(t); i++ {
 		switch e := &t[i]; {
 		case refused[e.Run]:
 			v.noteRefusal(t[:i+1])
 		case e.Type == EventReply:
 			v.addReply(e, i > rewritten, i+1 < len(t) && t[i+1].Type == EventDone)
+		case e.Image != nil && i < max(trimmed, failed): // An image that the API cannot read would fail every later request.
+			v.add(model.User, model.ToolResult(e.CallID, e.Text+" [This image is no longer shown.]", false))
 		case e.Type == EventToolResult && i < trimmed:
 			v.add(model.User, model.ToolResult(e.CallID, trim(e.Text), e.IsError))
 		case e.Type == EventDone && e.Status != StatusCompleted:

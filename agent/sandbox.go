@@ -46,6 +46,7 @@ func (k *kit) sandboxConfig(root vfs.FS) (vbash.Config, error) {
 	}
 	files, err := vfs.NewMounts(root, vfs.Mount{Path: skills.Dir, FS: k.skills})
 	config.FS = files
+	protectReadOnly(&config)
 	return config, err
 }
 

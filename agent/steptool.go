@@ -46,7 +46,7 @@ func (s *step) callTool(ctx context.Context, call Event) (o store.Outcome, _ err
 	if err != nil {
 		return s.unsaved(err), nil
 	}
-	o.Records = []store.Record{s.result(call, result.Text, result.IsError, diff)}
+	o.Records = []store.Record{s.result(call, result, diff)}
 	for _, request := range requests {
 		o.Records = append(o.Records, s.record(request.Event, request.private))
 	}
@@ -74,7 +74,7 @@ func (s *step) unsaved(cause error) store.Outcome {
 	s.committed = nil
 	text := fmt.Sprintf("The call ran, but the sandbox could not be stored afterwards: %v. Its files and its shell are back as they were before the call. "+
 		"Whatever the call did outside the sandbox stands. Its output was:\n%s", cause, s.output)
-	return outcome(s.result(s.log.pending()[0].Event, text, true, ""))
+	return outcome(s.result(s.log.pending()[0].Event, tools.Result{Text: text, IsError: true}, ""))
 }
 
 // retryable is a failure of the database, which is not the model's business.
@@ -99,6 +99,7 @@ func (s *step) runTool(ctx context.Context, call Event) (tools.Result, error) {
 	return t.call(ctx, s.sandbox, call.Input)
 }
 
-func (s *step) result(call Event, text string, isError bool, diff string) store.Record {
-	return s.record(Event{Type: EventToolResult, CallID: call.CallID, Tool: call.Tool, Text: text, IsError: isError, Diff: diff}, private{})
+func (s *step) result(call Event, r tools.Result, diff string) store.Record {
+	e := Event{Type: EventToolResult, CallID: call.CallID, Tool: call.Tool, Text: r.Text, IsError: r.IsError, Diff: diff}
+	return s.record(e, private{Image: (*model.Image)(r.Image)})
 }

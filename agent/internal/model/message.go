@@ -96,7 +96,7 @@ func TextOf(blocks []Block) string {
 	return text.String()
 }
 
-func mustJSON[T Fields | Message | Tool | []part | []spanMessage](v T) json.RawMessage {
+func mustJSON[T string | Fields | Message | Tool | []part | []spanMessage](v T) json.RawMessage {
 	data, err := json.Marshal(v)
 	if err != nil {
 		panic(err) // its raw parts were checked when they came in

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -43,10 +42,39 @@ type Request struct {
 type Block struct {
 	Type, Text, ID, Name, Content, Thinking, Signature string
 
+	Source       Source // of an image, or of the image that a result holds
 	Input        json.RawMessage
 	ToolUseID    string          `json:"tool_use_id"`
 	IsError      bool            `json:"is_error"`
 	CacheControl json.RawMessage `json:"cache_control"`
+}
+
+// Source is an image's content.
+type Source struct {
+	Type      string
+	MediaType string `json:"media_type"`
+	Data      []byte
+}
+
+// UnmarshalJSON reads a block, whose content may be a text or a list with an image.
+func (b *Block) UnmarshalJSON(data []byte) error {
+	type plain Block
+	var listed struct {
+		*plain
+		Content []Block
+	}
+	listed.plain = (*plain)(b)
+	if decodeStrictly(data, &listed) == nil && len(listed.Content) > 0 {
+		b.Source = listed.Content[0].Source
+		return nil
+	}
+	return decodeStrictly(data, listed.plain)
+}
+
+func decodeStrictly(data []byte, v any) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(v)
 }
 
 // Turn counts the model's earlier replies.
@@ -226,9 +254,7 @@ func halves(text string) (string, string) {
 // Parse reads a request, and checks it by the rules that the API documents.
 func Parse(body string) (*Request, error) {
 	r := &Request{Body: body}
-	decoder := json.NewDecoder(strings.NewReader(body))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(r); err != nil {
+	if err := decodeStrictly([]byte(body), r); err != nil {
 		return nil, err
 	}
 	return r, r.check()
