@@ -18,11 +18,12 @@ var binsCommand = subcommand{
 	names: "bins", usage: "[FILE]", summary: "Count the numbers of each column in ranges of equal width, for xan hist.",
 	options: []tool.Option{
 		selectOption,
-		{Spec: "-b, --bins=N", Help: "so many ranges; by default the Freedman-Diaconis rule decides"},
+		{Spec: "-b, --bins=N", Help: "about so many ranges, not 10"},
+		{Spec: "-H, --heuristic=RULE", Help: "let freedman-diaconis, sqrt or sturges choose that number"},
 		{Spec: "-m, --min=NUMBER", Help: "where the first range starts"},
 		{Spec: "-M, --max=NUMBER", Help: "where the last one ends"},
 		{Spec: "-N, --no-extra", Help: "print no rows for <NaN>, <null> and <rest>"},
-		{Spec: "-e, --exact", Help: "has no effect: the bounds are never rounded"},
+		{Spec: "-e, --exact", Help: "exactly so many, from the least number to the greatest, and not between round numbers"},
 	},
 	run: runBins,
 }
@@ -75,17 +76,17 @@ func printBins(j *job, field string, numbers []float64) (outside int) {
 	}
 	slices.SortFunc(numbers, func(a, b float64) int { j.Meter.Check(); return cmp.Compare(a, b) })
 	low, high := j.float("m", numbers[0]), j.float("M", numbers[len(numbers)-1])
-	count := j.number("b", binCount(numbers, high-low))
+	count := j.number("b", binCount(j, numbers, high-low))
 	if count == 0 || high < low || math.IsInf(high-low, 0) {
 		j.failf("%s: there must be at least one range, and the minimum cannot be above the maximum", field)
 	}
 	if high == low {
 		count = 1
+	} else if !j.Has("e") && !j.Has("m") && !j.Has("M") {
+		low, high, count = roundRanges(low, high, count)
 	}
-	// Twelve digits hide the error of the division, so that a bound such as 0.3 is that number.
 	bound := func(i int) float64 {
-		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(low+(high-low)*float64(i)/float64(count), 'g', 12, 64), 64)
-		return min(max(rounded, low), high)
+		return min(max(tidy((low*float64(count-i)+high*float64(i))/float64(count)), low), high)
 	}
 	start, _ := slices.BinarySearch(numbers, low)
 	rest, inside := numbers[start:], 0
@@ -106,12 +107,39 @@ func printBins(j *job, field string, numbers []float64) (outside int) {
 	return len(numbers) - inside
 }
 
-// binCount applies the Freedman-Diaconis rule to sorted numbers, or where their quartiles are equal that of Sturges.
-func binCount(numbers []float64, span float64) int {
-	const most = 50
-	n := float64(len(numbers))
+// tidy keeps twelve digits. That hides the error of a division, so that a bound such as 0.3 is that number.
+func tidy(x float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64)
+	return rounded
+}
+
+// roundRanges covers low to high with about count ranges whose width is 1, 2 or 5 times a power of ten.
+func roundRanges(low, high float64, count int) (from, to float64, ranges int) {
+	wanted := (high - low) / float64(count)
+	power := math.Pow(10, math.Floor(math.Log10(wanted)))
+	width := slices.MinFunc([]float64{power, 2 * power, 5 * power, 10 * power}, func(a, b float64) int {
+		return cmp.Compare(math.Abs(math.Log(a/wanted)), math.Abs(math.Log(b/wanted)))
+	})
+	first, last := math.Floor(tidy(low/width)), math.Ceil(tidy(high/width))
+	from, to = tidy(first*width), tidy(last*width)
+	if from <= low && high <= to && !math.IsInf(to-from, 0) {
+		return from, to, int(last - first)
+	}
+	return low, high, count // The numbers differ only past the twelfth digit, or are at the end of the scale.
+}
+
+// binCount is the number of ranges for sorted numbers, where the user names none.
+func binCount(j *job, numbers []float64, span float64) int {
+	const usual, most = 10, 50
+	if !j.Has("H") {
+		return usual
+	}
+	n, spread := float64(len(numbers)), numbers[len(numbers)*3/4]-numbers[len(numbers)/4]
 	count := math.Log2(n) + 1
-	if spread := numbers[len(numbers)*3/4] - numbers[len(numbers)/4]; spread > 0 {
+	switch rule := j.Choose("--heuristic", j.Value("H", ""), "freedman-diaconis", "sqrt", "sturges"); {
+	case rule == "sqrt":
+		count = math.Sqrt(n)
+	case rule == "freedman-diaconis" && spread > 0:
 		count = span / (2 * spread / math.Cbrt(n))
 	}
 	return max(int(min(math.Ceil(count), most)), 1)
