@@ -18,16 +18,18 @@ import (
 	"github.com/vbash-dev/vbash/vfs"
 )
 
-const opensslVersion = "OpenSSL 3.0 (dgst, base64 and rand only)"
+const opensslVersion = "OpenSSL 3.0 (dgst, enc, base64 and rand only)"
 
 var opensslSpec = &tool.Spec{
-	Name: "openssl", Summary: "Compute digests and HMACs, convert base64, and make random bytes.", Usage: "COMMAND [OPTION]... [ARG]...",
+	Name: "openssl", Summary: "Compute digests and HMACs, encrypt with AES, convert base64, and make random bytes.", Usage: "COMMAND [OPTION]... [ARG]...",
 	Version: opensslVersion, Raw: true, Run: openssl,
 	Notes: `  dgst [-DIGEST] [-hmac KEY | -mac HMAC -macopt key:KEY|hexkey:HEX] [-binary | -hex | -r | -c] [-out FILE] [FILE]...
-  DIGEST ...   the same; md5, sha1, sha224, sha256, sha384, sha512, sha512-224, sha512-256, sha3-256, sha3-512 or blake2b512
+  DIGEST ...   the same; md5, sha1, sha224, sha256, sha384, sha512, sha512-224, sha512-256, sha3-256, sha3-384, sha3-512 or blake2b512
   base64 [-d] [-A] [-in FILE] [-out FILE]   also as enc -base64 and enc -a
+  enc -aes-{128,192,256}-{cbc,ctr} [-d] [-a] [-A] [-in FILE] [-out FILE]   with -K HEX -iv HEX, or else
+      -k TEXT | -kfile FILE | -pass pass:TEXT|env:NAME|file:FILE [-pbkdf2] [-iter N] [-md DIGEST] [-S HEX | -nosalt]
   rand [-hex | -base64] [-out FILE] COUNT   from the sandbox's source of randomness
-Not supported: ciphers, keys, certificates, connections and every other command`,
+Not supported: other ciphers, keys, certificates, connections and every other command`,
 }
 
 // sslCall is an openssl command with its options, which have one dash and long names.
@@ -44,6 +46,8 @@ func openssl(c *tool.Call) int {
 	command := c.Operands[0]
 	if label, _ := sslDigest(command); label != "" {
 		s.digest, command = command, "dgst"
+	} else if slices.Contains(strings.Fields(sslCiphers), command) {
+		s.options[command], command = "", "enc"
 	}
 	switch command {
 	case "version":
@@ -53,11 +57,8 @@ func openssl(c *tool.Call) int {
 		s.parse("binary hex r c", "hmac mac macopt out")
 		return s.withOutput(s.digests)
 	case "base64", "enc":
-		s.parse("d e A a base64", "in out")
-		if command == "enc" && !s.has("a") && !s.has("base64") || len(s.operands) > 0 {
-			return c.Errorf("%s is supported only for base64, from -in or standard input", command)
-		}
-		return s.withOutput(s.base64)
+		s.parse("d e A a base64 pbkdf2 salt nosalt "+sslCiphers, "in out k kfile pass K iv S iter md")
+		return s.encode(command == "base64" || s.has("a") || s.has("base64"))
 	case "rand":
 		s.parse("hex base64", "out")
 		return s.withOutput(s.random)
@@ -71,6 +72,8 @@ func sslDigest(name string) (label string, create func() hash.Hash) {
 	switch {
 	case name == "sha3-256":
 		return "SHA3-256", func() hash.Hash { return sha3.New256() }
+	case name == "sha3-384":
+		return "SHA3-384", func() hash.Hash { return sha3.New384() }
 	case name == "sha3-512":
 		return "SHA3-512", func() hash.Hash { return sha3.New512() }
 	case name == "blake2b512":
@@ -182,18 +185,36 @@ func (s *sslCall) digests(out *tool.Writer) (status int) {
 // sslLine is how many bytes make one line of base64.
 const sslLine = 48
 
-func (s *sslCall) base64(out *tool.Writer) int {
+// encode is the command enc. The output is opened only once the input has been read and found good.
+func (s *sslCall) encode(inBase64 bool) int {
+	if len(s.operands) > 0 {
+		return s.Errorf("the input must come from -in or standard input")
+	}
 	data, err := s.ReadFile(cmp.Or(s.options["in"], "-"))
 	if err != nil {
 		return s.FileError(s.options["in"], err)
 	}
-	if s.has("d") {
-		decoder := base64.NewDecoder(base64.StdEncoding, bytes.NewReader(bytes.TrimSpace(data)))
-		if _, err := io.Copy(out, decoder); err != nil {
+	if inBase64 && s.has("d") {
+		s.Meter.Alloc(len(data))
+		data, err = base64.StdEncoding.AppendDecode(nil, bytes.TrimSpace(data))
+		if err != nil {
 			return s.Errorf("the input is not base64")
 		}
-		return 0
 	}
+	if s.cipherName() != "" {
+		data = s.crypt(data)
+	}
+	return s.withOutput(func(out *tool.Writer) int {
+		if inBase64 && !s.has("d") {
+			s.writeBase64(out, data)
+		} else {
+			out.Bytes(data)
+		}
+		return 0
+	})
+}
+
+func (s *sslCall) writeBase64(out *tool.Writer, data []byte) {
 	for line := range slices.Chunk(data, sslLine) {
 		s.Meter.Check()
 		out.String(base64.StdEncoding.EncodeToString(line))
@@ -201,7 +222,6 @@ func (s *sslCall) base64(out *tool.Writer) int {
 			out.Byte('\n')
 		}
 	}
-	return 0
 }
 
 func (s *sslCall) random(out *tool.Writer) int {

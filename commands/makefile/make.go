@@ -22,12 +22,17 @@ var spec = &tool.Spec{
 	Name: "make", Summary: "Bring targets up to date by the rules of a makefile.", Usage: "[OPTION]... [VAR=VALUE]... [TARGET]...",
 	Version: "GNU Make 4.3", UsageStatus: failure, Run: run, Rewrite: joinJobs,
 	Options: options,
-	Notes:   "Not supported: built-in rules, vpath, .SECONDEXPANSION, private variables, archive members",
+	Notes:   "Not supported: built-in rules, .SECONDEXPANSION, private variables, archive members",
 }
 
 var options = []tool.Option{
 	{Spec: "-f, --file, --makefile=FILE", Help: "read FILE as the makefile"},
 	{Spec: "-C, --directory=DIR", Help: "change to DIR first"},
+	{Spec: "-I, --include-dir=DIR", Help: "look in DIR for included makefiles"},
+	{Spec: "-E, --eval=TEXT", Help: "read TEXT before the makefile"},
+	{Spec: "-W, --what-if, --new-file, --assume-new=FILE", Help: "treat FILE as just changed"},
+	{Spec: "-o, --old-file, --assume-old=FILE", Help: "treat FILE as very old, and do not remake it"},
+	{Spec: "--trace", Help: "print each recipe, and why it runs"},
 	{Spec: "-B, --always-make", Help: "treat every target as out of date"},
 	{Spec: "-e, --environment-overrides", Help: "let the environment override the makefile"},
 	{Spec: "-i, --ignore-errors", Help: "ignore recipes that fail"},
@@ -39,17 +44,14 @@ var options = []tool.Option{
 	{Spec: "--no-print-directory", Help: "do not print it"},
 	{Spec: "--warn-undefined-variables", Help: "warn when a variable that is not set is used"},
 	{Spec: "-j, --jobs[=N]", Help: "allow N recipes at once; they still run one at a time"},
+	{Spec: "-O, --output-sync[=TYPE]", Help: "keep each recipe's output together (always so)"},
 	{Spec: "-r, --no-builtin-rules", Help: "use no built-in rules (always so)"},
 	{Spec: "-R, --no-builtin-variables", Help: "do not set RM, CC and CXX"},
 	{Spec: "-h, --help", Help: "show this help and exit"},
 	{Spec: "-v, --version", Help: "show the version and exit"},
 	{Spec: "-d, --debug[=FLAGS]", Help: tool.Unsupported},
-	{Spec: "-I, --include-dir=DIR", Help: tool.Unsupported},
-	{Spec: "-o, --old-file=FILE", Help: tool.Unsupported},
 	{Spec: "-p, --print-data-base", Help: tool.Unsupported},
 	{Spec: "-t, --touch", Help: tool.Unsupported},
-	{Spec: "--trace", Help: tool.Unsupported},
-	{Spec: "-W, --what-if=FILE", Help: tool.Unsupported},
 }
 
 const (
@@ -204,8 +206,10 @@ func (m *maker) writeFlags() string {
 			b.WriteRune(letter)
 		}
 	}
-	if m.flags["no-print-directory"] {
-		b.WriteString(" --no-print-directory")
+	for _, name := range []string{"trace", "no-print-directory"} {
+		if m.flags[name] {
+			b.WriteString(" --" + name)
+		}
 	}
 	if len(m.overrides) > 0 {
 		b.WriteString(" --")
@@ -239,8 +243,11 @@ func (m *maker) load() (goals []string) {
 			files = []string{name}
 		}
 	}
-	if len(files) == 0 && len(goals) == 0 {
+	if len(files) == 0 && len(goals) == 0 && !m.Has("E") {
 		m.stopf("No targets specified and no makefile found")
+	}
+	for _, text := range m.Values("E") {
+		m.read("", text)
 	}
 	for _, name := range files {
 		m.include(name, true)
@@ -248,9 +255,7 @@ func (m *maker) load() (goals []string) {
 	overrides := m.overrides
 	m.readFlags(m.valueOf("MAKEFLAGS"))
 	m.overrides = overrides
-	if m.valueOf("VPATH") != "" {
-		m.stopf("VPATH is not supported")
-	}
+	m.searchPaths = append(m.searchPaths, searchPath{[]string{"%"}, m.directories(m.valueOf("VPATH"))})
 	return goals
 }
 
@@ -290,9 +295,4 @@ func (m *maker) descend() func() {
 	m.depth++
 	m.Meter.Nest(m.depth, maxDepth)
 	return func() { m.depth-- }
-}
-
-func (m *maker) exists(name string) bool {
-	_, err := m.Stat(name)
-	return err == nil
 }

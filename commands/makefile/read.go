@@ -2,6 +2,7 @@ package makefile
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 )
@@ -14,6 +15,12 @@ type includedFile struct {
 
 func (m *maker) include(name string, required bool) {
 	data, err := m.ReadFile(name)
+	for _, dir := range m.Values("I") {
+		if err != nil && m.exists(path.Join(dir, name)) {
+			name = path.Join(dir, name)
+			data, err = m.ReadFile(name)
+		}
+	}
 	m.keep(name)
 	m.includes = append(m.includes, includedFile{name, m.where, required, err != nil})
 	if err == nil {
@@ -147,7 +154,9 @@ func (r *reader) directive(word, rest string) bool {
 		}
 	case "undefine":
 		delete(r.globals.variables, strings.TrimSpace(r.expand(rest)))
-	case "vpath", "private", "load":
+	case "vpath":
+		r.vpath(r.expand(rest))
+	case "private", "load":
 		r.stopf("%s is not supported", word)
 	default:
 		return false

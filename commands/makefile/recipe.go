@@ -22,9 +22,10 @@ type command struct {
 func (m *maker) runRecipe(t *target, r *rule, newer []string) bool {
 	defer m.release(m.scratch)
 	defer m.openScope()()
+	needs := m.filesOf(r.needs)
 	automatic := map[string]string{
-		"@": t.name, "<": cmp.Or(r.needs...), "*": r.stem, "+": m.join(r.needs),
-		"^": m.join(distinct(r.needs)), "?": m.join(distinct(newer)), "|": m.join(distinct(r.after)),
+		"@": t.name, "<": cmp.Or(needs...), "*": r.stem, "+": m.join(needs),
+		"^": m.join(distinct(needs)), "?": m.join(distinct(m.filesOf(newer))), "|": m.join(distinct(m.filesOf(r.after))),
 	}
 	for name, value := range automatic {
 		m.bind(name, value)
@@ -90,7 +91,7 @@ func (m *maker) runCommand(t *target, c command) bool {
 		panic(stopped(1))
 	}
 	silent := m.flags["s"] || strings.Contains(c.prefixes, "@") || m.marked(".SILENT", t)
-	if m.flags["n"] || !silent {
+	if m.flags["n"] || m.flags["trace"] || !silent {
 		m.Out.Line(c.text)
 	}
 	if m.flags["n"] && !forced {

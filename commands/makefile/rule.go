@@ -13,6 +13,7 @@ type rulebook struct {
 	patterns      []*rule
 	settings      []targetVariable
 	includes      []includedFile
+	searchPaths   []searchPath
 	goals         []string
 	intermediates []string // the files that were made only as a link in a chain of patterns
 }
@@ -37,6 +38,7 @@ type targetVariable struct {
 
 type target struct {
 	name      string
+	file      string // where it was found, which vpath may make another place
 	rules     []*rule
 	mentioned bool     // a makefile names it
 	marks     []string // the special targets, such as .PHONY, that list it

@@ -17,14 +17,18 @@ const (
 
 // stat notes when a target's file was changed, and reports whether there is one.
 func (m *maker) stat(t *target) bool {
-	info, err := m.Stat(t.name)
-	t.modified, t.fresh = info.ModTime, err != nil || m.marked(".PHONY", t)
-	return !t.fresh
+	file, info, found := m.locate(t.name)
+	exists := found && !m.marked(".PHONY", t)
+	t.file, t.modified, t.fresh = t.name, info.ModTime, !exists || slices.Contains(m.Values("W"), t.name)
+	if exists {
+		t.file = file
+	}
+	return exists
 }
 
 // update brings t up to date for parent, which is nil for a goal.
 func (m *maker) update(t, parent *target) {
-	if t.state != unvisited {
+	if t.state != unvisited || slices.Contains(m.Values("o"), t.name) {
 		return
 	}
 	m.Meter.Step()
@@ -110,6 +114,11 @@ func (m *maker) follow(t *target, r *rule, exists bool) bool {
 
 func (m *maker) remake(t *target, r *rule, newer []string) bool {
 	before := t.modified
+	if m.flags["trace"] && len(newer) > 0 {
+		m.Out.Printf("%s: update target '%s' due to: %s\n", r.recipe[0].where, t.name, m.join(distinct(newer)))
+	} else if m.flags["trace"] {
+		m.Out.Printf("%s: target '%s' does not exist\n", r.recipe[0].where, t.name)
+	}
 	if !m.runRecipe(t, r, newer) {
 		if m.declared(".DELETE_ON_ERROR") && !m.precious(t.name) && m.stat(t) && !t.modified.Equal(before) {
 			m.Errorf("*** Deleting file '%s'", t.name)
@@ -125,7 +134,7 @@ func (m *maker) remake(t *target, r *rule, newer []string) bool {
 		made := m.target(name)
 		made.state = done
 		m.stat(made)
-		made.fresh = made.fresh || m.flags["n"]
+		made.file, made.fresh = name, made.fresh || m.flags["n"]
 	}
 	return true
 }

@@ -129,7 +129,7 @@ func (t *transfer) update(e *entry) bool {
 		}
 		e.exists = false
 	}
-	if !e.exists && t.linkUnchanged(e) {
+	if t.linkToCopy(e) || !e.exists && t.linkUnchanged(e) {
 		return true
 	}
 	differs := !e.exists || t.differsFrom(e, t.place(e.name), e.old)
@@ -144,6 +144,30 @@ func (t *transfer) update(e *entry) bool {
 		return false
 	case t.Has("remove-source-files") && (differs || !fileutil.Same(t.Call, e.source, e.info, place, e.old)):
 		return t.check("[sender] remove", e.source, t.FS.Remove(t.Ctx, t.Path(e.source)))
+	}
+	return true
+}
+
+// linkToCopy carries out -H, and reports whether e is a further name of a file that has been copied.
+func (t *transfer) linkToCopy(e *entry) bool {
+	if !t.Has("H") || !e.info.IsRegular() || e.info.Links < 2 {
+		return false
+	}
+	id, place := [2]uint64{e.info.Device, e.info.Inode}, t.place(e.name)
+	first, copied := t.copies[id]
+	if !copied {
+		t.copies[id] = e.name
+		return false
+	}
+	info, err := t.Lstat(t.place(first))
+	if err == nil && e.exists && fileutil.Same(t.Call, t.place(first), info, place, e.old) {
+		return true
+	}
+	if t.format != "" {
+		t.log("hf+++++++++", e.name, " => "+first, e.info.Size)
+	}
+	if !t.dry && (!e.exists || t.discard(e.name, e.old)) {
+		t.check("link", place, vfs.Link(t.Ctx, t.FS, t.Path(t.place(first)), t.Path(place)))
 	}
 	return true
 }

@@ -1,9 +1,11 @@
 package rsync
 
 import (
+	"path"
 	"regexp"
 	"strings"
 
+	"github.com/vbash-dev/vbash/commands/internal/fileutil"
 	"github.com/vbash-dev/vbash/internal/text/regex"
 	"github.com/vbash-dev/vbash/vfs"
 )
@@ -12,6 +14,10 @@ import (
 type rule struct {
 	include bool
 	re      *regex.Regexp
+
+	// A rule of the form ":- NAME" has no pattern. It stands for those in each directory's file of that name.
+	file        string
+	byDirectory map[string][]rule
 }
 
 func (t *transfer) readRules() {
@@ -25,6 +31,10 @@ func (t *transfer) readRules() {
 			}
 		case "f":
 			kind, pattern, _ := strings.Cut(flag.Value, " ")
+			if kind == ":-" || kind == "dir-merge,-" {
+				t.rules = append(t.rules, rule{file: pattern, byDirectory: map[string][]rule{}})
+				continue
+			}
 			if kind != "+" && kind != "-" && kind != "include" && kind != "exclude" {
 				t.Fatalf(usageError, "the filter rule '%s' is not supported", flag.Value)
 			}
@@ -40,7 +50,11 @@ func (t *transfer) readList(name string) (lines []string) {
 		t.Fatalf(ioError, "failed to open %s: %s", name, vfs.Reason(err))
 	}
 	t.Meter.Alloc(len(data))
-	for line := range strings.Lines(string(data)) {
+	end := "\n"
+	if t.Has("from0") {
+		end = "\x00"
+	}
+	for line := range strings.SplitSeq(string(data), end) {
 		t.Meter.Check()
 		line = strings.TrimRight(line, "\r\n")
 		if line != "" && line[0] != '#' && line[0] != ';' {
@@ -55,6 +69,24 @@ func (t *transfer) addRule(pattern string, include bool) {
 	if strings.HasPrefix(pattern, "+ ") || strings.HasPrefix(pattern, "- ") {
 		pattern, include = pattern[2:], pattern[0] == '+'
 	}
+	t.rules = append(t.rules, t.compile(pattern, include))
+}
+
+// readDirectoryRules reads the files of patterns in a directory of the source, whose path in the destination is name.
+func (t *transfer) readDirectoryRules(source, name string) {
+	for _, r := range t.rules {
+		if r.file == "" {
+			continue
+		}
+		if _, err := t.Stat(fileutil.Join(source, r.file)); err == nil {
+			for _, pattern := range t.readList(fileutil.Join(source, r.file)) {
+				r.byDirectory[name] = append(r.byDirectory[name], t.compile(pattern, false))
+			}
+		}
+	}
+}
+
+func (t *transfer) compile(pattern string, include bool) rule {
 	t.Meter.Check()
 	t.Meter.Room(8 * len(pattern))
 	re, err := regex.Compile(translate(pattern), regex.Perl, regex.Bytes|regex.DotAll)
@@ -62,7 +94,7 @@ func (t *transfer) addRule(pattern string, include bool) {
 		t.Fatalf(usageError, "bad pattern '%s': %s", pattern, err)
 	}
 	t.Meter.Alloc(re.Size())
-	t.rules = append(t.rules, rule{include, re})
+	return rule{include: include, re: re}
 }
 
 // translate turns a pattern into a regular expression for paths that start with a slash.
@@ -102,11 +134,25 @@ func translate(pattern string) string {
 }
 
 func (t *transfer) excluded(name string, info vfs.Info) bool {
-	name = "/" + shown(name, info)
 	for _, r := range t.rules {
-		t.Meter.Check()
-		if r.re.MatchString(t.Meter, name) {
+		if t.matches(r, name, info) {
 			return !r.include
+		}
+	}
+	return false
+}
+
+func (t *transfer) matches(r rule, name string, info vfs.Info) bool {
+	t.Meter.Check()
+	if r.re != nil {
+		return r.re.MatchString(t.Meter, "/"+shown(name, info))
+	}
+	for dir := name; dir != "."; {
+		dir = path.Dir(dir)
+		for _, inner := range r.byDirectory[dir] {
+			if t.matches(inner, strings.TrimPrefix(name, dir+"/"), info) {
+				return true
+			}
 		}
 	}
 	return false

@@ -61,6 +61,9 @@ func (t *transfer) addRelative(root, name string) {
 	if slices.Contains(strings.Split(name, "/"), "..") {
 		t.Fatalf(usageError, "found \"..\" in the relative path %s", name)
 	}
+	if info, err := t.Stat(root); err == nil && strings.HasPrefix(name, "./") {
+		t.record(root, ".", info)
+	}
 	name = path.Clean(strings.TrimLeft(name, "/"))
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if info, err := t.Stat(fileutil.Join(root, dir)); err == nil {
@@ -83,6 +86,7 @@ func (t *transfer) add(source, name string, depth int) {
 	if !info.IsDir() || !t.recursive && name != "." {
 		return
 	}
+	t.readDirectoryRules(source, name)
 	e.whole = t.check("[sender] opendir", source, fileutil.Each(t.Call, source, depth, func(child string, info vfs.Info) {
 		t.add(child, path.Join(name, info.Name), depth+1)
 	}))
@@ -93,6 +97,7 @@ func (t *transfer) record(source, name string, info vfs.Info) *entry {
 	t.Meter.Check()
 	if t.listed[name] == nil {
 		t.Meter.Alloc(len(source) + 3*len(name) + entryCost)
+		info.Mode = t.changedMode(info.Mode)
 		t.listed[name] = &entry{name: name, source: source, info: info, key: sortKey(name, info)}
 		t.entries = append(t.entries, t.listed[name])
 	}

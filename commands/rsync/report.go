@@ -41,10 +41,30 @@ func (t *transfer) describe(c census) string {
 	return t.count(c[0]+c[1]+c[2]) + " (" + strings.Join(parts, ", ") + ")"
 }
 
+// readInfo decides what is printed.
+func (t *transfer) readInfo() {
+	t.naming, t.summing, t.counting = t.verbose, t.verbose, t.Has("stats")
+	for _, flag := range strings.FieldsFunc(strings.Join(t.Values("info"), ","), func(r rune) bool { return r == ',' }) {
+		switch strings.ToLower(flag) {
+		case "name", "name1", "progress", "progress1":
+			t.naming = true
+		case "name0":
+			t.naming = false
+		case "stats", "stats1":
+			t.summing = true
+		case "stats2":
+			t.counting = true
+		case "progress2":
+		default:
+			t.Fatalf(usageError, "--info=%s is not supported", flag)
+		}
+	}
+}
+
 func (t *transfer) readFormat() {
 	if t.Has("i") {
 		t.format = "%i %n%L"
-	} else if t.verbose {
+	} else if t.naming {
 		t.format = "%n%L"
 	}
 	t.format = t.Value("out-format", t.format)
@@ -121,7 +141,7 @@ func (t *transfer) summarize() {
 			total += e.info.Size
 		}
 	}
-	if t.Has("stats") {
+	if t.counting {
 		t.Out.Printf("\nNumber of files: %s\nNumber of created files: %s\n", t.describe(listed), t.describe(t.created))
 		t.Out.Printf("Number of deleted files: %s\nNumber of regular files transferred: %s\n", t.describe(t.deleted), t.count(t.copied))
 		t.Out.Printf("Total file size: %s bytes\nTotal transferred file size: %s bytes\n", t.count(total), t.count(t.sent))

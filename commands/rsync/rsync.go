@@ -25,7 +25,9 @@ var spec = &tool.Spec{
 		{Spec: "-R, --relative", Help: "keep the whole path of each source, or what follows /./"},
 		{Spec: "-l, --links", Help: "copy symbolic links as links"},
 		{Spec: "-L, --copy-links", Help: "copy what symbolic links point to"},
+		{Spec: "-H, --hard-links", Help: "link the copies of files that are linked"},
 		{Spec: "-p, --perms", Help: "keep permissions"},
+		{Spec: "--chmod=MODE,...", Help: "change them on the way; D or F before a MODE means only directories or files"},
 		{Spec: "--no-perms, --no-p", Help: "do not, despite -a"},
 		{Spec: "-t, --times", Help: "keep modification times"},
 		{Spec: "--no-times, --no-t", Help: "do not, despite -a"},
@@ -38,7 +40,7 @@ var spec = &tool.Spec{
 		{Spec: "--ignore-existing", Help: "update nothing"},
 		{Spec: "--max-size=SIZE", Help: "skip larger files"},
 		{Spec: "--min-size=SIZE", Help: "skip smaller files"},
-		{Spec: "--delete, --del, --delete-before, --delete-during, --delete-after", Help: "first delete what the source lacks"},
+		{Spec: "--delete, --del, --delete-before, --delete-during, --delete-after, --delete-delay", Help: "first delete what the source lacks"},
 		{Spec: "--delete-excluded", Help: "delete what is excluded too"},
 		{Spec: "--remove-source-files", Help: "remove each file once it is in DEST"},
 		{Spec: "-b, --backup", Help: "rename the files that are replaced or deleted"},
@@ -48,8 +50,9 @@ var spec = &tool.Spec{
 		{Spec: "--include=PATTERN", Help: "keep what matches"},
 		{Spec: "--exclude-from=FILE", Help: "read patterns to exclude"},
 		{Spec: "--include-from=FILE", Help: "read patterns to include"},
-		{Spec: "-f, --filter=RULE", Help: "add the rule '- PATTERN' or '+ PATTERN'"},
+		{Spec: "-f, --filter=RULE", Help: "add '- PATTERN', '+ PATTERN', or ':- NAME' for the patterns of each directory's file NAME"},
 		{Spec: "--files-from=FILE", Help: "copy the paths that FILE lists, within SOURCE"},
+		{Spec: "-0, --from0", Help: "its names end with NUL"},
 		{Spec: "-m, --prune-empty-dirs", Help: "leave out directories that would have no files"},
 		{Spec: "--link-dest=DIR", Help: "make a hard link to each file that is unchanged in DIR"},
 		{Spec: "--mkpath", Help: "create the directories above DEST"},
@@ -58,6 +61,7 @@ var spec = &tool.Spec{
 		{Spec: "-i, --itemize-changes", Help: "say how each thing changes"},
 		{Spec: "--out-format=FORMAT", Help: "print FORMAT for each change, with %i, %n, %L and %l"},
 		{Spec: "--stats", Help: "count what was listed, created, deleted and copied"},
+		{Spec: "--info=FLAG,...", Help: "name: name what changes; stats1 or stats2: sum up; progress2: nothing, since a copy has no progress"},
 		{Spec: "-q, --quiet", Help: "print only errors"},
 		{Spec: "-h, --human-readable", Help: "print sizes in units of 1,000"},
 		{Spec: "-P, --progress", Help: "as -v, since a copy has no progress to watch"},
@@ -65,11 +69,11 @@ var spec = &tool.Spec{
 		{Spec: "-z, --compress", Help: "no effect on a local copy"},
 		{Spec: "-W, --whole-file", Help: "copy whole files (always so)"},
 		{Spec: "-o, -g, --owner, --group, --no-owner, --no-group, --no-o, --no-g", Help: "no effect, since there is one user"},
-		{Spec: "-H, --hard-links", Help: tool.Unsupported},
+		{Spec: "-A, -X, -S, --acls, --xattrs, --sparse, --numeric-ids", Help: "no effect, since files have no such attributes"},
+		{Spec: "-D, --devices, --specials", Help: "no effect, since special files are skipped with a notice"},
+		{Spec: "--timeout=SECONDS", Help: "no effect, since a local copy never stalls"},
 		{Spec: "-e, --rsh=COMMAND", Help: tool.Unsupported},
 		{Spec: "--inplace", Help: tool.Unsupported},
-		{Spec: "--chmod=MODE", Help: tool.Unsupported},
-		{Spec: "--info=FLAGS", Help: tool.Unsupported},
 	},
 	Notes: "The count of bytes sent is that of the files' contents.\nNot supported: remote paths, listing a source, special files",
 }
@@ -86,6 +90,8 @@ const (
 type transfer struct {
 	*tool.Call
 	rules   []rule
+	modes   []modeChange
+	copies  map[[2]uint64]string // for -H, where each file with several names went
 	entries []*entry
 	listed  map[string]*entry
 	dest    string // the directory that names are relative to
@@ -95,6 +101,7 @@ type transfer struct {
 	tally
 
 	recursive, links, perms, times, deleting, verbose, dry bool
+	naming, summing, counting                              bool // of --info
 	smallest, largest                                      int64
 }
 
@@ -121,7 +128,7 @@ func run(c *tool.Call) int {
 	if len(t.entries) > 0 {
 		t.apply(t.prepare(c.Operands[last]))
 	}
-	if t.verbose || c.Has("stats") {
+	if t.summing || t.counting {
 		t.summarize()
 	}
 	if t.status != 0 {
@@ -133,7 +140,7 @@ func run(c *tool.Call) int {
 func newTransfer(c *tool.Call) *transfer {
 	archive := c.Has("a")
 	t := &transfer{
-		Call: c, listed: map[string]*entry{}, dry: c.Has("n"),
+		Call: c, listed: map[string]*entry{}, copies: map[[2]uint64]string{}, dry: c.Has("n"),
 		recursive: c.Has("r") || archive && !c.Has("files-from"),
 		links:     c.Has("l") || archive,
 		perms:     (c.Has("p") || archive) && c.Last("a", "p", "no-perms") != "no-perms",
@@ -143,6 +150,8 @@ func newTransfer(c *tool.Call) *transfer {
 	}
 	t.smallest, t.largest = t.sizeOption("min-size", "0"), t.sizeOption("max-size", "1E")
 	t.readRules()
+	t.readModes()
+	t.readInfo()
 	t.readFormat()
 	return t
 }
@@ -181,7 +190,7 @@ func (t *transfer) prepare(dest string) (created bool) {
 			t.Fatalf(ioError, "[Receiver] mkdir %q failed: %s", t.Path(dest), vfs.Reason(err))
 		}
 	}
-	if t.verbose || t.Has("i") {
+	if t.naming || t.Has("i") {
 		t.notice("created directory " + fileutil.TrimSlashes(dest))
 	}
 	return true

@@ -26,11 +26,12 @@ var spec = &tool.Spec{
 		{Spec: "--noout", Help: "only check that the input is well-formed"},
 		{Spec: "-o, --output=FILE", Help: "write the document to FILE"},
 		{Spec: "--encode=ENCODING", Help: "write in ENCODING, which must be UTF-8"},
+		{Spec: "--html", Help: "read a web page, for --xpath or --noout"},
+		{Spec: "--nowarning", Help: "print no warnings (always so)"},
+		{Spec: "--noent", Help: "replace entities by their text (always so)"},
 		{Spec: "--nonet", Help: "fetch nothing (always so)"},
 		{Spec: "--c14n", Help: tool.Unsupported},
 		{Spec: "--dtdvalid=FILE", Help: tool.Unsupported},
-		{Spec: "--html", Help: tool.Unsupported},
-		{Spec: "--noent", Help: tool.Unsupported},
 		{Spec: "--recover", Help: tool.Unsupported},
 		{Spec: "--relaxng=FILE", Help: tool.Unsupported},
 		{Spec: "--schema=FILE", Help: tool.Unsupported},
@@ -68,6 +69,9 @@ func run(c *tool.Call) (status int) {
 	if !strings.EqualFold(c.Value("encode", "UTF-8"), "UTF-8") {
 		return c.Errorf("--encode is supported only for UTF-8")
 	}
+	if c.Has("html") && !c.Has("xpath") && !c.Has("noout") {
+		return c.Errorf("--html is supported only with --xpath or --noout")
+	}
 	for _, name := range c.Operands {
 		status = cmp.Or(lint(c, name), status)
 	}
@@ -80,7 +84,11 @@ func lint(c *tool.Call, name string) int {
 		c.Eprintf("warning: failed to load external entity \"%s\"\n", name)
 		return parseError
 	}
-	doc, line, err := parse(c, data)
+	read := parse
+	if c.Has("html") {
+		read = parseHTML
+	}
+	doc, line, err := read(c, data)
 	if err != nil {
 		c.Eprintf("%s:%d: parser error : %s\n", name, line, err)
 		return parseError
