@@ -14,7 +14,8 @@ const catFileOptions = `
 -s  show the size
 -e  only say by the status whether it exists
 --batch[=FORMAT]  show the objects that standard input names
---batch-check[=FORMAT]  the same, without their content`
+--batch-check[=FORMAT]  the same, without their content
+--batch-all-objects  show all objects, and read no input`
 
 func (g *git) kindNamed(name string) store.Kind {
 	for _, kind := range []store.Kind{commitKind, store.TreeKind, store.BlobKind, store.TagKind} {
@@ -28,7 +29,7 @@ func (g *git) kindNamed(name string) store.Kind {
 
 func (g *git) catFile() int {
 	if g.has("batch", "batch-check") {
-		for _, line := range g.split(string(g.input("-")), "\n") {
+		for _, line := range g.batchNames() {
 			g.catOne(line)
 		}
 		return 0
@@ -55,6 +56,13 @@ func (g *git) catFile() int {
 		g.Out.Bytes(data)
 	}
 	return 0
+}
+
+func (g *git) batchNames() []string {
+	if g.has("batch-all-objects") {
+		return mapSlice(g.repo.AllIDs(), objectID.String)
+	}
+	return g.split(string(g.input("-")), "\n")
 }
 
 func (g *git) catOne(line string) {

@@ -14,6 +14,7 @@ const fetchingOptions = `
 -f, --force  allow updates that are no fast-forward`
 
 const fetchOptions = fetchingOptions + `
+--unshallow  fetch the history that a shallow clone lacks
 -q, --quiet  print nothing`
 
 // transfer is a ref of one repository that is to be one of another.
@@ -93,6 +94,9 @@ func (g *git) fetchFrom(remote string, args []string) (status int) {
 	source := g.connect(url)
 	defer source.leave()
 	plan := g.planFetch(remote, source, args)
+	if g.has("unshallow") {
+		g.deepen(source)
+	}
 	var report, heads string
 	for _, ref := range choose(g.enabled("prune", "fetch.prune", false), g.staleRefs(remote, source), nil) {
 		g.repo.DeleteRef(ref)
@@ -126,6 +130,23 @@ func (g *git) fetchFrom(remote string, args []string) (status int) {
 		g.warn("From %s\n%s", sourceName(url), report)
 	}
 	return status
+}
+
+// deepen copies the history below the commits at which a shallow clone ends.
+func (g *git) deepen(source *git) {
+	name := g.repo.Common + "/shallow"
+	if !g.disk.Present(name) {
+		g.die("--unshallow on a complete repository does not make sense")
+	}
+	if g.disk.Present(source.repo.Common + "/shallow") {
+		g.die("--unshallow from another shallow repository is not supported")
+	}
+	for _, end := range strings.Fields(g.disk.Text(name)) {
+		for _, parent := range source.repo.Commit(source.need(commitKind, end, notAnObject)).Parents {
+			g.copyFrom(source, parent)
+		}
+	}
+	g.disk.Must(name, g.FS.Remove(g.Ctx, name))
 }
 
 // typedLine returns the subcommand with its arguments, for a reflog.

@@ -11,11 +11,11 @@ const fsckOptions = `
 --strict  be strict, as always
 --dangling  list the objects that nothing leads to, as by default
 --unreachable  list all that cannot be reached
---lost-found  list dangling objects, taking no notice of reflogs
+--lost-found  write dangling objects into .git/lost-found, taking no notice of reflogs
 --no-reflogs  take no notice of reflogs
 --no-progress  show no progress, as always`
 
-// fsck checks that every object that can be reached is there and whole, and lists the loose ones that cannot.
+// fsck checks that every object that can be reached is there and whole, and lists those that cannot.
 func (g *git) fsck() (status int) {
 	roots := mapSlice(g.index().Entries, func(e store.Entry) objectID { return choose(e.Mode == store.Submodule, objectID{}, e.ID) })
 	for _, ref := range append(g.repo.Refs("refs/"), store.Ref{Name: "HEAD", ID: g.head()}) {
@@ -36,11 +36,8 @@ func (g *git) fsck() (status int) {
 			}
 		}
 	}
-	var lost []objectID
+	lost := slices.DeleteFunc(g.repo.AllIDs(), func(id objectID) bool { return reached[id] })
 	linked := map[objectID]bool{}
-	for first := range 256 {
-		lost = append(lost, slices.DeleteFunc(slices.Clone(g.repo.LooseIDs(byte(first))), func(id objectID) bool { return reached[id] })...)
-	}
 	for _, id := range lost {
 		links, _ := g.linksOf(id)
 		for _, link := range links {
@@ -51,8 +48,19 @@ func (g *git) fsck() (status int) {
 		if g.has("unreachable") || !linked[id] && !g.has("no-dangling") {
 			g.Out.Printf("%s %s %s\n", choose(g.has("unreachable"), "unreachable", "dangling"), g.repo.KindOf(id), id)
 		}
+		if g.has("lost-found") && !linked[id] {
+			g.saveLost(id)
+		}
 	}
 	return status
+}
+
+// saveLost writes a lost file's content, or another object's id, into .git/lost-found.
+func (g *git) saveLost(id objectID) {
+	defer g.Meter.FreeTo(g.Meter.Held())
+	kind, data := g.repo.Read(id)
+	name := "lost-found/" + choose(kind == commitKind, "commit/", "other/") + id.String()
+	g.repo.SetState(name, choose(kind == store.BlobKind, string(data), id.String()+"\n"))
 }
 
 // linksOf returns the objects that an object names, and whether it is there with the content that its id promises.

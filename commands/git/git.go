@@ -36,6 +36,7 @@ var spec = &tool.Spec{
 		{Spec: "--git-dir=DIR", Help: "use this repository"},
 		{Spec: "--work-tree=DIR", Help: "use this working tree"},
 		{Spec: "-P, --no-pager", Help: "use no pager, as always"},
+		{Spec: "-p, --paginate", Help: "use a pager on a terminal, and so none"},
 		{Spec: "--no-optional-locks", Help: "do not let status refresh the index"},
 		{Spec: "--literal-pathspecs", Help: "take paths as they are, not as patterns"},
 		{Spec: "-v, --version", Help: "show the version and exit"},

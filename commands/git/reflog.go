@@ -2,8 +2,12 @@ package git
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/vbash-dev/vbash/commands/git/internal/store"
 )
 
 // printReflog shows the entries of a reflog.
@@ -30,10 +34,53 @@ func (l *logPrinter) printReflog(name string) int {
 	return 0
 }
 
+const reflogOptions = logOptions + `
+--expire=DATE  for expire: drop the entries up to DATE, such as now
+--expire-unreachable=DATE  the same, for those that the ref no longer leads to`
+
+// expireReflogs drops old entries. As in git, the stash's are kept unless a date is given.
+func (g *git) expireReflogs() int {
+	names := mapSlice(g.args(), g.fullRef)
+	if g.has("all") {
+		names = append(mapSlice(g.repo.Refs("refs/"), func(ref store.Ref) string { return ref.Name }), "HEAD")
+	}
+	for _, name := range names {
+		if name == "" {
+			return g.errorf("reflog could not be found")
+		}
+		all := g.expiry("expire", choose(name == stashRef, "never", "90 days ago"))
+		lost := g.expiry("expire-unreachable", choose(name == stashRef, "never", "30 days ago"))
+		tips := choose(name == "HEAD", g.tips("refs/"), []objectID{g.repo.Ref(name)})
+		isLost := func(id objectID) bool {
+			return !id.IsZero() && !slices.ContainsFunc(tips, func(tip objectID) bool { return g.contains(tip, id) })
+		}
+		if entries := g.repo.Log(name); len(entries) > 0 {
+			g.repo.SetLog(name, slices.DeleteFunc(entries, func(e store.LogEntry) bool {
+				return e.Who.When.Before(all) || e.Who.When.Before(lost) && (isLost(e.Old) || isLost(e.New))
+			}))
+		}
+	}
+	return 0
+}
+
+// expiry returns the time before which an option drops entries.
+func (g *git) expiry(option, usual string) time.Time {
+	switch text := cmp.Or(g.value(option), usual); text {
+	case "never":
+		return time.Time{}
+	case "now", "all":
+		return time.Unix(1<<60, 0)
+	default:
+		return g.parseDate(text)
+	}
+}
+
 func (g *git) reflog() int {
 	switch verb := g.verb("show", "exists", "expire", "delete", "list", "drop"); verb {
 	case "exists":
 		return choose(len(g.repo.Log(g.needArgs(1, 1)[0])) > 0, 0, 1)
+	case "expire":
+		return g.expireReflogs()
 	case "show", "":
 	default:
 		g.die("'git reflog %s' is not supported", verb)

@@ -19,6 +19,7 @@ const revParseOptions = `
 --show-cdup  show the way back
 --git-dir  show the git directory; also --absolute-git-dir and --git-common-dir
 --git-path=NAME  show the path of a file in it
+--path-format=absolute  show the paths that follow from the root
 --is-inside-work-tree  also --is-inside-git-dir, --is-bare-repository and --is-shallow-repository`
 
 // revParse has a grammar of its own: each argument prints something, in order.
@@ -28,15 +29,20 @@ func (g *git) revParse() int {
 		return slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(names, strings.Split(arg, "=")[0]) })
 	}
 	verify, length, printed := given("--verify", "--short"), 40, 0
+	place := func(name string) string { return name }
 	for i := 0; i < len(args); i++ {
 		name, value, _ := strings.Cut(args[i], "=")
 		switch fact, isFact := g.fact(name); {
+		case args[i] == "--path-format=absolute":
+			place = g.resolve
+		case name == "--git-dir" || name == "--git-common-dir":
+			g.Out.Line(place(fact))
 		case name == "--show-superproject-working-tree": // There are no submodules to be in.
 		case isFact:
 			g.Out.Line(fact)
 		case name == "--git-path" && i+1 < len(args):
 			i++
-			g.Out.Line(g.gitPath(args[i]))
+			g.Out.Line(place(g.gitPath(args[i])))
 		case name == "--short":
 			length, _ = strconv.Atoi(value)
 		case slices.Contains([]string{"--all", "--branches", "--tags", "--remotes"}, name):

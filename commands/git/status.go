@@ -20,7 +20,7 @@ const statusOptions = `
 --show-stash  say how many stashes there are
 --renames  find renames, as by default
 --ignore-submodules[=WHEN]  do not look inside submodules, as always
--v, --verbose  also show the staged patch
+-v, --verbose  also show the staged patch; twice, the other too
 -z  end entries with NUL`
 
 // report is how the index and the working tree differ from a commit.

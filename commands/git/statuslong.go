@@ -40,11 +40,30 @@ func (r *report) printLong() {
 	r.printSection("Untracked files", mapSlice(r.untracked, r.shown), `use "git add <file>..." to include in what will be committed`)
 	r.printSection("Ignored files", mapSlice(r.ignored, r.shown), `use "git add -f <file>..." to include in what will be committed`)
 	if r.has("verbose") {
-		r.plainDiffer(asPatch).printChanges(r.staged)
+		r.printPatches()
 	}
 	r.printVerdict()
 	if n := len(r.repo.Log(stashRef)); n > 0 && r.enabled("show-stash", "status.showstash", false) {
 		r.Out.Printf("Your stash currently has %d %s\n", n, choose(n == 1, "entry", "entries"))
+	}
+}
+
+// printPatches shows what is staged, and for -vv what is not.
+func (r *report) printPatches() {
+	d := r.plainDiffer(asPatch)
+	if len(r.values("verbose")) == 1 {
+		d.printChanges(r.staged)
+		return
+	}
+	if len(r.staged) > 0 {
+		r.Out.Line("Changes to be committed:")
+		d.prefixes = [2]string{"c/", "i/"}
+		d.printChanges(r.staged)
+	}
+	if len(r.unstaged) > 0 {
+		r.Out.Line(strings.Repeat("-", 50) + "\nChanges not staged for commit:")
+		d.prefixes = [2]string{"i/", "w/"}
+		d.printChanges(r.unstaged)
 	}
 }
 

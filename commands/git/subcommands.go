@@ -69,7 +69,7 @@ func subcommands() []subcommand {
 		{"push", "[OPTION]... [REMOTE [REFSPEC]...]", "Copy commits to another repository", inRepository, pushOptions, (*git).push},
 		{"read-tree", "TREE | --empty", "Give the index a tree's files", inRepository, readTreeOptions, (*git).readTree},
 		{"rebase", "[OPTION]... [UPSTREAM [BRANCH]]", "Replay commits on another base", inWorkTree, rebaseOptions, (*git).rebase},
-		{"reflog", "[show] [OPTION]... [REF]", "Show where a ref has been", inRepository, logOptions, (*git).reflog},
+		{"reflog", "[show | exists | expire] [OPTION]... [REF]", "Show where a ref has been", inRepository, reflogOptions, (*git).reflog},
 		{"remote", "[add | remove | rename | get-url | set-url | set-head | prune | update] [NAME]", "Name other repositories", inRepository, remoteOptions, (*git).remote},
 		{"reset", "[OPTION]... [COMMIT] [-- PATH...]", "Move HEAD, or unstage changes", inRepository, resetOptions, (*git).reset},
 		{"restore", "[OPTION]... PATH...", "Restore files", inWorkTree, restoreOptions, (*git).restore},

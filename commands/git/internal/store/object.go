@@ -258,6 +258,22 @@ func (r *Repo) Expand(prefix string) []ID {
 	return found
 }
 
+// AllIDs returns the ids of all objects, loose or packed, in order.
+func (r *Repo) AllIDs() (all []ID) {
+	for first := range 256 {
+		all = append(all, r.LooseIDs(byte(first))...)
+		for _, p := range r.packs {
+			ids := r.bucket(p, byte(first))
+			r.call.Meter.Alloc(ids.count() * 2 * len(ID{}))
+			for at := range ids.count() {
+				all = append(all, ids.at(at))
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b ID) int { return bytes.Compare(a[:], b[:]) })
+	return slices.Compact(all)
+}
+
 // Abbreviate returns the shortest start of an id, of at least the given length, that
 // names one object. For length 0 it starts from one that suits the repository's size.
 func (r *Repo) Abbreviate(id ID, length int) string {
