@@ -37,6 +37,7 @@ func (cfg Config) nodeSpec() *tool.Spec {
 			{Spec: "--test-reporter=NAME", Help: "report tests as tap, which is the default, or as spec"},
 			{Spec: "--test-name-pattern=REGEX", Help: "run only the tests whose names match"},
 			{Spec: "--no-warnings", Help: "print no warnings"},
+			{Spec: "--max-old-space-size=MIB", Help: "no effect: the sandbox's memory limit holds"},
 			{Spec: "--experimental-strip-types", Help: always},
 			{Spec: "--experimental-transform-types", Help: always},
 			{Spec: "-i, --interactive", Help: tool.Unsupported},

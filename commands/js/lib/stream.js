@@ -3,7 +3,26 @@ const EventEmitter = internal('events');
 const soon = (task) => void internal.ticks.push(task);
 const isDone = Symbol('isDone'); // whether a stream has nothing left to do, and may close
 
-class Stream extends EventEmitter {
+// Old code inherits by Transform.call(this), which a class refuses. So `call` constructs the
+// class around that object: Base returns it, and every subclass then sets its fields on it.
+let adopted;
+function Base() {
+  const self = adopted ?? this;
+  adopted = undefined;
+  EventEmitter.call(self);
+  return self;
+}
+Object.setPrototypeOf(Base, EventEmitter);
+Base.prototype = EventEmitter.prototype;
+
+class Stream extends Base {
+  static call(self, ...args) {
+    adopted = self;
+    return new this(...args);
+  }
+
+  static apply(self, args = []) { return this.call(self, ...args); }
+
   destroyed = false;
   closed = false;
   errored = null;
@@ -237,7 +256,7 @@ class Readable extends Stream {
 Readable.prototype.addListener = Readable.prototype.on;
 
 // A class cannot have two parents, so the writing side is laid over either.
-const withWriting = (Base) => class extends Base {
+const withWriting = (Parent) => class extends Parent {
   writableEnded = false;
   writableFinished = false;
   writableLength = 0;
