@@ -87,3 +87,17 @@ func TestDiffLeavesOutTheHostsEdit(t *testing.T) {
 		}
 	}
 }
+
+func TestAPatchOnlyNamesGitsRecords(t *testing.T) {
+	sandbox := must(vbash.New(vbash.Config{}))
+	must(sandbox.Exec(t.Context(), "git init -qb main; git config user.name A; git config user.email a@example.com"))
+	before := must(sandbox.Checkpoint(t.Context()))
+	must(sandbox.Exec(t.Context(), "echo a > f; git add f; git commit -qm one; echo true > .git/hooks/pre-push"))
+	note, patch, _ := strings.Cut(must(sandbox.Patch(t.Context(), before, "/home/user")), "diff --git ")
+	if !strings.Contains(note, ".git/refs/heads/main\n") || !strings.Contains(note, "3 in .git/objects") {
+		t.Errorf("the note is %q", note)
+	}
+	if strings.Count(patch, "+++ ") != 2 || !strings.Contains(patch, "+++ b/f\n") || !strings.Contains(patch, "+++ b/.git/hooks/pre-push\n") {
+		t.Errorf("the patch is %q", patch)
+	}
+}

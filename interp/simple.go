@@ -232,6 +232,8 @@ func notFound(sh *shell.State, args []string) int {
 			instead = "awk, jq or js-exec"
 		}
 		sh.Errorf("%s: command not found (Python is off here, and --python turns it on; use %s)", name, instead)
+	case name == "node":
+		sh.Errorf("node: command not found (JavaScript is off here, and --js turns it on)")
 	default:
 		sh.Errorf("%s: command not found", sh.Quote.IfUnprintable(name))
 	}

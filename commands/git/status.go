@@ -17,6 +17,7 @@ const statusOptions = `
 -b, --branch  show the branch in a short format
 -u, --untracked-files[=MODE]  no, normal or all
 --ignored[=MODE]  show ignored files: traditional, matching or no
+--ahead-behind  count the commits against the upstream, as always
 --show-stash  say how many stashes there are
 --renames  find renames, as by default
 --ignore-submodules[=WHEN]  do not look inside submodules, as always

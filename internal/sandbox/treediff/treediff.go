@@ -21,13 +21,16 @@ type Form int
 // The forms.
 const (
 	Short Form = iota // by its name alone
-	Whole             // as git's binary patch
+	Whole             // as git's binary patch; this form is for git apply, so it only names git's own records
 )
 
 // Print returns the diff of those changes that lie in dir, which is clean, with names
 // relative to it. Like m's methods, it aborts at a limit.
 func Print(m *budget.Meter, before, after vfs.FS, changes []vfs.Change, dir string, form Form) (string, error) {
 	p := printer{m: m, form: form}
+	if form == Whole {
+		changes, p.out = withoutHistory(m, changes, dir)
+	}
 	// Deletions come first, since a new file may need the name of an old folder.
 	for _, deletions := range []bool{true, false} {
 		for _, change := range changes {
