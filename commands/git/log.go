@@ -18,8 +18,6 @@ const logOptions = walkOptions + prettyOptions + diffOptions + `
 --full-diff  show all of a commit's changes, not only those of the paths
 --pickaxe-all  the same, for -S and -G
 --root  show the changes of a first commit, as by default
---no-notes  show no notes, as always
---no-show-signature  check no signature, as always
 -q, --quiet  show no changes`
 
 // logPrinter shows commits with their changes.

@@ -165,8 +165,11 @@ func (g *git) fold(s step) {
 	switch s.verb {
 	case "squash":
 		folded.Message += fmt.Sprintf("\n# This is the commit message #%d:\n\n%s", len(done)-first+1, message)
-		folded.Message = choose(strings.HasPrefix(folded.Message, "# This is a comb"), "",
-			"# This is a combination of commits.\n# This is the 1st commit message:\n\n") + folded.Message
+		rest := "# This is the 1st commit message:\n\n" + folded.Message
+		if strings.HasPrefix(folded.Message, "# This is a combination") {
+			_, rest, _ = strings.Cut(folded.Message, "\n")
+		}
+		folded.Message = fmt.Sprintf("# This is a combination of %d commits.\n%s", len(done)-first+1, rest)
 	case "fixup -C":
 		folded.Message = message
 	}
