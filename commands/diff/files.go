@@ -14,7 +14,9 @@ import (
 
 const spaces = " \t\n\v\f\r"
 
-func isSpace(b byte) bool { return b == ' ' || b-'\t' < 5 }
+var whiteSpace = [256]uint8{' ': 1, '\t': 1, '\n': 1, '\v': 1, '\f': 1, '\r': 1}
+
+func isSpace(b byte) bool { return whiteSpace[b] == 1 }
 
 // lineRules says which differences between two lines do not count.
 type lineRules struct {
@@ -34,14 +36,15 @@ func (r *lineRules) active() bool { return r.fold || r.tabs || r.trailing }
 
 // key appends the form of a line in which only what counts is left.
 func (r *lineRules) key(dst, line []byte) []byte {
-	if r.trailing {
-		line = bytes.TrimRight(line, spaces)
+	for r.trailing && len(line) > 0 && isSpace(line[len(line)-1]) {
+		line = line[:len(line)-1]
+	}
+	if r.none && !r.fold {
+		return appendSolid(budget.Grow(r.m, dst, len(line), 1), line)
 	}
 	dst = budget.Grow(r.m, dst, len(line), 1)
 	for i, b := range line {
 		switch {
-		case b > 'Z':
-			dst = append(dst, b)
 		case isSpace(b) && (r.none || r.amount && i > 0 && isSpace(line[i-1])):
 		case isSpace(b) && r.amount:
 			dst = append(dst, ' ')
@@ -213,4 +216,15 @@ func (d *differ) typedOptions() string {
 	}
 	slices.Reverse(options)
 	return strings.Join(options, "")
+}
+
+// appendSolid appends line without its white space. dst must have room for all of it.
+func appendSolid(dst, line []byte) []byte {
+	n := len(dst)
+	dst = dst[:n+len(line)]
+	for _, b := range line {
+		dst[n] = b
+		n += int(1 - whiteSpace[b]) // A branch here would often be mispredicted.
+	}
+	return dst[:n]
 }
