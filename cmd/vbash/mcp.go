@@ -19,7 +19,8 @@ import (
 // mcpServer serves one shell's tools.
 type mcpServer struct {
 	*transaction
-	turn sync.Mutex // held by the call that is using the state file
+	turn      sync.Mutex        // held by the call that is using the state file
+	lastSaved *vbash.Checkpoint // the files as that file has them; nil before the first save
 }
 
 func (o *options) runMCP(cfg vbash.Config) int {
@@ -86,17 +87,21 @@ func (s *mcpServer) call(ctx context.Context, tool tools.Tool, input json.RawMes
 	defer s.turn.Unlock()
 	s.saved.lock()
 	defer s.saved.unlock()
+	var warning string
 	if s.saved.replaced() {
-		// Only the files are taken, so that the shell keeps its jobs.
-		if err := s.saved.load(ctx, s.sandbox); err != nil {
+		if err := s.reload(ctx); err != nil {
 			return tools.Result{}, prefixed("--state", err)
 		}
+		warning = s.warnOfJobs(ctx)
 	}
 	result, err := tool.Call(ctx, input)
+	result.Text = warning + result.Text
 	if tool.ReadOnly {
 		return result, err
 	}
-	if errSave := s.saved.save(context.WithoutCancel(ctx), s.shell); errSave != nil {
+	ctx = context.WithoutCancel(ctx)
+	s.lastSaved, _ = s.sandbox.Checkpoint(ctx) // Saving reports the same error.
+	if errSave := s.saved.save(ctx, s.shell); errSave != nil {
 		result.Text += "\n[the call ran, but its work could not be saved: " + errSave.Error() + "]"
 		result.IsError = true
 	}

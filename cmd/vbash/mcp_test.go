@@ -108,3 +108,22 @@ func TestMCPWorkIsAppliedFromAnotherProcess(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAnApplyKeepsWhatAJobWroteBetweenCalls(t *testing.T) {
+	root := t.TempDir()
+	flags := []string{"--root", root, "--state", filepath.Join(t.TempDir(), "s")}
+	session := connectMCP(t, flags...)
+	const job = `touch new /tmp/old; { until [ -e go ]; do sleep .01; done; mkdir d; echo late > d/f; rm /tmp/old; touch done; sleep 100; } &`
+	wantMCP(t, session, "bash", map[string]any{"command": job}, "[no output]")
+	if said, err := exec.Command("vbash", append(flags, "--apply")...).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, said)
+	}
+	if err := os.WriteFile(filepath.Join(root, "go"), nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	time.Sleep(300 * time.Millisecond) // The job gets time to write before the next call, which waits for it otherwise.
+	wantMCP(t, session, "bash", map[string]any{"command": "until [ -e done ]; do sleep .01; done; cat d/f; ls /tmp"}, jobsWarning+"late\n")
+	if err := session.Close(); err != nil {
+		t.Error(err)
+	}
+}
