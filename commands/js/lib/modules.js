@@ -71,14 +71,20 @@ function run(module, body) {
   return module.exports;
 }
 
-const newModule = (file) => (cache[file] = { id: file, path: dirname(file), exports: {}, filename: file, loaded: false });
+// A module's parent is the one that first required it. Old code runs its main function if there is none.
+function newModule(file, parent) {
+  const module = { id: file, path: dirname(file), exports: {}, filename: file, loaded: false, children: [] };
+  Object.defineProperties(module, { parent: { value: parent, writable: true }, require: { value: makeRequire(file), writable: true } });
+  parent?.children.push(module);
+  return (cache[file] = module);
+}
 
-function requireResolved(file) {
+function requireResolved(file, parent) {
   if (file.startsWith('node:')) return builtin(file)();
   if (cache[file]) return cache[file].exports;
   const source = read(file);
   const body = file.endsWith('.json') ? (_, __, module) => (module.exports = JSON.parse(source)) : asCommonJS(source, file);
-  return body ? run(newModule(file), body) : requireModule(file);
+  return body ? run(newModule(file, parent), body) : requireModule(file);
 }
 
 // An ES module with no top-level await runs at once, when one that is made up for it imports it.
@@ -93,7 +99,7 @@ function requireModule(file) {
 
 function makeRequire(from) {
   const find = (name) => resolve(from, name, 'require');
-  return Object.assign((name) => requireResolved(find(name)), { resolve: find, cache, main });
+  return Object.assign((name) => requireResolved(find(name), cache[from] ?? { id: from, children: [] }), { resolve: find, cache, main });
 }
 
 exports.makeRequire = makeRequire;
@@ -138,7 +144,7 @@ exports.runMain = () => {
   const start = body ? undefined : host.compile(source, name);
   if (program.check) return undefined;
   if (start) return start();
-  const module = newModule(absolute(name));
+  const module = newModule(absolute(name), null);
   if (program.file || !program.node) main = Object.assign(module, { id: '.' });
   run(module, body);
   return undefined;
