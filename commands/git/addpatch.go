@@ -60,7 +60,7 @@ func (h *hunkChooser) choose(t textDiff, what string) (chosen []linediff.Change)
 		h.printHunks(t, hunks[i:i+1])
 		keys := "y,n,q,a,d" + choose(len(hunks) == 1, "", choose(i < len(hunks)-1, ",k,K,j,J,g,/", ",K,J,g,/"))
 		keys += choose(len(hunks[i].Changes) > 1, ",s", "") + choose(what == "deletion", "", ",e")
-		h.Out.Printf("(%d/%d) Stage %s [%s,p,P,?]? ", i+1, len(hunks), what, keys)
+		h.git.Out.Printf("(%d/%d) Stage %s [%s,p,P,?]? ", i+1, len(hunks), what, keys)
 		answer := "q"
 		if len(h.answers) > 0 {
 			answer, h.answers = strings.TrimSpace(h.answers[0]), h.answers[1:]
@@ -79,11 +79,11 @@ func (h *hunkChooser) choose(t textDiff, what string) (chosen []linediff.Change)
 			return chosen
 		case "s":
 			parts := splitHunk(hunks[i])
-			h.Out.Line(choose(len(parts) > 1, "Split into "+count(len(parts), "hunk")+".", "Sorry, cannot split this hunk"))
+			h.git.Out.Line(choose(len(parts) > 1, "Split into "+count(len(parts), "hunk")+".", "Sorry, cannot split this hunk"))
 			hunks = slices.Replace(hunks, i, i+1, parts...)
 			i--
 		default:
-			h.die("the answer '%s' is not supported: use y, n, q, a, d or s", answer)
+			h.git.die("the answer '%s' is not supported: use y, n, q, a, d or s", answer)
 		}
 	}
 	return chosen

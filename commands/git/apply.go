@@ -49,7 +49,7 @@ type patched struct {
 
 // applier applies patches in memory, so that none is written unless all apply.
 type applier struct {
-	*git
+	git      *git
 	useIndex bool
 	results  map[string]patched
 	leaving  map[string]bool // the files that some patch deletes or renames
@@ -85,35 +85,35 @@ func (g *git) apply() int {
 }
 
 func (a *applier) progress(format string, args ...any) {
-	if a.has("verbose", "reject") {
-		a.note(format, args...)
+	if a.git.has("verbose", "reject") {
+		a.git.note(format, args...)
 	}
 }
 
 func (a *applier) readPatches(name string) []*filePatch {
-	data, err := a.ReadFile(name)
+	data, err := a.git.ReadFile(name)
 	if err != nil {
-		a.Exit(a.fail(128, "can't open patch '%s': %s", name, vfs.Reason(err)))
+		a.git.Exit(a.git.fail(128, "can't open patch '%s': %s", name, vfs.Reason(err)))
 	}
-	r := patchReader{meter: a.Meter, rest: data, strip: a.number("p", 1), recount: a.has("recount")}
+	r := patchReader{meter: a.git.Meter, rest: data, strip: a.git.number("p", 1), recount: a.git.has("recount")}
 	patches, err := r.readAll()
-	if err == nil && len(patches) == 0 && !a.has("allow-empty") {
+	if err == nil && len(patches) == 0 && !a.git.has("allow-empty") {
 		err = errors.New(`No valid patches in input (allow with "--allow-empty")`)
 	}
 	if err != nil {
-		a.Exit(a.fail(128, "%s", err))
+		a.git.Exit(a.git.fail(128, "%s", err))
 	}
-	if a.has("reverse") {
+	if a.git.has("reverse") {
 		slices.Reverse(patches)
 	}
 	isGit := strings.Contains(string(data), "diff --git ")
 	return slices.DeleteFunc(patches, func(p *filePatch) bool {
 		for _, side := range []*string{&p.oldName, &p.newName} {
 			if *side != "" {
-				*side = choose(isGit, "", a.prefix) + choose(a.has("directory"), path.Clean(a.value("directory"))+"/", "") + strings.TrimPrefix(*side, "./")
+				*side = choose(isGit, "", a.git.prefix) + choose(a.git.has("directory"), path.Clean(a.git.value("directory"))+"/", "") + strings.TrimPrefix(*side, "./")
 			}
 		}
-		if a.has("reverse") {
+		if a.git.has("reverse") {
 			p.flip()
 		}
 		if !a.wants(p.name()) {
@@ -127,25 +127,25 @@ func (a *applier) readPatches(name string) []*filePatch {
 }
 
 func (a *applier) wants(name string) bool {
-	for _, flag := range a.Flags {
-		if (flag.Name == "include" || flag.Name == "exclude") && a.wildcard(flag.Value)(name) {
+	for _, flag := range a.git.Flags {
+		if (flag.Name == "include" || flag.Name == "exclude") && a.git.wildcard(flag.Value)(name) {
 			return flag.Name == "include"
 		}
 	}
-	return !a.has("include") && strings.HasPrefix(name, a.prefix)
+	return !a.git.has("include") && strings.HasPrefix(name, a.git.prefix)
 }
 
 func (a *applier) checkSpaces(p *filePatch, source string) {
-	action := cmp.Or(a.value("whitespace"), choose(a.has("check", "stat", "numstat", "summary"), "nowarn", "warn"))
+	action := cmp.Or(a.git.value("whitespace"), choose(a.git.has("check", "stat", "numstat", "summary"), "nowarn", "warn"))
 	for _, h := range p.hunks {
 		for i, line := range h.lines {
 			problem := spaceErrors(strings.Replace(line.text, "\r\n", "\n", 1))
 			if line.sign != '+' || problem == "" || action == "nowarn" {
 				continue
 			}
-			a.warn("%s:%d: %s.\n%s", source, line.number, problem, endedLines([]byte(line.text)))
+			a.git.warn("%s:%d: %s.\n%s", source, line.number, problem, endedLines([]byte(line.text)))
 			if strings.HasPrefix(action, "error") {
-				a.Exit(a.fail(128, "1 line adds whitespace errors."))
+				a.git.Exit(a.git.fail(128, "1 line adds whitespace errors."))
 			}
 			if action == "fix" || action == "strip" {
 				h.lines[i].text = strings.TrimRight(line.text, " \t\n") + choose(strings.HasSuffix(line.text, "\n"), "\n", "")
@@ -160,14 +160,14 @@ func (a *applier) current(name string) (patched, error) {
 		return result, nil
 	}
 	if a.useIndex {
-		e := a.index().At(name, 0)
-		if e.Exists() && !a.has("cached") && a.hasEdits(e) {
+		e := a.git.index().At(name, 0)
+		if e.Exists() && !a.git.has("cached") && a.git.hasEdits(e) {
 			return patched{}, fmt.Errorf("%s: does not match index", name)
 		}
-		return patched{mode: e.Mode, data: a.content(e.File)}, nil
+		return patched{mode: e.Mode, data: a.git.content(e.File)}, nil
 	}
-	if info, exists := a.lstat(name); exists && !info.IsDir() {
-		return patched{mode: a.modeOf(info, 0), data: a.readWork(name)}, nil
+	if info, exists := a.git.lstat(name); exists && !info.IsDir() {
+		return patched{mode: a.git.modeOf(info, 0), data: a.git.readWork(name)}, nil
 	}
 	return patched{}, nil
 }
@@ -175,16 +175,16 @@ func (a *applier) current(name string) (patched, error) {
 // checkTarget makes sure that a file can be created without harm.
 func (a *applier) checkTarget(name string) error {
 	result, touched := a.results[name]
-	_, exists := a.lstat(name)
+	_, exists := a.git.lstat(name)
 	switch {
 	case touched && result.mode == 0 || a.leaving[name]:
-	case a.useIndex && (touched || a.index().Tracks(name)):
+	case a.useIndex && (touched || a.git.index().Tracks(name)):
 		return fmt.Errorf("%s: already exists in index", name)
-	case touched || exists && !a.has("cached") && !(a.isDir(name) && a.allLeave(name)):
+	case touched || exists && !a.git.has("cached") && !(a.git.isDir(name) && a.allLeave(name)):
 		return fmt.Errorf("%s: already exists in working directory", name)
 	}
-	for dir := path.Dir(name); dir != "." && !a.has("cached"); dir = path.Dir(dir) {
-		if info, exists := a.lstat(dir); exists && !info.IsDir() && !a.leaving[dir] || a.results[dir].mode != 0 {
+	for dir := path.Dir(name); dir != "." && !a.git.has("cached"); dir = path.Dir(dir) {
+		if info, exists := a.git.lstat(dir); exists && !info.IsDir() && !a.leaving[dir] || a.results[dir].mode != 0 {
 			return fmt.Errorf("affected file '%s' is beyond a symbolic link or a file", name)
 		}
 	}
@@ -192,7 +192,7 @@ func (a *applier) checkTarget(name string) error {
 }
 
 func (a *applier) allLeave(dir string) bool {
-	return !slices.ContainsFunc(a.list(dir+"/"), func(info vfs.Info) bool {
+	return !slices.ContainsFunc(a.git.list(dir+"/"), func(info vfs.Info) bool {
 		name := dir + "/" + info.Name
 		return !a.leaving[name] && !(info.IsDir() && a.allLeave(name))
 	})
@@ -201,7 +201,7 @@ func (a *applier) allLeave(dir string) bool {
 func (a *applier) try(p *filePatch) (err error) {
 	for _, name := range []string{p.oldName, p.newName} {
 		if name != "" && !store.ValidPath(name) {
-			a.Exit(a.fail(128, "invalid path '%s'", name))
+			a.git.Exit(a.git.fail(128, "invalid path '%s'", name))
 		}
 	}
 	var old patched
@@ -238,26 +238,26 @@ func (a *applier) try(p *filePatch) (err error) {
 
 // mergeWith is --3way: it patches the version that the patch was made for, and merges the outcome.
 func (a *applier) mergeWith(p *filePatch, old patched) (result patched, ok bool) {
-	if !a.has("3way") || p.oldName == "" || p.newName == "" || p.binary || len(p.hunks) == 0 {
+	if !a.git.has("3way") || p.oldName == "" || p.newName == "" || p.binary || len(p.hunks) == 0 {
 		return result, false
 	}
-	id := a.peelTo(a.lookupName(p.oldID), store.BlobKind)
+	id := a.git.peelTo(a.git.lookupName(p.oldID), store.BlobKind)
 	if id.IsZero() {
-		a.errorf("repository lacks the necessary blob to perform 3-way merge.\nFalling back to direct application...")
+		a.git.errorf("repository lacks the necessary blob to perform 3-way merge.\nFalling back to direct application...")
 		return result, false
 	}
-	base := a.repo.ReadAs(store.BlobKind, id)
+	base := a.git.repo.ReadAs(store.BlobKind, id)
 	theirs, ok := a.transform(p, base)
 	if !ok {
 		return result, false
 	}
 	conflicts := 0
-	result.data, conflicts = merge3.Merge(a.Meter, base, old.data, theirs.data,
-		merge3.Options{OurLabel: "ours", BaseLabel: "base", TheirLabel: "theirs", Style: a.conflictStyle()})
+	result.data, conflicts = merge3.Merge(a.git.Meter, base, old.data, theirs.data,
+		merge3.Options{OurLabel: "ours", BaseLabel: "base", TheirLabel: "theirs", Style: a.git.conflictStyle()})
 	for i, data := range choose(conflicts > 0, [][]byte{base, old.data, theirs.data}, nil) {
-		result.stages = append(result.stages, store.Entry{File: file{Path: p.newName, Mode: old.mode, ID: a.repo.Write(store.BlobKind, data)}, Stage: i + 1})
+		result.stages = append(result.stages, store.Entry{File: file{Path: p.newName, Mode: old.mode, ID: a.git.repo.Write(store.BlobKind, data)}, Stage: i + 1})
 	}
-	a.note("Applied patch to '%s' %s.", p.newName, choose(conflicts > 0, "with conflicts", "cleanly"))
+	a.git.note("Applied patch to '%s' %s.", p.newName, choose(conflicts > 0, "with conflicts", "cleanly"))
 	return result, true
 }
 
@@ -265,36 +265,36 @@ func (a *applier) mergeWith(p *filePatch, old patched) (result patched, ok bool)
 func (a *applier) write() (clean bool) {
 	names := slices.Sorted(maps.Keys(a.results))
 	if a.useIndex {
-		a.repo.CheckUnlocked(a.index())
+		a.git.repo.CheckUnlocked(a.git.index())
 	}
-	if !a.has("cached") {
-		a.removeWork(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return a.results[name].mode != 0 })...)
+	if !a.git.has("cached") {
+		a.git.removeWork(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return a.results[name].mode != 0 })...)
 	}
 	clean = true
 	var updates []store.Entry
 	for _, name := range names {
 		result := a.results[name]
 		e := store.Entry{File: file{Path: name, Mode: result.mode}}
-		if e.Exists() && !a.has("cached") {
-			e.Stat = a.writeContent(e.File, result.data)
+		if e.Exists() && !a.git.has("cached") {
+			e.Stat = a.git.writeContent(e.File, result.data)
 		}
 		if e.Exists() && a.useIndex {
-			e.ID = a.repo.Write(store.BlobKind, result.data)
+			e.ID = a.git.repo.Write(store.BlobKind, result.data)
 		}
 		updates = append(updates, choose(result.stages != nil, result.stages, []store.Entry{e})...)
 		switch {
 		case result.rejected != "":
-			a.note("Applying patch %s with %s...", name, count(strings.Count(result.rejected, "\n@@ -"), "reject"))
-			a.writeContent(file{Path: name + ".rej", Mode: store.Regular}, []byte(result.rejected))
+			a.git.note("Applying patch %s with %s...", name, count(strings.Count(result.rejected, "\n@@ -"), "reject"))
+			a.git.writeContent(file{Path: name + ".rej", Mode: store.Regular}, []byte(result.rejected))
 		case result.stages != nil:
-			a.warn("U %s\n", name)
+			a.git.warn("U %s\n", name)
 		default:
 			a.progress("Applied patch %s cleanly.", name)
 		}
 		clean = clean && result.rejected == "" && result.stages == nil
 	}
 	if a.useIndex {
-		a.updateIndex(updates...)
+		a.git.updateIndex(updates...)
 	}
 	return clean
 }
@@ -315,15 +315,15 @@ func (a *applier) describe(patches []*filePatch) {
 		}
 		return t
 	})
-	if a.has("stat") {
+	if a.git.has("stat") {
 		a.printPatchBars(tallies)
-		a.plainDiffer(asShortstat).printCounts(tallies)
+		a.git.plainDiffer(asShortstat).printCounts(tallies)
 	}
-	for _, t := range choose(a.has("numstat"), tallies, nil) {
-		a.Out.Line(choose(t.binary, "-\t-\t", fmt.Sprintf("%d\t%d\t", t.added, t.removed)) + a.quote(t.path()))
+	for _, t := range choose(a.git.has("numstat"), tallies, nil) {
+		a.git.Out.Line(choose(t.binary, "-\t-\t", fmt.Sprintf("%d\t%d\t", t.added, t.removed)) + a.git.quote(t.path()))
 	}
-	if a.has("summary") {
-		a.Out.String(a.plainDiffer(asSummary).summary(mapSlice(tallies, func(t tally) change { return t.change })))
+	if a.git.has("summary") {
+		a.git.Out.String(a.git.plainDiffer(asSummary).summary(mapSlice(tallies, func(t tally) change { return t.change })))
 	}
 }
 
@@ -336,6 +336,6 @@ func (a *applier) printPatchBars(tallies []tally) {
 	scale := func(n int) int { return (n*min(most, 70-width) + most/2) / most }
 	for _, t := range tallies {
 		bar := strings.Repeat("+", scale(t.added)) + strings.Repeat("-", scale(t.added+t.removed)-scale(t.added))
-		a.Out.Printf(" %s |%s\n", shorten(a.quote(t.path()), width), choose(t.binary, "  Bin", fmt.Sprintf("%5d %s", t.added+t.removed, bar)))
+		a.git.Out.Printf(" %s |%s\n", shorten(a.git.quote(t.path()), width), choose(t.binary, "  Bin", fmt.Sprintf("%5d %s", t.added+t.removed, bar)))
 	}
 }

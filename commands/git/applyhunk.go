@@ -23,7 +23,7 @@ func (a *applier) transform(p *filePatch, data []byte) (result patched, ok bool)
 	}
 	var image []imageLine
 	for line := range strings.Lines(string(data)) {
-		a.Meter.Alloc(2*len(line) + 48)
+		a.git.Meter.Alloc(2*len(line) + 48)
 		image = append(image, imageLine{text: line})
 	}
 	for _, h := range p.hunks {
@@ -32,8 +32,8 @@ func (a *applier) transform(p *filePatch, data []byte) (result patched, ok bool)
 			image = next
 			continue
 		}
-		a.errorf("patch failed: %s:%d", p.name(), h.oldStart)
-		if !a.has("reject") {
+		a.git.errorf("patch failed: %s:%d", p.name(), h.oldStart)
+		if !a.git.has("reject") {
 			return result, false
 		}
 		if result.rejected == "" {
@@ -49,15 +49,15 @@ func (a *applier) transform(p *filePatch, data []byte) (result patched, ok bool)
 
 func (a *applier) transformBinary(p *filePatch, data []byte) ([]byte, bool) {
 	if p.forward == nil {
-		if a.repo != nil && (p.newName == "" || !a.lookupName(p.newID).IsZero()) && (p.oldName == "" || a.lookupName(p.oldID) == hashBlob(data)) {
-			return a.content(file{Mode: choose(p.newName == "", 0, store.Regular), ID: a.lookupName(p.newID)}), true
+		if a.git.repo != nil && (p.newName == "" || !a.git.lookupName(p.newID).IsZero()) && (p.oldName == "" || a.git.lookupName(p.oldID) == hashBlob(data)) {
+			return a.git.content(file{Mode: choose(p.newName == "", 0, store.Regular), ID: a.git.lookupName(p.newID)}), true
 		}
-		return nil, a.refuse("cannot apply binary patch to '%s' without full index line", p.name())
+		return nil, a.git.refuse("cannot apply binary patch to '%s' without full index line", p.name())
 	}
 	if p.oldName != "" && hashBlob(data).String() != p.oldID {
-		return nil, a.refuse("the patch applies to '%s' (%s), which does not match the current contents.", p.name(), hashBlob(data))
+		return nil, a.git.refuse("the patch applies to '%s' (%s), which does not match the current contents.", p.name(), hashBlob(data))
 	}
-	data, err := p.forward.Apply(a.Meter, data)
+	data, err := p.forward.Apply(a.git.Meter, data)
 	return data, err == nil && (p.newName == "" || hashBlob(data).String() == p.newID)
 }
 
@@ -86,9 +86,9 @@ func (a *applier) applyHunk(image []imageLine, h patchHunk) ([]imageLine, bool) 
 	for trailing < len(lines) && !isChange(lines[len(lines)-1-trailing]) {
 		trailing++
 	}
-	atStart := h.oldStart == 0 || h.oldStart == 1 && !a.has("unidiff-zero")
-	atEnd := trailing == 0 && !a.has("unidiff-zero")
-	for least := max(a.number("C", anyNumber), 0); ; {
+	atStart := h.oldStart == 0 || h.oldStart == 1 && !a.git.has("unidiff-zero")
+	atEnd := trailing == 0 && !a.git.has("unidiff-zero")
+	for least := max(a.git.number("C", anyNumber), 0); ; {
 		old := without(lines, '+')
 		if at, found := a.findLines(image, old, h.newStart-1, atStart, atEnd); found {
 			return replaceLines(image, at, lines), true
@@ -116,7 +116,7 @@ func endsInBlank(line string) bool {
 // findLines returns the place nearest to a guess where the image has some lines.
 func (a *applier) findLines(image []imageLine, lines []patchLine, guess int, atStart, atEnd bool) (int, bool) {
 	same := func(have imageLine, want patchLine) bool { return !have.used && have.text == want.text }
-	if a.has("ignore-whitespace") {
+	if a.git.has("ignore-whitespace") {
 		key := spaceKey("ignore-space-change")
 		same = func(have imageLine, want patchLine) bool {
 			return !have.used && endsInBlank(have.text) == endsInBlank(want.text) &&
@@ -126,7 +126,7 @@ func (a *applier) findLines(image []imageLine, lines []patchLine, guess int, atS
 	last := len(image) - len(lines)
 	guess = max(min(guess, last), 0)
 	for distance := 0; distance <= last; distance++ {
-		a.Meter.Check()
+		a.git.Meter.Check()
 		for _, at := range []int{guess + distance, guess - distance} {
 			allowed := at >= 0 && at <= last && (!atStart || at == 0) && (!atEnd || at == last)
 			if allowed && slices.EqualFunc(image[at:at+len(lines)], lines, same) {

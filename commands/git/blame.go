@@ -48,7 +48,7 @@ type origin struct {
 }
 
 type blamer struct {
-	*git
+	git     *git
 	pending map[objectID][]*suspect
 	inRange map[objectID]bool // nil if no commit is excluded
 	origins []origin
@@ -92,28 +92,28 @@ func (g *git) blame() int {
 
 func (b *blamer) firstSuspect(revs []string, name string) *suspect {
 	if len(revs) > 0 {
-		b.paths, b.dashes = nil, true
-		w := b.newWalk(revs)
-		tip := choose(len(w.from) > 0, cmp.Or(w.from...), b.head())
+		b.git.paths, b.git.dashes = nil, true
+		w := b.git.newWalk(revs)
+		tip := choose(len(w.from) > 0, cmp.Or(w.from...), b.git.head())
 		if len(w.not) > 0 {
-			b.inRange = b.reachableOnly([]objectID{tip}, w.not)
+			b.inRange = b.git.reachableOnly([]objectID{tip}, w.not)
 		}
-		f := b.repo.Lookup(b.treeOf(tip), name)
+		f := b.git.repo.Lookup(b.git.treeOf(tip), name)
 		if f.Mode.Kind() != store.BlobKind || !f.Exists() {
-			b.die("no such path %s in %s", name, revs[0])
+			b.git.die("no such path %s in %s", name, revs[0])
 		}
-		return &suspect{commit: b.repo.Commit(tip), file: f}
+		return &suspect{commit: b.git.repo.Commit(tip), file: f}
 	}
-	head := b.need(commitKind, "HEAD", "no such ref: %s")
-	if !b.index().Tracks(name) && !b.repo.Lookup(b.headTree(), name).Mode.IsRegular() {
-		b.die("no such path '%s' in HEAD", name)
+	head := b.git.need(commitKind, "HEAD", "no such ref: %s")
+	if !b.git.index().Tracks(name) && !b.git.repo.Lookup(b.git.headTree(), name).Mode.IsRegular() {
+		b.git.die("no such path '%s' in HEAD", name)
 	}
-	if !b.workFileAt(name).Exists() {
-		b.die("Cannot lstat '%s': No such file or directory", name)
+	if !b.git.workFileAt(name).Exists() {
+		b.git.die("Cannot lstat '%s': No such file or directory", name)
 	}
-	nobody := person{Name: "Not Committed Yet", Email: "not.committed.yet", When: b.now()}
-	c := &commit{Tree: b.indexTree(), Parents: []objectID{head}, Author: nobody, Committer: nobody, Message: "Version of " + name + " from " + name}
-	return &suspect{commit: c, file: b.workFileAt(name)}
+	nobody := person{Name: "Not Committed Yet", Email: "not.committed.yet", When: b.git.now()}
+	c := &commit{Tree: b.git.indexTree(), Parents: []objectID{head}, Author: nobody, Committer: nobody, Message: "Version of " + name + " from " + name}
+	return &suspect{commit: c, file: b.git.workFileAt(name)}
 }
 
 // versionIn returns a file as a parent of its commit had it, perhaps under another name.
@@ -133,13 +133,13 @@ func (g *git) versionIn(parent objectID, c *commit, f file) file {
 
 // examine hands a suspect's lines to the parents that had them. The rest were written in its commit.
 func (b *blamer) examine(s *suspect, queue *commitQueue) {
-	defer b.Meter.FreeTo(b.Meter.Held())
-	ids := choose(b.has("first-parent"), s.commit.Parents[:min(len(s.commit.Parents), 1)], s.commit.Parents)
+	defer b.git.Meter.FreeTo(b.git.Meter.Held())
+	ids := choose(b.git.has("first-parent"), s.commit.Parents[:min(len(s.commit.Parents), 1)], s.commit.Parents)
 	excluded := b.inRange != nil && !b.inRange[s.commit.ID]
-	s.boundary = excluded || len(ids) == 0 && !b.has("root")
+	s.boundary = excluded || len(ids) == 0 && !b.git.has("root")
 	var parents []*suspect
 	for _, id := range choose(excluded, nil, ids) {
-		p := &suspect{commit: b.repo.Commit(id), file: b.versionIn(id, s.commit, s.file)}
+		p := &suspect{commit: b.git.repo.Commit(id), file: b.git.versionIn(id, s.commit, s.file)}
 		if p.file.ID == s.file.ID {
 			parents = []*suspect{p}
 			break
@@ -173,8 +173,8 @@ func (b *blamer) inherited(s *suspect, older file) (old, fresh []tracedLine) {
 	if older.ID == s.file.ID {
 		return s.lines, nil
 	}
-	o := linediff.GitOptions{ByIndent: true, Key: spaceKey(choose(b.has("w"), "ignore-all-space", ""))}
-	edits := linediff.CompareAsGit(b.Meter, linediff.Split(b.Meter, b.content(older)), linediff.Split(b.Meter, b.content(s.file)), o)
+	o := linediff.GitOptions{ByIndent: true, Key: spaceKey(choose(b.git.has("w"), "ignore-all-space", ""))}
+	edits := linediff.CompareAsGit(b.git.Meter, linediff.Split(b.git.Meter, b.git.content(older)), linediff.Split(b.git.Meter, b.git.content(s.file)), o)
 	shift := 0
 	for _, line := range s.lines {
 		for len(edits) > 0 && edits[0].New.End <= line.at {
@@ -191,25 +191,25 @@ func (b *blamer) inherited(s *suspect, older file) (old, fresh []tracedLine) {
 
 func (b *blamer) printLines(text linediff.Text, name string) {
 	who := func(o origin) string {
-		return choose(b.has("show-email"), "<"+b.mapped(o.commit.Author).Email+">", b.mapped(o.commit.Author).Name)
+		return choose(b.git.has("show-email"), "<"+b.git.mapped(o.commit.Author).Email+">", b.git.mapped(o.commit.Author).Name)
 	}
 	var idWidth, nameWidth, whoWidth, atWidth, finalWidth int
-	showName := b.has("show-name")
+	showName := b.git.has("show-name")
 	for _, o := range b.origins {
-		idWidth, nameWidth, whoWidth = max(idWidth, len(b.short(o.commit.ID))+choose(o.boundary, 1, 0)), max(nameWidth,
+		idWidth, nameWidth, whoWidth = max(idWidth, len(b.git.short(o.commit.ID))+choose(o.boundary, 1, 0)), max(nameWidth,
 			len(o.file.Path)), max(whoWidth, chars.Width(who(o)))
 		atWidth, finalWidth = max(atWidth, len(strconv.Itoa(o.at+1))), len(strconv.Itoa(o.final+1))
 		showName = showName || o.file.Path != name
 	}
-	style := choose(b.has("t"), "raw", cmp.Or(b.value("date"), b.config().Get("blame.date"), "iso"))
+	style := choose(b.git.has("t"), "raw", cmp.Or(b.git.value("date"), b.git.config().Get("blame.date"), "iso"))
 	dateWidth := map[string]int{"relative": 22, "default": 30, "local": 30, "rfc": 31, "iso-strict": 25}[style]
 	for _, o := range b.origins {
-		b.Out.String((choose(o.boundary, "^", "") + o.commit.ID.String())[:choose(b.has("l"), 40, min(idWidth, 40))])
-		b.Out.String(choose(showName, " "+shorten(o.file.Path, nameWidth), "") + choose(b.has("show-number"), fmt.Sprintf(" %*d", atWidth, o.at+1), ""))
-		if !b.has("s") {
-			b.Out.Printf(" (%s %-*s", shorten(who(o), whoWidth), dateWidth, b.formatDate(o.commit.Author.When, style))
+		b.git.Out.String((choose(o.boundary, "^", "") + o.commit.ID.String())[:choose(b.git.has("l"), 40, min(idWidth, 40))])
+		b.git.Out.String(choose(showName, " "+shorten(o.file.Path, nameWidth), "") + choose(b.git.has("show-number"), fmt.Sprintf(" %*d", atWidth, o.at+1), ""))
+		if !b.git.has("s") {
+			b.git.Out.Printf(" (%s %-*s", shorten(who(o), whoWidth), dateWidth, b.git.formatDate(o.commit.Author.When, style))
 		}
-		b.Out.Printf(" %*d) %s", finalWidth, o.final+1, endedLines(text.Line(o.final)))
+		b.git.Out.Printf(" %*d) %s", finalWidth, o.final+1, endedLines(text.Line(o.final)))
 	}
 }
 
@@ -219,33 +219,33 @@ func (b *blamer) printForScripts(text linediff.Text) {
 		return i > 0 && i < len(b.origins) && b.origins[i-1] == origin{b.origins[i].suspect, tracedLine{b.origins[i].final - 1, b.origins[i].at - 1}}
 	}
 	for i, o := range b.origins {
-		b.Out.Printf("%s %d %d", o.commit.ID, o.at+1, o.final+1)
+		b.git.Out.Printf("%s %d %d", o.commit.ID, o.at+1, o.final+1)
 		if !continues(i) {
 			size := 1
 			for continues(i + size) {
 				size++
 			}
-			b.Out.Printf(" %d", size)
+			b.git.Out.Printf(" %d", size)
 		}
-		b.Out.Byte('\n')
-		if !described[o.commit.ID] || b.has("line-porcelain") {
+		b.git.Out.Byte('\n')
+		if !described[o.commit.ID] || b.git.has("line-porcelain") {
 			described[o.commit.ID] = true
 			b.describeForScripts(o.suspect)
 		}
-		b.Out.Printf("\t%s", endedLines(text.Line(o.final)))
+		b.git.Out.Printf("\t%s", endedLines(text.Line(o.final)))
 	}
 }
 
 func (b *blamer) describeForScripts(s *suspect) {
-	for i, p := range []person{b.mapped(s.commit.Author), b.mapped(s.commit.Committer)} {
-		b.Out.Printf("%s %s\n%[1]s-mail <%[3]s>\n%[1]s-time %[4]d\n%[1]s-tz %[5]s\n", choose(i == 0, "author", "committer"), p.Name, p.Email,
+	for i, p := range []person{b.git.mapped(s.commit.Author), b.git.mapped(s.commit.Committer)} {
+		b.git.Out.Printf("%s %s\n%[1]s-mail <%[3]s>\n%[1]s-time %[4]d\n%[1]s-tz %[5]s\n", choose(i == 0, "author", "committer"), p.Name, p.Email,
 			p.When.Unix(), p.When.Format("-0700"))
 	}
-	b.Out.Printf("summary %s\n%s", firstLine(s.commit.Message), choose(s.boundary, "boundary\n", ""))
+	b.git.Out.Printf("summary %s\n%s", firstLine(s.commit.Message), choose(s.boundary, "boundary\n", ""))
 	if s.previous != nil {
-		b.Out.Printf("previous %s %s\n", s.previous.commit.ID, b.quote(s.previous.file.Path))
+		b.git.Out.Printf("previous %s %s\n", s.previous.commit.ID, b.git.quote(s.previous.file.Path))
 	}
-	b.Out.Printf("filename %s\n", b.quote(s.file.Path))
+	b.git.Out.Printf("filename %s\n", b.git.quote(s.file.Path))
 }
 
 // lineRange reads the argument of -L.

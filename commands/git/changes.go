@@ -53,7 +53,7 @@ const (
 
 // renameFinder pairs added files with those that they came from.
 type renameFinder struct {
-	*git
+	git     *git
 	changes []change
 	least   int
 	copies  bool
@@ -112,7 +112,7 @@ func (f *renameFinder) pairEqual() {
 	for _, target := range targets {
 		best, bestRank := file{}, -1
 		for _, source := range byID[target.after.ID] {
-			f.Meter.Check()
+			f.git.Meter.Check()
 			rank := sameName(source, target.after) + choose(f.used[source.Path], 0, 1)
 			if source.Mode.Type() == target.after.Mode.Type() && (f.copies || !f.used[source.Path]) && rank > bestRank {
 				best, bestRank = source, rank
@@ -153,14 +153,14 @@ func (f *renameFinder) pairBest() {
 	}
 	sources, targets := f.open()
 	if len(sources)*len(targets) > renameLimit*renameLimit {
-		f.warn("warning: exhaustive rename detection was skipped due to too many files.\n")
+		f.git.warn("warning: exhaustive rename detection was skipped due to too many files.\n")
 		return
 	}
 	var candidates []candidate
 	for _, target := range targets {
 		for _, source := range sources {
 			if score := f.similarity(source, target.after); score >= f.least {
-				f.Meter.Alloc(128)
+				f.git.Meter.Alloc(128)
 				candidates = append(candidates, candidate{source, target, score})
 			}
 		}
@@ -189,27 +189,27 @@ func (f *renameFinder) fingerprint(of file) fingerprint {
 	if known, ok := f.prints[of.ID]; ok {
 		return known
 	}
-	mark := f.Meter.Held()
-	data := f.content(of)
+	mark := f.git.Meter.Held()
+	data := f.git.content(of)
 	p := fingerprint{len(data), map[uint64]int{}}
 	if !isBinary(data) && bytes.Contains(data, []byte("\r\n")) {
 		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	}
 	for line := range bytes.Lines(data) {
 		for piece := range slices.Chunk(line, 64) {
-			f.Meter.Room(32 * len(p.pieces))
+			f.git.Meter.Room(32 * len(p.pieces))
 			p.pieces[maphash.Bytes(pieceSeed, piece)] += len(piece)
 		}
 	}
-	f.Meter.FreeTo(mark)
-	f.Meter.Alloc(32 * len(p.pieces))
+	f.git.Meter.FreeTo(mark)
+	f.git.Meter.Alloc(32 * len(p.pieces))
 	f.prints[of.ID] = p
 	return p
 }
 
 // similarity returns the share of the larger file that both have.
 func (f *renameFinder) similarity(a, b file) int {
-	f.Meter.Check()
+	f.git.Meter.Check()
 	if !a.Mode.IsRegular() || !b.Mode.IsRegular() {
 		return 0
 	}

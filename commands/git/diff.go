@@ -82,11 +82,11 @@ func (g *git) blobSide(r revision) file {
 
 // finish prints changes, and returns the status that the options ask for.
 func (d *differ) finish(changes []change) int {
-	if !d.has("quiet") {
+	if !d.git.has("quiet") {
 		d.printChanges(changes)
 	}
-	differs := len(changes) > 0 && (d.lines.Key == nil && d.ignoreLine == nil && !d.has("ignore-blank-lines") || len(d.tally(changes)) > 0)
-	return choose(differs && d.has("quiet", "exit-code"), 1, 0) + choose(d.problems, 2, 0)
+	differs := len(changes) > 0 && (d.lines.Key == nil && d.ignoreLine == nil && !d.git.has("ignore-blank-lines") || len(d.tally(changes)) > 0)
+	return choose(differs && d.git.has("quiet", "exit-code"), 1, 0) + choose(d.problems, 2, 0)
 }
 
 func conflictAt(name string) change {
@@ -95,12 +95,12 @@ func conflictAt(name string) change {
 
 // diffWithIndex compares a tree with the working tree, or for --cached with the index.
 func (d *differ) diffWithIndex(tree objectID, spec pathspec) int {
-	if !d.has("cached") {
-		d.require(inWorkTree)
-		return d.finish(d.between(tree, d.workTree(spec), spec))
+	if !d.git.has("cached") {
+		d.git.require(inWorkTree)
+		return d.finish(d.between(tree, d.git.workTree(spec), spec))
 	}
-	changes := d.uncommitted(tree, spec)
-	for _, name := range d.index().Conflicts() {
+	changes := d.git.uncommitted(tree, spec)
+	for _, name := range d.git.index().Conflicts() {
 		if spec.matches(name) {
 			changes = append(changes, conflictAt(name))
 		}
@@ -111,21 +111,21 @@ func (d *differ) diffWithIndex(tree objectID, spec pathspec) int {
 
 // diffWork compares the index with the working tree.
 func (d *differ) diffWork(spec pathspec) int {
-	d.require(inWorkTree)
-	changes := d.unstaged(spec)
-	stage := slices.Index([]string{"", "base", "ours", "theirs"}, d.last("base", "ours", "theirs"))
-	combined := stage == 0 && d.format&asPatch != 0 && !d.has("quiet", "exit-code")
-	for _, name := range d.index().Conflicts() {
+	d.git.require(inWorkTree)
+	changes := d.git.unstaged(spec)
+	stage := slices.Index([]string{"", "base", "ours", "theirs"}, d.git.last("base", "ours", "theirs"))
+	combined := stage == 0 && d.format&asPatch != 0 && !d.git.has("quiet", "exit-code")
+	for _, name := range d.git.index().Conflicts() {
 		if !spec.matches(name) {
 			continue
 		}
-		ours, theirs, now := d.index().At(name, 2).File, d.index().At(name, 3).File, d.workFileAt(name)
+		ours, theirs, now := d.git.index().At(name, 2).File, d.git.index().At(name, 3).File, d.git.workFileAt(name)
 		if combined && ours.Exists() && theirs.Exists() {
 			d.printCombined([]file{ours, theirs}, now, true, true)
 			continue
 		}
 		changes = append(changes, conflictAt(name))
-		if side := d.index().At(name, cmp.Or(stage, 2)).File; side.Exists() && !side.Same(now) {
+		if side := d.git.index().At(name, cmp.Or(stage, 2)).File; side.Exists() && !side.Same(now) {
 			changes = append(changes, newChange(side, now))
 		}
 	}

@@ -18,12 +18,12 @@ type combinedRow struct {
 
 // combine lines up a merge's result with all its parents.
 func (d *differ) combine(parents []file, result linediff.Text) (rows []combinedRow) {
-	d.Meter.Alloc(128 * (result.Len() + 1))
+	d.git.Meter.Alloc(128 * (result.Len() + 1))
 	lacking, dropped := make([]uint64, result.Len()), make([][]combinedRow, result.Len()+1)
 	for p, parent := range parents {
-		text := linediff.Split(d.Meter, d.content(parent))
-		d.Meter.Alloc(128 * text.Len())
-		for _, e := range linediff.CompareAsGit(d.Meter, text, result, d.lines) {
+		text := linediff.Split(d.git.Meter, d.git.content(parent))
+		d.git.Meter.Alloc(128 * text.Len())
+		for _, e := range linediff.CompareAsGit(d.git.Meter, text, result, d.lines) {
 			for i := e.New.Start; i < e.New.End; i++ {
 				lacking[i] |= 1 << p
 			}
@@ -45,8 +45,8 @@ func (d *differ) addDropped(rows []combinedRow, lines []byte, parent uint64, lin
 	for _, row := range rows {
 		known = append(known, row.text...)
 	}
-	added, at := linediff.Split(d.Meter, endedLines(lines)), 0
-	edits := linediff.CompareAsGit(d.Meter, linediff.Split(d.Meter, known), added, linediff.GitOptions{Algorithm: linediff.Minimal})
+	added, at := linediff.Split(d.git.Meter, endedLines(lines)), 0
+	edits := linediff.CompareAsGit(d.git.Meter, linediff.Split(d.git.Meter, known), added, linediff.GitOptions{Algorithm: linediff.Minimal})
 	for _, e := range append(edits, linediff.Change{Old: linediff.Range{Start: len(rows), End: len(rows)}}) {
 		for i := at; i < e.Old.Start; i++ {
 			rows[i].parents |= parent
@@ -86,10 +86,10 @@ func (d *differ) combinedHunks(rows []combinedRow, parents int, dense bool) (hun
 
 // printCombined prints one file of a combined diff. A conflict is named even if it has no hunks.
 func (d *differ) printCombined(parents []file, result file, dense, isConflict bool) {
-	defer d.Meter.FreeTo(d.Meter.Held())
-	data := d.content(result)
-	binary := isBinary(data) || slices.ContainsFunc(parents, func(f file) bool { return isBinary(d.content(f)) })
-	rows := d.combine(parents, linediff.Split(d.Meter, data))
+	defer d.git.Meter.FreeTo(d.git.Meter.Held())
+	data := d.git.content(result)
+	binary := isBinary(data) || slices.ContainsFunc(parents, func(f file) bool { return isBinary(d.git.content(f)) })
+	rows := d.combine(parents, linediff.Split(d.git.Meter, data))
 	hunks := choose(binary || !result.Exists(), nil, d.combinedHunks(rows, len(parents), dense))
 	modesDiffer := slices.ContainsFunc(parents, func(f file) bool { return f.Mode != result.Mode })
 	if len(hunks) == 0 && !binary && !modesDiffer && !isConflict {
@@ -97,24 +97,24 @@ func (d *differ) printCombined(parents []file, result file, dense, isConflict bo
 	}
 	var ids, modes []string
 	for _, parent := range parents {
-		ids, modes = append(ids, d.short(parent.ID)), append(modes, parent.Mode.String())
+		ids, modes = append(ids, d.git.short(parent.ID)), append(modes, parent.Mode.String())
 	}
-	d.Out.Printf("diff --%s %s\nindex %s..%s\n", choose(dense, "cc", "combined"), d.name("", result.Path),
-		strings.Join(ids, ","), d.short(choose(isConflict, objectID{}, result.ID)))
+	d.git.Out.Printf("diff --%s %s\nindex %s..%s\n", choose(dense, "cc", "combined"), d.name("", result.Path),
+		strings.Join(ids, ","), d.git.short(choose(isConflict, objectID{}, result.ID)))
 	isNew := !slices.ContainsFunc(parents, file.Exists)
 	switch {
 	case isNew:
-		d.Out.Printf("new file mode %s\n", result.Mode)
+		d.git.Out.Printf("new file mode %s\n", result.Mode)
 	case !result.Exists():
-		d.Out.Printf("deleted file mode %s\n", strings.Join(modes, ","))
+		d.git.Out.Printf("deleted file mode %s\n", strings.Join(modes, ","))
 	case modesDiffer:
-		d.Out.Printf("mode %s..%s\n", strings.Join(modes, ","), result.Mode)
+		d.git.Out.Printf("mode %s..%s\n", strings.Join(modes, ","), result.Mode)
 	}
 	if binary {
-		d.Out.Line("Binary files differ")
+		d.git.Out.Line("Binary files differ")
 		return
 	}
-	d.Out.Printf("--- %s\n+++ %s\n", choose(isNew, "/dev/null", d.name(d.prefixes[0], result.Path)),
+	d.git.Out.Printf("--- %s\n+++ %s\n", choose(isNew, "/dev/null", d.name(d.prefixes[0], result.Path)),
 		choose(result.Exists(), d.name(d.prefixes[1], result.Path), "/dev/null"))
 	d.printCombinedHunks(rows, hunks, len(parents))
 }
@@ -141,29 +141,29 @@ func (d *differ) printCombinedHunks(rows []combinedRow, hunks []linediff.Range, 
 		}
 		starts := slices.Clone(passed)
 		shown, fence := pass(h.End), strings.Repeat("@", parents+1)
-		d.Out.String(fence)
+		d.git.Out.String(fence)
 		for p, start := range starts {
-			d.Out.Printf(" %s%d,%d", choose(p < parents, "-", "+"), start+1, passed[p]-start)
+			d.git.Out.Printf(" %s%d,%d", choose(p < parents, "-", "+"), start+1, passed[p]-start)
 		}
-		d.Out.Line(" " + fence + function)
+		d.git.Out.Line(" " + fence + function)
 		for _, row := range shown {
 			for p := range parents {
-				d.Out.String(choose(row.parents>>p&1 == 0, " ", choose(row.dropped, "-", "+")))
+				d.git.Out.String(choose(row.parents>>p&1 == 0, " ", choose(row.dropped, "-", "+")))
 			}
-			d.Out.Bytes(row.text)
+			d.git.Out.Bytes(row.text)
 		}
 	}
 }
 
 // printMerge shows the files in which a merge differs from all its parents.
 func (d *differ) printMerge(c *commit, spec pathspec, dense bool) {
-	first := d.between(d.treeOf(c.Parents[0]), c.Tree, spec)
+	first := d.between(d.git.treeOf(c.Parents[0]), c.Tree, spec)
 	counts := *d
 	counts.format &= asStat | asNumstat | asShortstat | asSummary
 	counts.printChanges(first)
 	perParent := [][]change{first}
 	for _, parent := range c.Parents[1:min(len(c.Parents), 63)] {
-		perParent = append(perParent, d.between(d.treeOf(parent), c.Tree, spec))
+		perParent = append(perParent, d.between(d.git.treeOf(parent), c.Tree, spec))
 	}
 	separate := counts.format != 0
 	for _, one := range first {
@@ -177,9 +177,9 @@ func (d *differ) printMerge(c *commit, spec pathspec, dense bool) {
 		switch {
 		case len(parents) < len(perParent):
 		case d.format&(asNames|asNameStatus) != 0:
-			d.Out.Line(choose(d.format&asNames != 0, "", string(letters)+"\t") + d.name("", one.path()))
+			d.git.Out.Line(choose(d.format&asNames != 0, "", string(letters)+"\t") + d.name("", one.path()))
 		case d.format&asPatch != 0:
-			d.Out.String(choose(separate, "\n", ""))
+			d.git.Out.String(choose(separate, "\n", ""))
 			separate = false
 			d.printCombined(parents, one.after, dense, false)
 		}

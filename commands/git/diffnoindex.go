@@ -11,15 +11,15 @@ import (
 
 // diffPaths compares two files or directories that need not be in a repository.
 func (d *differ) diffPaths() int {
-	if len(d.args()) != 2 && !d.has("no-index") {
-		d.warn("warning: Not a git repository. Use --no-index to compare two paths outside a working tree\n")
+	if len(d.git.args()) != 2 && !d.git.has("no-index") {
+		d.git.warn("warning: Not a git repository. Use --no-index to compare two paths outside a working tree\n")
 	}
-	args := d.needArgs(2, 2)
+	args := d.git.needArgs(2, 2)
 	var isDir [2]bool
 	for i, name := range args {
-		info, err := d.Stat(name)
+		info, err := d.git.Stat(name)
 		if err != nil && name != "-" {
-			return d.errorf("Could not access '%s'", name)
+			return d.git.errorf("Could not access '%s'", name)
 		}
 		isDir[i] = info.IsDir()
 	}
@@ -28,29 +28,29 @@ func (d *differ) diffPaths() int {
 			args[i] = path.Join(args[i], path.Base(args[1-i]))
 		}
 	}
-	d.loaded = map[objectID][]byte{}
+	d.git.loaded = map[objectID][]byte{}
 	changes := d.refine(d.comparePaths(args[0], args[1], 0))
 	return max(d.finish(changes), min(len(d.tally(changes)), 1))
 }
 
 func (d *differ) comparePaths(a, b string, depth int) (changes []change) {
-	d.Meter.Nest(depth, store.MaxDepth)
+	d.git.Meter.Nest(depth, store.MaxDepth)
 	var sides [2]file
 	var inside []string
 	for i, name := range []string{a, b} {
-		info, err := d.Stat(name)
+		info, err := d.git.Stat(name)
 		switch {
 		case err != nil || name == "/dev/null":
 			sides[i].Path = choose(i == 0, b, a)
 		case info.IsDir():
-			entries, _ := d.ReadDir(name) // One that cannot be read counts as empty.
+			entries, _ := d.git.ReadDir(name) // One that cannot be read counts as empty.
 			for _, entry := range entries {
 				inside = append(inside, entry.Name)
 			}
 		default:
-			data := d.input(name)
+			data := d.git.input(name)
 			sides[i] = file{Path: name, Mode: choose(info.Mode&0o100 != 0, store.Executable, store.Regular), ID: store.Hash(store.BlobKind, data)}
-			d.loaded[sides[i].ID] = data
+			d.git.loaded[sides[i].ID] = data
 		}
 	}
 	if !sides[0].Same(sides[1]) {

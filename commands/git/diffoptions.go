@@ -91,7 +91,7 @@ const (
 
 // differ shows changes.
 type differ struct {
-	*git
+	git        *git
 	format     format
 	context    int
 	lines      linediff.GitOptions
@@ -211,9 +211,9 @@ func spaceKey(option string) func(dst, line []byte) []byte {
 
 // between compares two trees as the options say.
 func (d *differ) between(before, after objectID, spec pathspec) []change {
-	changes := d.changes(before, after, spec)
-	if d.has("find-copies-harder") {
-		for _, f := range d.repo.Files(before, spec.filter) {
+	changes := d.git.changes(before, after, spec)
+	if d.git.has("find-copies-harder") {
+		for _, f := range d.git.repo.Files(before, spec.filter) {
 			if !slices.ContainsFunc(changes, func(c change) bool { return c.path() == f.Path }) {
 				changes = append(changes, newChange(f, f))
 			}
@@ -226,14 +226,14 @@ func (d *differ) between(before, after objectID, spec pathspec) []change {
 func (d *differ) refine(changes []change) []change {
 	changes = slices.DeleteFunc(changes, func(c change) bool { return !strings.HasPrefix(c.path(), d.only) })
 	for i, c := range changes {
-		if d.has("R") && c.status != 'U' {
+		if d.git.has("R") && c.status != 'U' {
 			changes[i] = newChange(c.after, c.before)
 		}
 	}
 	if d.least > 0 {
-		changes = d.withRenames(changes, d.least, d.copies)
+		changes = d.git.withRenames(changes, d.least, d.copies)
 	}
-	letters := d.value("diff-filter")
+	letters := d.git.value("diff-filter")
 	return slices.DeleteFunc(changes, func(c change) bool {
 		status := string(c.status)
 		unwanted := strings.Contains(letters, strings.ToLower(status)) || letters != strings.ToLower(letters) && !strings.Contains(letters, status)
@@ -242,18 +242,18 @@ func (d *differ) refine(changes []change) []change {
 }
 
 // searches reports whether -S or -G was given.
-func (d *differ) searches() bool { return d.table.Defines("pickaxe-regex") && d.has("S", "G") }
+func (d *differ) searches() bool { return d.git.table.Defines("pickaxe-regex") && d.git.has("S", "G") }
 
 func (d *differ) found(c change) bool {
-	defer d.Meter.FreeTo(d.Meter.Held())
-	fold := choose(d.has("regexp-ignore-case"), regex.IgnoreCase, 0)
-	if d.has("S") {
-		re := d.compile(d.value("S"), choose(d.has("pickaxe-regex"), regex.Extended, regex.Fixed), fold|regex.Multiline)
-		return len(d.findAll(re, d.content(c.before))) != len(d.findAll(re, d.content(c.after)))
+	defer d.git.Meter.FreeTo(d.git.Meter.Held())
+	fold := choose(d.git.has("regexp-ignore-case"), regex.IgnoreCase, 0)
+	if d.git.has("S") {
+		re := d.git.compile(d.git.value("S"), choose(d.git.has("pickaxe-regex"), regex.Extended, regex.Fixed), fold|regex.Multiline)
+		return len(d.git.findAll(re, d.git.content(c.before))) != len(d.git.findAll(re, d.git.content(c.after)))
 	}
-	re, t := d.compile(d.value("G"), regex.Extended, fold|regex.Multiline), d.compareText(c)
+	re, t := d.git.compile(d.git.value("G"), regex.Extended, fold|regex.Multiline), d.compareText(c)
 	return slices.ContainsFunc(t.edits, func(e linediff.Change) bool {
-		return e.Old.Len() > 0 && re.Match(d.Meter, t.before.Lines(e.Old)) || e.New.Len() > 0 && re.Match(d.Meter, t.after.Lines(e.New))
+		return e.Old.Len() > 0 && re.Match(d.git.Meter, t.before.Lines(e.Old)) || e.New.Len() > 0 && re.Match(d.git.Meter, t.after.Lines(e.New))
 	})
 }
 

@@ -21,16 +21,16 @@ type textDiff struct {
 }
 
 func (d *differ) compareText(c change) (t textDiff) {
-	t.oldData, t.newData = d.content(c.before), d.content(c.after)
-	attribute := d.attribute(c.path(), "diff")
-	t.startsFunction = d.functionTest(c.path())
-	t.binary = !d.has("text") && attribute != "set" && (attribute == "unset" || isBinary(t.oldData) || isBinary(t.newData))
+	t.oldData, t.newData = d.git.content(c.before), d.git.content(c.after)
+	attribute := d.git.attribute(c.path(), "diff")
+	t.startsFunction = d.git.functionTest(c.path())
+	t.binary = !d.git.has("text") && attribute != "set" && (attribute == "unset" || isBinary(t.oldData) || isBinary(t.newData))
 	if t.binary {
 		return t
 	}
-	t.before, t.after = linediff.Split(d.Meter, t.oldData), linediff.Split(d.Meter, t.newData)
-	t.edits = linediff.CompareAsGit(d.Meter, t.before, t.after, d.lines)
-	if d.ignoreLine != nil || d.has("ignore-blank-lines") {
+	t.before, t.after = linediff.Split(d.git.Meter, t.oldData), linediff.Split(d.git.Meter, t.newData)
+	t.edits = linediff.CompareAsGit(d.git.Meter, t.before, t.after, d.lines)
+	if d.ignoreLine != nil || d.git.has("ignore-blank-lines") {
 		for i, e := range t.edits {
 			t.edits[i].Ignored = d.allIgnored(t.before.Lines(e.Old)) && d.allIgnored(t.after.Lines(e.New))
 		}
@@ -42,7 +42,7 @@ func (d *differ) allIgnored(lines []byte) bool {
 	for line := range bytes.Lines(lines) {
 		line = bytes.TrimSuffix(line, []byte("\n"))
 		blank := len(line) == 0 || d.lines.Key != nil && len(bytes.TrimSpace(line)) == 0
-		if !(blank && d.has("ignore-blank-lines") || d.ignoreLine != nil && d.ignoreLine.Match(d.Meter, line)) {
+		if !(blank && d.git.has("ignore-blank-lines") || d.ignoreLine != nil && d.ignoreLine.Match(d.git.Meter, line)) {
 			return false
 		}
 	}
@@ -52,10 +52,10 @@ func (d *differ) allIgnored(lines []byte) bool {
 // hunks groups a file's edits, with the context that the options ask for.
 func (d *differ) hunks(t textDiff) (hunks []linediff.Hunk) {
 	for h := range linediff.Hunks(t.edits, t.before.Len(), d.context) {
-		if d.has("function-context") {
+		if d.git.has("function-context") {
 			h = widenToFunction(h, t)
 		}
-		if n := len(hunks); n > 0 && h.Old.Start-hunks[n-1].Old.End <= d.number("inter-hunk-context", -1)+choose(d.has("function-context"), 1, 0) {
+		if n := len(hunks); n > 0 && h.Old.Start-hunks[n-1].Old.End <= d.git.number("inter-hunk-context", -1)+choose(d.git.has("function-context"), 1, 0) {
 			last := &hunks[n-1]
 			last.Old.End, last.New.End, last.Changes = h.Old.End, h.New.End, slices.Concat(last.Changes, h.Changes)
 			continue
@@ -99,14 +99,14 @@ func widenToFunction(h linediff.Hunk, t textDiff) linediff.Hunk {
 
 // name returns a path as a diff prints it.
 func (d *differ) name(prefix, name string) string {
-	return d.quote(prefix + strings.TrimPrefix(strings.TrimPrefix(name, d.only), choose(prefix == "", "", "/")))
+	return d.git.quote(prefix + strings.TrimPrefix(strings.TrimPrefix(name, d.only), choose(prefix == "", "", "/")))
 }
 
 func (d *differ) printPatch(c change) {
-	defer d.Meter.FreeTo(d.Meter.Held())
+	defer d.git.Meter.FreeTo(d.git.Meter.Held())
 	switch c.status {
 	case 'U':
-		d.Out.Printf("* Unmerged path %s\n", c.path())
+		d.git.Out.Printf("* Unmerged path %s\n", c.path())
 		return
 	case 'T':
 		d.printPatch(newChange(c.before, file{Path: c.path()}))
@@ -119,18 +119,18 @@ func (d *differ) printPatch(c change) {
 		return
 	}
 	oldName, newName := d.name(d.prefixes[0], c.before.Path), d.name(d.prefixes[1], c.after.Path)
-	d.Out.Printf("diff --git %s %s\n", oldName, newName)
-	d.printHeader(c, d.has("full-index") || t.binary && d.binary)
+	d.git.Out.Printf("diff --git %s %s\n", oldName, newName)
+	d.printHeader(c, d.git.has("full-index") || t.binary && d.binary)
 	oldName, newName = choose(c.before.Exists(), oldName, "/dev/null"), choose(c.after.Exists(), newName, "/dev/null")
 	switch {
 	case c.before.ID == c.after.ID:
 	case t.binary && d.binary:
-		d.Out.Bytes(gitpatch.AppendBinary(d.Meter, nil, t.oldData, t.newData))
+		d.git.Out.Bytes(gitpatch.AppendBinary(d.git.Meter, nil, t.oldData, t.newData))
 	case t.binary:
-		d.Out.Printf("Binary files %s and %s differ\n", oldName, newName)
+		d.git.Out.Printf("Binary files %s and %s differ\n", oldName, newName)
 	case len(hunks) > 0:
 		tab := func(name string) string { return choose(strings.Contains(name, " "), "\t", "") }
-		d.Out.Printf("--- %s%s\n+++ %s%s\n", oldName, tab(oldName), newName, tab(newName))
+		d.git.Out.Printf("--- %s%s\n+++ %s%s\n", oldName, tab(oldName), newName, tab(newName))
 		d.printHunks(t, hunks)
 	}
 }
@@ -138,19 +138,19 @@ func (d *differ) printPatch(c change) {
 func (d *differ) printHeader(c change, fullIDs bool) {
 	switch {
 	case c.status == 'A':
-		d.Out.Printf("new file mode %s\n", c.after.Mode)
+		d.git.Out.Printf("new file mode %s\n", c.after.Mode)
 	case c.status == 'D':
-		d.Out.Printf("deleted file mode %s\n", c.before.Mode)
+		d.git.Out.Printf("deleted file mode %s\n", c.before.Mode)
 	case c.before.Mode != c.after.Mode:
-		d.Out.Printf("old mode %s\nnew mode %s\n", c.before.Mode, c.after.Mode)
+		d.git.Out.Printf("old mode %s\nnew mode %s\n", c.before.Mode, c.after.Mode)
 	}
 	if c.isMoved() {
-		d.Out.Printf("similarity index %d%%\n%s from %s\n%[2]s to %[4]s\n",
+		d.git.Out.Printf("similarity index %d%%\n%s from %s\n%[2]s to %[4]s\n",
 			c.percent(), choose(c.status == 'R', "rename", "copy"), d.name("", c.before.Path), d.name("", c.after.Path))
 	}
 	if c.before.ID != c.after.ID {
-		id := choose(fullIDs, objectID.String, d.short)
-		d.Out.Printf("index %s..%s%s\n", id(c.before.ID), id(c.after.ID), choose(c.before.Mode == c.after.Mode, " "+c.after.Mode.String(), ""))
+		id := choose(fullIDs, objectID.String, d.git.short)
+		d.git.Out.Printf("index %s..%s%s\n", id(c.before.ID), id(c.after.ID), choose(c.before.Mode == c.after.Mode, " "+c.after.Mode.String(), ""))
 	}
 }
 
@@ -162,8 +162,8 @@ func (d *differ) printHunks(t textDiff, hunks []linediff.Hunk) {
 				function = " " + functionTitle(line)
 			}
 		}
-		d.Out.Line(h.Header() + function)
-		if d.has("word-diff", "word-diff-regex") && d.value("word-diff") != "none" {
+		d.git.Out.Line(h.Header() + function)
+		if d.git.has("word-diff", "word-diff-regex") && d.git.value("word-diff") != "none" {
 			d.printWords(t, h)
 			continue
 		}
@@ -188,10 +188,10 @@ func (d *differ) printHunkLines(t textDiff, h linediff.Hunk) {
 			line = t.after.Line(at)
 			at++
 		}
-		d.Out.Byte(sign)
-		d.Out.Bytes(line)
+		d.git.Out.Byte(sign)
+		d.git.Out.Bytes(line)
 		if line[len(line)-1] != '\n' {
-			d.Out.String(linediff.NoNewline)
+			d.git.Out.String(linediff.NoNewline)
 		}
 	}
 }
@@ -222,10 +222,10 @@ func trailingBlanks(text linediff.Text) (n int) {
 }
 
 func (d *differ) printCheck(c change) {
-	defer d.Meter.FreeTo(d.Meter.Held())
+	defer d.git.Meter.FreeTo(d.git.Meter.Held())
 	t := d.compareText(c)
 	report := func(line int, problem string) {
-		d.Out.String(fmt.Sprintf("%s:%d: %s\n", d.name("", c.path()), line+1, problem))
+		d.git.Out.String(fmt.Sprintf("%s:%d: %s\n", d.name("", c.path()), line+1, problem))
 		d.problems = true
 	}
 	for _, e := range t.edits {

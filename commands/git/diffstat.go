@@ -28,13 +28,13 @@ func (d *differ) printChanges(changes []change) {
 	summary := ""
 	if d.format&asSummary != 0 {
 		summary = d.summary(changes)
-		d.Out.String(summary)
+		d.git.Out.String(summary)
 	}
 	if d.format&asPatch == 0 {
 		return
 	}
 	if d.format&^(asPatch|asSummary) != 0 || summary != "" {
-		d.Out.String(d.lineEnd())
+		d.git.Out.String(d.git.lineEnd())
 	}
 	for _, c := range changes {
 		d.printPatch(c)
@@ -42,23 +42,23 @@ func (d *differ) printChanges(changes []change) {
 }
 
 func (d *differ) printName(c change) {
-	tab := choose(d.has("z"), "\x00", "\t")
+	tab := choose(d.git.has("z"), "\x00", "\t")
 	if d.format&asRaw != 0 {
 		id := func(f file) string {
-			_, inWorkTree := d.unstored[f.ID]
-			plumbing := strings.HasPrefix(d.sub.name, "diff-") && !d.has("abbrev")
-			return choose(plumbing, objectID.String, d.short)(choose(inWorkTree, objectID{}, f.ID))
+			_, inWorkTree := d.git.unstored[f.ID]
+			plumbing := strings.HasPrefix(d.git.sub.name, "diff-") && !d.git.has("abbrev")
+			return choose(plumbing, objectID.String, d.git.short)(choose(inWorkTree, objectID{}, f.ID))
 		}
-		d.Out.Printf(":%s %s %s %s ", c.before.Mode, c.after.Mode, id(c.before), id(c.after))
+		d.git.Out.Printf(":%s %s %s %s ", c.before.Mode, c.after.Mode, id(c.before), id(c.after))
 	}
 	if d.format&asNames == 0 {
-		d.Out.Byte(c.status)
+		d.git.Out.Byte(c.status)
 		if c.isMoved() {
-			d.Out.Printf("%03d%s%s", c.percent(), tab, d.name("", c.before.Path))
+			d.git.Out.Printf("%03d%s%s", c.percent(), tab, d.name("", c.before.Path))
 		}
-		d.Out.String(tab)
+		d.git.Out.String(tab)
 	}
-	d.Out.String(d.name("", choose(d.format&asNames == 0 && !c.isMoved(), c.before.Path, c.path())) + d.lineEnd())
+	d.git.Out.String(d.name("", choose(d.format&asNames == 0 && !c.isMoved(), c.before.Path, c.path())) + d.git.lineEnd())
 }
 
 // tally is how much a file changed: in lines, or for a binary file its two sizes.
@@ -70,7 +70,7 @@ type tally struct {
 
 func (d *differ) tally(changes []change) (tallies []tally) {
 	for _, c := range changes {
-		mark := d.Meter.Held()
+		mark := d.git.Meter.Held()
 		t, text := tally{change: c}, d.compareText(c)
 		t.binary = text.binary
 		if t.binary && c.before.ID != c.after.ID {
@@ -83,7 +83,7 @@ func (d *differ) tally(changes []change) (tallies []tally) {
 				}
 			}
 		}
-		d.Meter.FreeTo(mark)
+		d.git.Meter.FreeTo(mark)
 		if t.added+t.removed > 0 || c.status != 'M' || c.before.Mode != c.after.Mode {
 			tallies = append(tallies, t)
 		}
@@ -94,7 +94,7 @@ func (d *differ) tally(changes []change) (tallies []tally) {
 // bothNames returns a path, or for a rename the form "dir/{old => new}".
 func (d *differ) bothNames(c change) string {
 	a, b := d.name("", c.before.Path), d.name("", c.after.Path)
-	if d.loaded != nil { // diff --no-index names both sides.
+	if d.git.loaded != nil { // diff --no-index names both sides.
 		a, b = choose(c.before.Exists(), a, "/dev/null"), choose(c.after.Exists(), b, "/dev/null")
 	}
 	if a == b {
@@ -118,8 +118,8 @@ func (d *differ) printCounts(tallies []tally) {
 	var files, added, removed int
 	for _, t := range tallies {
 		if d.format&asNumstat != 0 {
-			name := choose(t.isMoved() && d.has("z"), "\x00"+t.before.Path+"\x00"+t.path(), d.bothNames(t.change))
-			d.Out.String(choose(t.binary, "-\t-\t", fmt.Sprintf("%d\t%d\t", t.added, t.removed)) + name + d.lineEnd())
+			name := choose(t.isMoved() && d.git.has("z"), "\x00"+t.before.Path+"\x00"+t.path(), d.bothNames(t.change))
+			d.git.Out.String(choose(t.binary, "-\t-\t", fmt.Sprintf("%d\t%d\t", t.added, t.removed)) + name + d.git.lineEnd())
 		}
 		files += choose(t.status == 'U', 0, 1)
 		if !t.binary {
@@ -132,14 +132,14 @@ func (d *differ) printCounts(tallies []tally) {
 	if d.format&asStat != 0 {
 		d.printBars(tallies)
 	}
-	d.Out.Printf(" %s changed", count(files, "file"))
+	d.git.Out.Printf(" %s changed", count(files, "file"))
 	if files > 0 && (added > 0 || removed == 0) {
-		d.Out.Printf(", %s(+)", count(added, "insertion"))
+		d.git.Out.Printf(", %s(+)", count(added, "insertion"))
 	}
 	if files > 0 && (removed > 0 || added == 0) {
-		d.Out.Printf(", %s(-)", count(removed, "deletion"))
+		d.git.Out.Printf(", %s(-)", count(removed, "deletion"))
 	}
-	d.Out.Byte('\n')
+	d.git.Out.Byte('\n')
 }
 
 // statLayout is the widths of the columns of --stat, and the largest change, which fills the last.
@@ -148,7 +148,7 @@ type statLayout struct{ name, number, bar, most int }
 func (d *differ) statName(c change) string {
 	note := ""
 	switch {
-	case !d.has("compact-summary"):
+	case !d.git.has("compact-summary"):
 	case c.status == 'A':
 		note = map[store.Mode]string{store.Regular: " (new)", store.Executable: " (new +x)", store.Symlink: " (new +l)"}[c.after.Mode]
 	case c.status == 'D':
@@ -165,7 +165,7 @@ func (t tally) sizes() string {
 
 func (d *differ) layOut(tallies []tally) (l statLayout) {
 	var width, nameLimit int
-	_, _ = fmt.Sscanf(d.value("stat"), "%d,%d", &width, &nameLimit) // Both may be left out.
+	_, _ = fmt.Sscanf(d.git.value("stat"), "%d,%d", &width, &nameLimit) // Both may be left out.
 	for _, t := range tallies {
 		l.name = max(l.name, chars.Width(d.statName(t.change)))
 		if t.binary {
@@ -176,9 +176,9 @@ func (d *differ) layOut(tallies []tally) (l statLayout) {
 	}
 	l.number, l.bar = max(l.number, len(strconv.Itoa(l.most))), max(l.bar, l.most)
 	fixed := l.number + len("  |   ")
-	width = max(cmp.Or(d.number("stat-width", width), d.statWidth), fixed+16)
-	l.name = min(l.name, cmp.Or(max(d.number("stat-name-width", nameLimit), 0), l.name))
-	barLimit := cmp.Or(max(d.number("stat-graph-width", 0), 0), anyNumber)
+	width = max(cmp.Or(d.git.number("stat-width", width), d.statWidth), fixed+16)
+	l.name = min(l.name, cmp.Or(max(d.git.number("stat-name-width", nameLimit), 0), l.name))
+	barLimit := cmp.Or(max(d.git.number("stat-graph-width", 0), 0), anyNumber)
 	l.bar = min(l.bar, barLimit)
 	if l.name+fixed+l.bar > width {
 		if l.bar > width*3/8-fixed {
@@ -210,17 +210,17 @@ func (d *differ) printBars(tallies []tally) {
 		return 1 + n*(l.bar-1)/l.most
 	}
 	for _, t := range tallies {
-		d.Out.Printf(" %s | ", shorten(d.statName(t.change), l.name))
+		d.git.Out.Printf(" %s | ", shorten(d.statName(t.change), l.name))
 		switch {
 		case t.status == 'U':
-			d.Out.Line("Unmerged")
+			d.git.Out.Line("Unmerged")
 		case t.binary:
-			d.Out.Printf("%*s%s\n", l.number, "Bin", t.sizes())
+			d.git.Out.Printf("%*s%s\n", l.number, "Bin", t.sizes())
 		default:
 			total := max(scale(t.added+t.removed), min(t.added, 1)+min(t.removed, 1))
 			plus := choose(t.added < t.removed, scale(t.added), total-scale(t.removed))
 			bar := strings.Repeat("+", plus) + strings.Repeat("-", total-plus)
-			d.Out.Line(strings.TrimSuffix(fmt.Sprintf("%*d %s", l.number, t.added+t.removed, bar), " "))
+			d.git.Out.Line(strings.TrimSuffix(fmt.Sprintf("%*d %s", l.number, t.added+t.removed, bar), " "))
 		}
 	}
 }

@@ -18,16 +18,16 @@ type wordStyle struct {
 // printWords prints a hunk as --word-diff does.
 func (d *differ) printWords(t textDiff, h linediff.Hunk) {
 	style := wordStyle{removed: [2]string{"[-", "-]"}, added: [2]string{"{+", "+}"}, newline: "\n"}
-	switch mode := d.value("word-diff"); mode {
+	switch mode := d.git.value("word-diff"); mode {
 	case "porcelain":
 		style = wordStyle{[2]string{" ", "\n"}, [2]string{"-", "\n"}, [2]string{"+", "\n"}, "~\n"}
 	case "", "plain":
 	default:
-		d.die("--word-diff=%s is not supported", mode)
+		d.git.die("--word-diff=%s is not supported", mode)
 	}
 	context := func(start, end int) {
 		for i := start; i < end; i++ {
-			d.Out.String(style.kept[0] + string(bytes.TrimSuffix(t.after.Line(i), []byte("\n"))) + style.kept[1] + style.newline)
+			d.git.Out.String(style.kept[0] + string(bytes.TrimSuffix(t.after.Line(i), []byte("\n"))) + style.kept[1] + style.newline)
 		}
 	}
 	at := h.New.Start
@@ -48,23 +48,23 @@ func endedLines(text []byte) []byte {
 
 // words returns where the words of a text lie, and a text that has one on each line.
 func (d *differ) words(text []byte) ([]linediff.Range, linediff.Text) {
-	re := d.compile(cmp.Or(d.value("word-diff-regex"), "[^ \t\r\n]+"), regex.Extended, regex.Multiline)
-	places := d.findAll(re, text)
+	re := d.git.compile(cmp.Or(d.git.value("word-diff-regex"), "[^ \t\r\n]+"), regex.Extended, regex.Multiline)
+	places := d.git.findAll(re, text)
 	var list []byte
 	for i, place := range places {
 		word, _, _ := bytes.Cut(text[place.Start:place.End], []byte("\n"))
 		places[i].End = place.Start + len(word)
-		list = append(budget.Append(d.Meter, list, word), '\n')
+		list = append(budget.Append(d.git.Meter, list, word), '\n')
 	}
-	return places, linediff.Split(d.Meter, list)
+	return places, linediff.Split(d.git.Meter, list)
 }
 
 func (d *differ) printWordChanges(style wordStyle, before, after []byte) {
-	defer d.Meter.FreeTo(d.Meter.Held())
+	defer d.git.Meter.FreeTo(d.git.Meter.Held())
 	write := func(marks [2]string, text []byte) {
 		for line := range bytes.Lines(text) {
 			words, ended := bytes.CutSuffix(line, []byte("\n"))
-			d.Out.String(choose(len(words) > 0, marks[0]+string(words)+marks[1], "") + choose(ended, style.newline, ""))
+			d.git.Out.String(choose(len(words) > 0, marks[0]+string(words)+marks[1], "") + choose(ended, style.newline, ""))
 		}
 	}
 	if len(after) == 0 {
@@ -83,7 +83,7 @@ func (d *differ) printWordChanges(style wordStyle, before, after []byte) {
 	oldPlaces, oldWords := d.words(before)
 	newPlaces, newWords := d.words(after)
 	at := 0
-	for _, e := range linediff.CompareAsGit(d.Meter, oldWords, newWords, linediff.GitOptions{}) {
+	for _, e := range linediff.CompareAsGit(d.git.Meter, oldWords, newWords, linediff.GitOptions{}) {
 		oldStart, oldEnd := span(oldPlaces, e.Old)
 		start, end := span(newPlaces, e.New)
 		write(style.kept, after[at:start])

@@ -63,7 +63,7 @@ type term struct {
 
 // grepper searches files. A line matches if it satisfies all the terms of one alternative.
 type grepper struct {
-	*git
+	git            *git
 	alternatives   [][]term
 	before, after  int
 	found, printed bool
@@ -89,10 +89,10 @@ func (g *git) grep() int {
 
 // readPatterns compiles the patterns, and returns the operands that are left.
 func (s *grepper) readPatterns() []string {
-	flags := choose(s.has("ignore-case"), regex.IgnoreCase, 0) | choose(s.has("word-regexp"), regex.WholeWord, 0) | regex.Multiline
+	flags := choose(s.git.has("ignore-case"), regex.IgnoreCase, 0) | choose(s.git.has("word-regexp"), regex.WholeWord, 0) | regex.Multiline
 	joined, negated := false, false
 	add := func(pattern string) {
-		t := term{s.compile(pattern, s.syntax(regex.Basic), flags|regex.List), negated}
+		t := term{s.git.compile(pattern, s.git.syntax(regex.Basic), flags|regex.List), negated}
 		if n := len(s.alternatives); joined && n > 0 {
 			s.alternatives[n-1] = append(s.alternatives[n-1], t)
 		} else {
@@ -100,55 +100,55 @@ func (s *grepper) readPatterns() []string {
 		}
 		joined, negated = false, false
 	}
-	for _, flag := range s.Flags {
+	for _, flag := range s.git.Flags {
 		joined, negated = joined || flag.Name == "and", negated != (flag.Name == "not")
 		if flag.Name == "e" {
 			add(flag.Value)
 		} else if flag.Name == "f" {
-			add(strings.TrimSuffix(string(s.input(flag.Value)), "\n"))
+			add(strings.TrimSuffix(string(s.git.input(flag.Value)), "\n"))
 		}
 	}
-	if slices.Contains(s.Operands, "(") && len(s.alternatives) > 0 {
-		s.die("parentheses between patterns are not supported")
+	if slices.Contains(s.git.Operands, "(") && len(s.alternatives) > 0 {
+		s.git.die("parentheses between patterns are not supported")
 	}
 	if len(s.alternatives) > 0 {
-		return s.Operands
+		return s.git.Operands
 	}
-	if len(s.args()) == 0 {
-		s.die("no pattern given")
+	if len(s.git.args()) == 0 {
+		s.git.die("no pattern given")
 	}
-	add(s.args()[0])
-	if len(s.Operands) > 0 {
-		return s.Operands[1:]
+	add(s.git.args()[0])
+	if len(s.git.Operands) > 0 {
+		return s.git.Operands[1:]
 	}
-	operands := s.paths[1:] // The -- only shielded the pattern.
-	s.paths, s.dashes = nil, false
+	operands := s.git.paths[1:] // The -- only shielded the pattern.
+	s.git.paths, s.git.dashes = nil, false
 	if at := slices.Index(operands, "--"); at >= 0 {
-		operands, s.paths, s.dashes = operands[:at], operands[at+1:], true
+		operands, s.git.paths, s.git.dashes = operands[:at], operands[at+1:], true
 	}
 	return operands
 }
 
 func (s *grepper) searchTracked(spec pathspec) {
-	names := s.trackedPaths(spec)
-	if s.has("untracked") {
-		others, _ := s.untracked(search{spec: spec, noIgnores: s.has("no-exclude-standard")})
+	names := s.git.trackedPaths(spec)
+	if s.git.has("untracked") {
+		others, _ := s.git.untracked(search{spec: spec, noIgnores: s.git.has("no-exclude-standard")})
 		names = append(names, others...)
 		slices.Sort(names)
 	}
 	for _, name := range names {
-		if s.has("cached") {
-			s.searchFile("", name, func() []byte { return s.content(s.index().At(name, 0).File) })
-		} else if info, exists := s.lstat(name); exists && info.IsRegular() {
+		if s.git.has("cached") {
+			s.searchFile("", name, func() []byte { return s.git.content(s.git.index().At(name, 0).File) })
+		} else if info, exists := s.git.lstat(name); exists && info.IsRegular() {
 			s.searchFile("", name, func() []byte { return s.readListed(name) })
 		}
 	}
 }
 
 func (s *grepper) readListed(name string) []byte {
-	r, err := s.OpenListed(s.abs(name))
+	r, err := s.git.OpenListed(s.git.abs(name))
 	if err != nil {
-		s.errorf("failed to read '%s': %s", name, vfs.Reason(err))
+		s.git.errorf("failed to read '%s': %s", name, vfs.Reason(err))
 		return nil
 	}
 	defer r.Close()
@@ -157,12 +157,12 @@ func (s *grepper) readListed(name string) []byte {
 
 func (s *grepper) satisfies(terms []term, line []byte) bool {
 	line = bytes.TrimSuffix(line, []byte("\n"))
-	return !slices.ContainsFunc(terms, func(t term) bool { return t.re.Match(s.Meter, line) == t.negated })
+	return !slices.ContainsFunc(terms, func(t term) bool { return t.re.Match(s.git.Meter, line) == t.negated })
 }
 
 // matchingLines returns the numbers of the lines that are selected.
 func (s *grepper) matchingLines(text linediff.Text) (lines []int) {
-	used, most := make([]bool, len(s.alternatives)), s.number("max-count", -1)
+	used, most := make([]bool, len(s.alternatives)), s.git.number("max-count", -1)
 	for i := 0; i < text.Len() && len(lines) != most; i++ {
 		matches := false
 		for n, terms := range s.alternatives {
@@ -170,38 +170,38 @@ func (s *grepper) matchingLines(text linediff.Text) (lines []int) {
 				matches, used[n] = true, true
 			}
 		}
-		if matches != s.has("invert-match") {
+		if matches != s.git.has("invert-match") {
 			lines = append(lines, i)
 		}
 	}
-	return choose(s.has("all-match") && slices.Contains(used, false), nil, lines)
+	return choose(s.git.has("all-match") && slices.Contains(used, false), nil, lines)
 }
 
 func (s *grepper) searchFile(rev, name string, read func() []byte) {
-	depth := s.number("max-depth", choose(s.has("no-recursive"), 0, -1))
-	if depth >= 0 && strings.Count(path.Clean(s.relative(name)), "/") > depth {
+	depth := s.git.number("max-depth", choose(s.git.has("no-recursive"), 0, -1))
+	if depth >= 0 && strings.Count(path.Clean(s.git.relative(name)), "/") > depth {
 		return
 	}
-	defer s.Meter.FreeTo(s.Meter.Held())
-	data, label := read(), rev+s.shown(name)
-	binary := isBinary(data) && !s.has("text")
+	defer s.git.Meter.FreeTo(s.git.Meter.Held())
+	data, label := read(), rev+s.git.shown(name)
+	binary := isBinary(data) && !s.git.has("text")
 	// Most files have no match, which one search of the whole tells.
-	possible := s.has("invert-match") || slices.ContainsFunc(s.alternatives,
-		func(terms []term) bool { return terms[0].negated || terms[0].re.Match(s.Meter, data) })
-	text := linediff.Split(s.Meter, choose(possible && !(binary && s.has("I")), data, nil))
+	possible := s.git.has("invert-match") || slices.ContainsFunc(s.alternatives,
+		func(terms []term) bool { return terms[0].negated || terms[0].re.Match(s.git.Meter, data) })
+	text := linediff.Split(s.git.Meter, choose(possible && !(binary && s.git.has("I")), data, nil))
 	lines := s.matchingLines(text)
-	wanted := len(lines) > 0 != s.has("files-without-match")
+	wanted := len(lines) > 0 != s.git.has("files-without-match")
 	s.found = s.found || wanted
 	switch {
-	case !wanted || s.has("quiet"):
-	case s.has("files-with-matches", "files-without-match"):
-		s.Out.String(label + s.lineEnd())
-	case s.has("count"):
-		s.Out.Printf("%s%d\n", choose(s.has("h"), "", label+choose(s.has("z"), "\x00", ":")), len(lines))
+	case !wanted || s.git.has("quiet"):
+	case s.git.has("files-with-matches", "files-without-match"):
+		s.git.Out.String(label + s.git.lineEnd())
+	case s.git.has("count"):
+		s.git.Out.Printf("%s%d\n", choose(s.git.has("h"), "", label+choose(s.git.has("z"), "\x00", ":")), len(lines))
 	case binary:
-		s.Out.Printf("Binary file %s matches\n", label)
+		s.git.Out.Printf("Binary file %s matches\n", label)
 	default:
-		s.printMatches(label, text, s.signs(text, lines, s.functionTest(name)))
+		s.printMatches(label, text, s.signs(text, lines, s.git.functionTest(name)))
 	}
 }
 
@@ -209,9 +209,9 @@ func (s *grepper) searchFile(rev, name string, read func() []byte) {
 func (s *grepper) signs(text linediff.Text, matches []int, startsFunction functionTest) []byte {
 	signs := make([]byte, text.Len())
 	for _, at := range matches {
-		s.Meter.Check()
+		s.git.Meter.Check()
 		around := linediff.Range{Start: max(at-s.before, 0), End: min(at+1+s.after, text.Len())}
-		if s.has("function-context") {
+		if s.git.has("function-context") {
 			whole := functionAround(text, linediff.Range{Start: at, End: at + 1}, startsFunction)
 			around = linediff.Range{Start: min(around.Start, whole.Start), End: max(around.End, whole.End)}
 		}
@@ -219,7 +219,7 @@ func (s *grepper) signs(text linediff.Text, matches []int, startsFunction functi
 			signs[i] = choose(signs[i] == 0, '-', signs[i])
 		}
 		signs[at] = ':'
-		for i := at; i >= 0 && s.has("show-function", "function-context") && (i == at || signs[i] != ':'); i-- {
+		for i := at; i >= 0 && s.git.has("show-function", "function-context") && (i == at || signs[i] != ':'); i-- {
 			if startsFunction(text.Line(i)) {
 				signs[i] = choose[byte](signs[i] == ':', ':', '=')
 				break
@@ -230,13 +230,13 @@ func (s *grepper) signs(text linediff.Text, matches []int, startsFunction functi
 }
 
 func (s *grepper) printMatches(label string, text linediff.Text, signs []byte) {
-	withContext := s.before+s.after > 0 || s.has("function-context")
-	if s.printed && (withContext || s.has("break")) {
-		s.Out.Line(choose(s.has("break"), "", "--"))
+	withContext := s.before+s.after > 0 || s.git.has("function-context")
+	if s.printed && (withContext || s.git.has("break")) {
+		s.git.Out.Line(choose(s.git.has("break"), "", "--"))
 	}
 	s.printed = true
-	if s.has("heading") {
-		s.Out.Line(label)
+	if s.git.has("heading") {
+		s.git.Out.Line(label)
 	}
 	last := -1
 	for i, sign := range signs {
@@ -244,12 +244,12 @@ func (s *grepper) printMatches(label string, text linediff.Text, signs []byte) {
 			continue
 		}
 		if withContext && last >= 0 && i > last+1 {
-			s.Out.Line("--")
+			s.git.Out.Line("--")
 		}
 		last = i
-		separator, line := choose(s.has("z"), "\x00", string(sign)), bytes.TrimSuffix(text.Line(i), []byte("\n"))
-		start := choose(s.last("h", "H") == "h" || s.has("heading"), "", label+separator)
-		if s.enabled("line-number", "grep.linenumber", false) {
+		separator, line := choose(s.git.has("z"), "\x00", string(sign)), bytes.TrimSuffix(text.Line(i), []byte("\n"))
+		start := choose(s.git.last("h", "H") == "h" || s.git.has("heading"), "", label+separator)
+		if s.git.enabled("line-number", "grep.linenumber", false) {
 			start += fmt.Sprint(i+1) + separator
 		}
 		s.printLine(start, separator, line, sign == ':')
@@ -258,19 +258,19 @@ func (s *grepper) printMatches(label string, text linediff.Text, signs []byte) {
 
 func (s *grepper) printLine(start, separator string, line []byte, isMatch bool) {
 	parts := []linediff.Range{{End: len(line)}}
-	if isMatch && s.has("only-matching", "column") && !s.has("invert-match") {
+	if isMatch && s.git.has("only-matching", "column") && !s.git.has("invert-match") {
 		parts = nil
 		for _, t := range slices.Concat(s.alternatives...) {
-			parts = append(parts, s.findAll(t.re, line)...)
+			parts = append(parts, s.git.findAll(t.re, line)...)
 		}
 		slices.SortFunc(parts, func(a, b linediff.Range) int { return a.Start - b.Start })
 	}
 	for _, part := range parts {
-		s.Out.String(start + choose(isMatch && s.has("column"), fmt.Sprint(part.Start+1)+separator, ""))
-		if !s.has("only-matching") {
-			s.Out.Line(string(line))
+		s.git.Out.String(start + choose(isMatch && s.git.has("column"), fmt.Sprint(part.Start+1)+separator, ""))
+		if !s.git.has("only-matching") {
+			s.git.Out.Line(string(line))
 			return
 		}
-		s.Out.Line(string(line[part.Start:part.End]))
+		s.git.Out.Line(string(line[part.Start:part.End]))
 	}
 }

@@ -22,7 +22,7 @@ const logOptions = walkOptions + prettyOptions + diffOptions + `
 
 // logPrinter shows commits with their changes.
 type logPrinter struct {
-	*git
+	git     *git
 	style   *style
 	differ  *differ
 	spec    pathspec
@@ -61,32 +61,32 @@ func (g *git) log() int {
 }
 
 func (l *logPrinter) printWalk(w *walk) {
-	if l.has("follow") && len(w.spec) != 1 {
-		l.die("--follow requires exactly one pathspec")
+	if l.git.has("follow") && len(w.spec) != 1 {
+		l.git.die("--follow requires exactly one pathspec")
 	}
-	if l.has("graph") {
-		if l.has("reverse") {
-			l.die("options '--graph' and '--reverse' cannot be used together")
+	if l.git.has("graph") {
+		if l.git.has("reverse") {
+			l.git.die("options '--graph' and '--reverse' cannot be used together")
 		}
 		l.graph = &graph{}
 	}
-	l.spec = choose(l.has("full-diff"), nil, w.spec)
+	l.spec = choose(l.git.has("full-diff"), nil, w.spec)
 	followed := map[objectID][]change{}
 	keep := func(c *commit) bool {
-		if l.has("follow") {
+		if l.git.has("follow") {
 			followed[c.ID] = l.follow(c)
 			return len(followed[c.ID]) > 0
 		}
-		defer l.Meter.FreeTo(l.Meter.Held())
-		return !l.differ.searches() && !l.has("diff-filter") || len(l.changesOf(c, firstParent(c))) > 0
+		defer l.git.Meter.FreeTo(l.git.Meter.Held())
+		return !l.differ.searches() && !l.git.has("diff-filter") || len(l.changesOf(c, firstParent(c))) > 0
 	}
 	for c := range w.commits(keep) {
-		e := entry{commit: c, mark: w.mark(c), parents: choose(l.has("first-parent"), c.Parents, w.shownParents(c))}
+		e := entry{commit: c, mark: w.mark(c), parents: choose(l.git.has("first-parent"), c.Parents, w.shownParents(c))}
 		if l.graph != nil {
-			l.drawAbove(e, slices.DeleteFunc(w.shownParents(c), func(id objectID) bool { return !w.shows(l.repo.Commit(id)) }))
+			l.drawAbove(e, slices.DeleteFunc(w.shownParents(c), func(id objectID) bool { return !w.shows(l.git.repo.Commit(id)) }))
 			e.mark = ""
 		}
-		if l.has("follow") {
+		if l.git.has("follow") {
 			l.printWith(e, followed[c.ID])
 		} else {
 			l.printCommit(e)
@@ -100,7 +100,7 @@ func (l *logPrinter) follow(c *commit) []change {
 	if len(changes) != 1 || changes[0].status != 'A' {
 		return changes
 	}
-	for _, other := range l.withRenames(l.changes(l.treeOf(firstParent(c)), c.Tree, nil), cmp.Or(l.differ.least, usualScore), true) {
+	for _, other := range l.git.withRenames(l.git.changes(l.git.treeOf(firstParent(c)), c.Tree, nil), cmp.Or(l.differ.least, usualScore), true) {
 		if other.isMoved() && other.path() == changes[0].path() {
 			l.spec = exactly(other.before.Path)
 			return []change{other}
@@ -113,35 +113,35 @@ func (l *logPrinter) changesOf(c *commit, parent objectID) []change {
 	if len(c.Parents) > 1 && l.merges == "off" {
 		return nil
 	}
-	changes := l.differ.between(l.treeOf(parent), c.Tree, l.spec)
-	if len(changes) > 0 && l.has("pickaxe-all") {
-		return l.withRenames(l.changes(l.treeOf(parent), c.Tree, l.spec), usualScore, false)
+	changes := l.differ.between(l.git.treeOf(parent), c.Tree, l.spec)
+	if len(changes) > 0 && l.git.has("pickaxe-all") {
+		return l.git.withRenames(l.git.changes(l.git.treeOf(parent), c.Tree, l.spec), usualScore, false)
 	}
 	return changes
 }
 
 func (l *logPrinter) drawAbove(e entry, parents []objectID) {
 	gap := l.started && !l.style.terminated
-	l.Meter.Room(len(l.graph.lanes) * len(l.graph.lanes) * 4)
+	l.git.Meter.Room(len(l.graph.lanes) * len(l.graph.lanes) * 4)
 	above := l.graph.advance(e.ID, parents, cmp.Or(strings.TrimPrefix(e.mark, "+"), "*"), gap && !l.midLine)
 	if gap && l.midLine {
-		l.Out.String(l.lineEnd())
+		l.git.Out.String(l.git.lineEnd())
 	}
 	for _, row := range above {
-		l.Out.Line(l.graph.pad(row))
+		l.git.Out.Line(l.graph.pad(row))
 	}
 }
 
 // printCommit shows a commit, and its changes if the options ask for any.
 func (l *logPrinter) printCommit(e entry) {
-	defer l.Meter.FreeTo(l.Meter.Held())
+	defer l.git.Meter.FreeTo(l.git.Meter.Held())
 	switch isMerge := len(e.Parents) > 1; {
 	case l.differ.format == 0:
 		l.printMessage(e)
 	case isMerge && strings.HasSuffix(l.merges, "combined"):
 		l.printMessage(e)
 		l.besideGraph(func() {
-			l.Out.String(choose(l.style.isEmpty(), "", "\n"))
+			l.git.Out.String(choose(l.style.isEmpty(), "", "\n"))
 			l.differ.printMerge(e.commit, l.spec, l.merges != "combined")
 		})
 	case isMerge && l.merges == "separate":
@@ -162,7 +162,7 @@ func (l *logPrinter) printWith(e entry, changes []change) {
 	}
 	l.besideGraph(func() {
 		if l.style.name != "oneline" && !l.style.isEmpty() {
-			l.Out.Line(choose(l.differ.format&(asStat|asPatch) == asStat|asPatch, "---", ""))
+			l.git.Out.Line(choose(l.differ.format&(asStat|asPatch) == asStat|asPatch, "---", ""))
 		}
 		l.differ.printChanges(changes)
 	})
@@ -174,14 +174,14 @@ func (l *logPrinter) besideGraph(write func()) {
 		return
 	}
 	l.differ.statWidth -= l.graph.width
-	l.Out.String(l.graph.beside(l.capture(write)))
+	l.git.Out.String(l.graph.beside(l.git.capture(write)))
 	l.differ.statWidth += l.graph.width
 }
 
 func (l *logPrinter) printMessage(e entry) {
 	text := l.style.describe(e)
 	if l.graph == nil && l.started && !l.style.terminated {
-		l.Out.String(l.lineEnd())
+		l.git.Out.String(l.git.lineEnd())
 	}
 	l.started, l.midLine = true, !strings.HasSuffix(text, "\n")
 	if l.graph != nil {
@@ -190,5 +190,5 @@ func (l *logPrinter) printMessage(e entry) {
 			text += l.graph.row()
 		}
 	}
-	l.Out.String(text + choose(l.style.terminated && !l.style.isEmpty(), l.lineEnd(), ""))
+	l.git.Out.String(text + choose(l.style.terminated && !l.style.isEmpty(), l.git.lineEnd(), ""))
 }

@@ -15,27 +15,27 @@ type followedLines struct {
 
 // followLines is log -L.
 func (l *logPrinter) followLines(w *walk) int {
-	spec := l.value("L")
+	spec := l.git.value("L")
 	colon := strings.LastIndex(spec, ":")
-	if colon < 1 || len(l.values("L")) > 1 || len(w.from) != 1 || l.has("graph") {
-		l.die("-L takes one 'start,end:file' or ':funcname:file' and one commit; more, and --graph, are not supported")
+	if colon < 1 || len(l.git.values("L")) > 1 || len(w.from) != 1 || l.git.has("graph") {
+		l.git.die("-L takes one 'start,end:file' or ':funcname:file' and one commit; more, and --graph, are not supported")
 	}
-	f := l.repo.Lookup(l.treeOf(w.from[0]), l.inRepo(spec[colon+1:]))
+	f := l.git.repo.Lookup(l.git.treeOf(w.from[0]), l.git.inRepo(spec[colon+1:]))
 	if !f.Mode.IsRegular() {
-		l.die("There is no path %s in the commit", f.Path)
+		l.git.die("There is no path %s in the commit", f.Path)
 	}
-	followed := map[objectID]followedLines{w.from[0]: {f, l.lineRange(spec[:colon], linediff.Split(l.Meter, l.content(f)), f.Path)}}
+	followed := map[objectID]followedLines{w.from[0]: {f, l.git.lineRange(spec[:colon], linediff.Split(l.git.Meter, l.git.content(f)), f.Path)}}
 	patches := map[objectID]string{}
-	for _, c := range slices.Backward(l.series(w.not, w.from[0])) {
+	for _, c := range slices.Backward(l.git.series(w.not, w.from[0])) {
 		if lines := followed[c.ID]; lines.Len() > 0 {
 			patches[c.ID] = l.passLines(c, lines, followed)
-			l.kept.Alloc(len(patches[c.ID]))
+			l.git.kept.Alloc(len(patches[c.ID]))
 		}
 	}
 	for c := range w.commits(func(c *commit) bool { return patches[c.ID] != "" }) {
 		l.printMessage(entry{commit: c, parents: c.Parents})
-		if !l.has("no-patch") {
-			l.Out.String(choose(l.style.name == "oneline" || l.style.isEmpty(), "", "\n") + patches[c.ID])
+		if !l.git.has("no-patch") {
+			l.git.Out.String(choose(l.style.name == "oneline" || l.style.isEmpty(), "", "\n") + patches[c.ID])
 		}
 	}
 	return 0
@@ -43,9 +43,9 @@ func (l *logPrinter) followLines(w *walk) int {
 
 // passLines finds the lines in a commit's parents, and returns the patch of them if it changed them.
 func (l *logPrinter) passLines(c *commit, lines followedLines, followed map[objectID]followedLines) (patch string) {
-	defer l.Meter.FreeTo(l.Meter.Held())
+	defer l.git.Meter.FreeTo(l.git.Meter.Held())
 	for i, parent := range choose(len(c.Parents) > 0, c.Parents, []objectID{{}}) {
-		older := l.versionIn(parent, c, lines.file)
+		older := l.git.versionIn(parent, c, lines.file)
 		older.Path = choose(older.Exists(), older.Path, lines.file.Path)
 		if older.ID == lines.file.ID {
 			followed[parent] = followedLines{older, lines.Range}
@@ -59,12 +59,12 @@ func (l *logPrinter) passLines(c *commit, lines followedLines, followed map[obje
 			return ""
 		}
 		if i == 0 {
-			patch = l.capture(func() {
+			patch = l.git.capture(func() {
 				oldName, newName := l.differ.name("a/", older.Path), l.differ.name("b/", lines.file.Path)
-				l.Out.Printf("diff --git %s %s\n", oldName, newName)
+				l.git.Out.Printf("diff --git %s %s\n", oldName, newName)
 				l.differ.printHeader(step, false)
-				l.Out.Printf("--- %s\n+++ %s\n", choose(older.Exists(), oldName, "/dev/null"), newName)
-				l.Out.Printf("@@ -%d,%d +%d,%d @@\n", h.Old.Start+min(h.Old.Len(), 1), h.Old.Len(), h.New.Start+1, h.New.Len())
+				l.git.Out.Printf("--- %s\n+++ %s\n", choose(older.Exists(), oldName, "/dev/null"), newName)
+				l.git.Out.Printf("@@ -%d,%d +%d,%d @@\n", h.Old.Start+min(h.Old.Len(), 1), h.Old.Len(), h.New.Start+1, h.New.Len())
 				l.differ.printHunkLines(t, h)
 			})
 		}

@@ -34,7 +34,7 @@ type versions struct {
 
 // treeMerge is a merge of two trees and its outcome.
 type treeMerge struct {
-	*git
+	git *git
 	labels
 	files     map[string]*versions // the paths that either side changed
 	tree      objectID             // with markers in the files that conflict
@@ -51,9 +51,9 @@ func (m *treeMerge) tell(name, format string, args ...any) {
 
 func (m *treeMerge) printMessages() {
 	for _, name := range slices.Sorted(maps.Keys(m.messages)) {
-		m.Out.Line(strings.Join(m.messages[name], "\n"))
+		m.git.Out.Line(strings.Join(m.messages[name], "\n"))
 	}
-	m.Out.Flush()
+	m.git.Out.Flush()
 }
 
 // mergeTrees merges in memory and in the store. It touches neither the index nor the working tree.
@@ -128,10 +128,10 @@ func (m *treeMerge) mergeContent(name string, side [3]file) (merged file, clean 
 	if ours.ID == theirs.ID || ours.ID == base.ID || theirs.ID == base.ID {
 		return merged, clean
 	}
-	defer m.Meter.FreeTo(m.Meter.Held())
+	defer m.git.Meter.FreeTo(m.git.Meter.Held())
 	o := m.textOptions(name, side)
-	texts := mapSlice(side[:], m.content)
-	if !ours.Mode.IsRegular() || slices.ContainsFunc(texts, isBinary) || m.attribute(name, "merge") == "unset" {
+	texts := mapSlice(side[:], m.git.content)
+	if !ours.Mode.IsRegular() || slices.ContainsFunc(texts, isBinary) || m.git.attribute(name, "merge") == "unset" {
 		if ours.Mode.IsRegular() && o.Favour == 0 {
 			m.tell(name, "warning: Cannot merge binary files: %s (%s vs. %s)", name, m.ours, m.theirs)
 		}
@@ -139,8 +139,8 @@ func (m *treeMerge) mergeContent(name string, side [3]file) (merged file, clean 
 		return choose(o.Favour == merge3.Theirs, theirs, ours), o.Favour == merge3.Ours || o.Favour == merge3.Theirs
 	}
 	m.tell(name, "Auto-merging %s", name)
-	text, conflicts := merge3.Merge(m.Meter, texts[baseSide], texts[ourSide], texts[theirSide], o)
-	merged.ID = m.repo.Write(store.BlobKind, text)
+	text, conflicts := merge3.Merge(m.git.Meter, texts[baseSide], texts[ourSide], texts[theirSide], o)
+	merged.ID = m.git.repo.Write(store.BlobKind, text)
 	return merged, clean && conflicts == 0
 }
 
@@ -151,27 +151,27 @@ func (m *treeMerge) textOptions(name string, side [3]file) merge3.Options {
 	}
 	o := merge3.Options{
 		BaseLabel: label(baseSide), OurLabel: label(ourSide), TheirLabel: label(theirSide),
-		Style: m.conflictStyle(), LongerMarkers: 2 * m.depth, Diff: linediff.GitOptions{Algorithm: linediff.Histogram},
+		Style: m.git.conflictStyle(), LongerMarkers: 2 * m.depth, Diff: linediff.GitOptions{Algorithm: linediff.Histogram},
 	}
-	for _, option := range m.values("strategy-option") {
+	for _, option := range m.git.values("strategy-option") {
 		switch name, isAlgorithm := strings.CutPrefix(option, "diff-algorithm="); {
 		case option == "ours" || option == "theirs":
 			o.Favour = choose(m.depth > 0, 0, choose(option == "ours", merge3.Ours, merge3.Theirs))
 		case isAlgorithm || option == "patience" || option == "histogram":
-			o.Diff.Algorithm = m.algorithm(name)
+			o.Diff.Algorithm = m.git.algorithm(name)
 		case spaceKey(option) != nil:
 			o.Diff.Key = spaceKey(option)
 		default:
-			m.die("unknown or unsupported strategy option: -X%s", option)
+			m.git.die("unknown or unsupported strategy option: -X%s", option)
 		}
 	}
-	switch driver := m.attribute(name, "merge"); {
+	switch driver := m.git.attribute(name, "merge"); {
 	case driver == "union":
 		o.Favour = merge3.Union
-	case m.config().Get("merge."+driver+".driver") == "true": // It succeeds, and leaves our version.
+	case m.git.config().Get("merge."+driver+".driver") == "true": // It succeeds, and leaves our version.
 		o.Favour = merge3.Ours
-	case m.config().Get("merge."+driver+".driver") != "":
-		m.die("%s: the merge driver '%s' is not supported", name, driver)
+	case m.git.config().Get("merge."+driver+".driver") != "":
+		m.git.die("%s: the merge driver '%s' is not supported", name, driver)
 	}
 	return o
 }

@@ -12,7 +12,7 @@ import (
 func (m *treeMerge) findRenames(changes []change) map[string]string {
 	renames := map[string]string{}
 	changes = slices.DeleteFunc(changes, func(c change) bool { return isEmptyBlob(c.before) || isEmptyBlob(c.after) })
-	for _, c := range m.withRenames(changes, usualScore, false) {
+	for _, c := range m.git.withRenames(changes, usualScore, false) {
 		if c.isMoved() {
 			renames[c.before.Path] = c.path()
 		}
@@ -56,7 +56,7 @@ func (m *treeMerge) movedDirectories(renames map[string]string, tree objectID) m
 	votes := map[string]map[string]int{}
 	for from, to := range renames {
 		from, to = path.Dir(from), path.Dir(to)
-		for from != "." && m.repo.Lookup(tree, from).Mode != store.Directory {
+		for from != "." && m.git.repo.Lookup(tree, from).Mode != store.Directory {
 			if votes[from] == nil {
 				votes[from] = map[string]int{}
 			}
@@ -80,7 +80,7 @@ func (m *treeMerge) movedDirectories(renames map[string]string, tree objectID) m
 
 // followDirectories moves the files that the other side added to a directory that this side renamed.
 func (m *treeMerge) followDirectories(side int, renames map[string]string, tree objectID) {
-	setting, other := m.config().Get("merge.directoryrenames"), otherSide(side)
+	setting, other := m.git.config().Get("merge.directoryrenames"), otherSide(side)
 	moved := m.movedDirectories(renames, tree)
 	for _, name := range slices.Sorted(maps.Keys(m.files)) {
 		v, dir := m.files[name], path.Dir(name)
@@ -88,7 +88,7 @@ func (m *treeMerge) followDirectories(side int, renames map[string]string, tree 
 			continue
 		}
 		to := path.Join(moved[dir], path.Base(name))
-		if m.files[to] != nil || m.repo.Lookup(tree, to).Exists() {
+		if m.files[to] != nil || m.git.repo.Lookup(tree, to).Exists() {
 			continue
 		}
 		m.files[name], m.files[to] = &versions{}, v

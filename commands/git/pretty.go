@@ -27,7 +27,7 @@ const prettyOptions = `
 
 // style is how commits are shown.
 type style struct {
-	*git
+	git        *git
 	name       string // that of a built-in format, or "" for a template
 	template   string
 	terminated bool // a newline follows each commit, instead of parting one from the next
@@ -89,9 +89,9 @@ func (g *git) decorationsOf(id objectID) []string {
 
 func (s *style) decoration(id objectID) string {
 	var names []string
-	for _, ref := range s.decorationsOf(id) {
-		name := choose(s.value("decorate") == "full" || ref == stashRef, ref, shortRef(ref))
-		if len(names) > 0 && names[0] == "HEAD" && ref == s.repo.Follow("HEAD").Name {
+	for _, ref := range s.git.decorationsOf(id) {
+		name := choose(s.git.value("decorate") == "full" || ref == stashRef, ref, shortRef(ref))
+		if len(names) > 0 && names[0] == "HEAD" && ref == s.git.repo.Follow("HEAD").Name {
 			names[0] += " -> " + name
 			continue
 		}
@@ -110,14 +110,14 @@ func joinIDs(ids []objectID, text func(objectID) string) string {
 
 // title returns the line of ids and refs that starts a commit in a built-in format.
 func (s *style) title(e entry) string {
-	abbreviate := (s.has("abbrev-commit", "oneline") || s.sub.name == "reflog") && !s.has("no-abbrev-commit")
-	id := choose(abbreviate, s.short, objectID.String)
-	text := choose(e.mark == "", "", e.mark+" ") + joinIDs(append([]objectID{e.ID}, choose(s.has("parents"), e.parents, nil)...), id)
+	abbreviate := (s.git.has("abbrev-commit", "oneline") || s.git.sub.name == "reflog") && !s.git.has("no-abbrev-commit")
+	id := choose(abbreviate, s.git.short, objectID.String)
+	text := choose(e.mark == "", "", e.mark+" ") + joinIDs(append([]objectID{e.ID}, choose(s.git.has("parents"), e.parents, nil)...), id)
 	if !e.from.IsZero() {
 		text += " (from " + id(e.from) + ")"
 	}
-	configured := s.config().Get("log.decorate") != "auto" && s.enabled("decorate", "log.decorate", false)
-	if configured && s.value("decorate") != "no" && s.value("decorate") != "auto" && s.decoration(e.ID) != "" {
+	configured := s.git.config().Get("log.decorate") != "auto" && s.git.enabled("decorate", "log.decorate", false)
+	if configured && s.git.value("decorate") != "no" && s.git.value("decorate") != "auto" && s.decoration(e.ID) != "" {
 		text += " (" + s.decoration(e.ID) + ")"
 	}
 	return text
@@ -129,7 +129,7 @@ func (s *style) describe(e entry) string {
 	case s.name == "":
 		return s.expand(s.template, e)
 	case s.name == "email":
-		return s.mailHeader(e.commit, "[PATCH] ")
+		return s.git.mailHeader(e.commit, "[PATCH] ")
 	case s.name == "oneline" && e.selector != "":
 		return s.title(e) + " " + e.selector + ": " + e.logged.Why
 	case s.name == "oneline":
@@ -143,9 +143,9 @@ func (s *style) describe(e entry) string {
 	if s.name == "short" {
 		message, _, _ = strings.Cut(message, "\n\n")
 	}
-	lines := mapSlice(s.split(message, "\n"), func(line string) string {
+	lines := mapSlice(s.git.split(message, "\n"), func(line string) string {
 		line = strings.TrimRight(line, " \t\r")
-		s.Meter.Alloc(2*len(line) + 16*strings.Count(line, "\t") + 32)
+		s.git.Meter.Alloc(2*len(line) + 16*strings.Count(line, "\t") + 32)
 		return "    " + choose(s.name == "short" || s.name == "raw", line, expandTabs(line)) + "\n"
 	})
 	return text + s.headers(e) + choose(len(lines) > 0, "\n", "") + strings.Join(lines, "")
@@ -162,25 +162,25 @@ func expandTabs(line string) string {
 
 func (s *style) headers(e entry) string {
 	if s.name == "raw" {
-		head, _, _ := strings.Cut(string(s.repo.ReadAs(commitKind, e.ID)), "\n\n")
+		head, _, _ := strings.Cut(string(s.git.repo.ReadAs(commitKind, e.ID)), "\n\n")
 		return head + "\n"
 	}
 	text := ""
 	if len(e.Parents) > 1 {
-		text = "Merge: " + joinIDs(e.Parents, s.short) + "\n"
+		text = "Merge: " + joinIDs(e.Parents, s.git.short) + "\n"
 	}
 	author, committer := e.Author.Address(), e.Committer.Address()
-	if s.enabled("use-mailmap", "log.mailmap", true) {
-		author, committer = s.mapped(e.Author).Address(), s.mapped(e.Committer).Address()
+	if s.git.enabled("use-mailmap", "log.mailmap", true) {
+		author, committer = s.git.mapped(e.Author).Address(), s.git.mapped(e.Committer).Address()
 	}
 	switch s.name {
 	case "medium":
-		return text + "Author: " + author + "\nDate:   " + s.formatDate(e.Author.When, s.date) + "\n"
+		return text + "Author: " + author + "\nDate:   " + s.git.formatDate(e.Author.When, s.date) + "\n"
 	case "full":
 		return text + "Author: " + author + "\nCommit: " + committer + "\n"
 	case "fuller":
-		return text + "Author:     " + author + "\nAuthorDate: " + s.formatDate(e.Author.When, s.date) +
-			"\nCommit:     " + committer + "\nCommitDate: " + s.formatDate(e.Committer.When, s.date) + "\n"
+		return text + "Author:     " + author + "\nAuthorDate: " + s.git.formatDate(e.Author.When, s.date) +
+			"\nCommit:     " + committer + "\nCommitDate: " + s.git.formatDate(e.Committer.When, s.date) + "\n"
 	}
 	return text + "Author: " + author + "\n"
 }
@@ -195,7 +195,7 @@ func (s *style) expand(template string, e entry) string {
 		if !found {
 			return string(out)
 		}
-		s.Meter.Room(2 * len(out))
+		s.git.Meter.Room(2 * len(out))
 		if layout, after, ok := strings.Cut(rest, ")"); ok && strings.HasPrefix(strings.TrimLeft(layout, "<>|"), "(") && layout[0] != '(' {
 			padding, template = layout, after
 			continue
@@ -210,7 +210,7 @@ func (s *style) expand(template string, e entry) string {
 			continue
 		}
 		if padding != "" && rest[len(sign)] != 'C' {
-			value, padding = s.padded(value, padding, string(out)), ""
+			value, padding = s.git.padded(value, padding, string(out)), ""
 		}
 		if value == "" && sign == "-" {
 			out = []byte(strings.TrimRight(string(out), "\n"))
@@ -268,14 +268,14 @@ func (s *style) placeholder(text string, e entry) (value string, size int) {
 		return map[byte]string{'d': strings.TrimPrefix(e.selector, "refs/"), 'D': e.selector, 's': e.logged.Why}[text[1]], 2
 	case text[0] == 'g':
 		return s.personPart(e.logged.Who, text[1])
-	case strings.HasPrefix(text, "G?") && !bytes.Contains(s.repo.ReadAs(commitKind, e.ID), []byte("\ngpgsig")):
+	case strings.HasPrefix(text, "G?") && !bytes.Contains(s.git.repo.ReadAs(commitKind, e.ID), []byte("\ngpgsig")):
 		return "N", 2
 	case closed && strings.HasPrefix(text, "C("):
 		return "", len(inside) + 1
 	case closed && strings.HasPrefix(text, "(trailers"):
 		return s.formatTrailers(e.Message, strings.TrimPrefix(inside[len("(trailers"):], ":")), len(inside) + 1
 	case closed && (strings.HasPrefix(text, "w(") || strings.HasPrefix(text, "(de")), text[0] == 'G':
-		s.die("the placeholder %%%s is not supported", choose(text[0] == 'G', text[:2], inside+")"))
+		s.git.die("the placeholder %%%s is not supported", choose(text[0] == 'G', text[:2], inside+")"))
 	}
 	for _, colour := range []string{"Cred", "Cgreen", "Cblue", "Creset"} {
 		if strings.HasPrefix(text, colour) {
@@ -290,9 +290,9 @@ func (s *style) letter(letter byte, e entry) (string, bool) {
 	case 'H', 'T':
 		return choose(letter == 'H', e.ID, e.Tree).String(), true
 	case 'h', 't':
-		return s.short(choose(letter == 'h', e.ID, e.Tree)), true
+		return s.git.short(choose(letter == 'h', e.ID, e.Tree)), true
 	case 'P', 'p':
-		return joinIDs(e.Parents, choose(letter == 'p', s.short, objectID.String)), true
+		return joinIDs(e.Parents, choose(letter == 'p', s.git.short, objectID.String)), true
 	case 's':
 		return subject(e.Message), true
 	case 'f':
@@ -312,7 +312,7 @@ func (s *style) letter(letter byte, e entry) (string, bool) {
 
 func (s *style) personPart(p person, letter byte) (value string, size int) {
 	if strings.IndexByte("NEL", letter) >= 0 {
-		p, letter = s.mapped(p), chars.Lower(letter)
+		p, letter = s.git.mapped(p), chars.Lower(letter)
 	}
 	local, _, _ := strings.Cut(p.Email, "@")
 	if value, ok := map[byte]string{'n': p.Name, 'e': p.Email, 'l': local}[letter]; ok {
@@ -320,7 +320,7 @@ func (s *style) personPart(p person, letter byte) (value string, size int) {
 	}
 	styles := map[byte]string{'d': s.date, 'D': "rfc", 'r': "relative", 't': "unix", 'i': "iso", 'I': "iso-strict", 's': "short", 'h': "human"}
 	if dateStyle, ok := styles[letter]; ok {
-		return s.formatDate(p.When, dateStyle), 2
+		return s.git.formatDate(p.When, dateStyle), 2
 	}
 	return "", 0
 }
@@ -334,7 +334,7 @@ func (s *style) formatTrailers(message, options string) string {
 		if name == "key" {
 			keys = append(keys, strings.ToLower(strings.TrimSuffix(value, ":")))
 		} else if !slices.Contains([]string{"", "only", "unfold", "valueonly", "keyonly", "separator"}, name) {
-			s.die("the option '%s' of %%(trailers) is not supported", name)
+			s.git.die("the option '%s' of %%(trailers) is not supported", name)
 		}
 	}
 	for _, line := range trailers(message) {

@@ -13,22 +13,22 @@ import (
 // printReflog shows the entries of a reflog.
 func (l *logPrinter) printReflog(name string) int {
 	name, selector, _ := strings.Cut(name, "@{")
-	name = cmp.Or(name, l.branchName())
-	if l.fullRef(name) == "" {
-		l.newWalk(choose(name == "HEAD", nil, []string{name})) // It says what is wrong.
+	name = cmp.Or(name, l.git.branchName())
+	if l.git.fullRef(name) == "" {
+		l.git.newWalk(choose(name == "HEAD", nil, []string{name})) // It says what is wrong.
 	}
 	first, _ := strconv.Atoi(strings.TrimSuffix(selector, "}"))
-	first += l.number("skip", 0)
+	first += l.git.number("skip", 0)
 	w := &walk{git: l.git}
 	w.addFilters()
-	left := l.number(cmp.Or(l.last("max-count", "NUM"), "max-count"), -1)
-	for i, logged := range l.repo.Log(l.fullRef(name)) {
-		if i < first || left == 0 || logged.New.IsZero() || !w.shows(l.repo.Commit(logged.New)) {
+	left := l.git.number(cmp.Or(l.git.last("max-count", "NUM"), "max-count"), -1)
+	for i, logged := range l.git.repo.Log(l.git.fullRef(name)) {
+		if i < first || left == 0 || logged.New.IsZero() || !w.shows(l.git.repo.Commit(logged.New)) {
 			continue
 		}
 		left--
-		position := choose(l.has("date", "relative-date"), l.formatDate(logged.Who.When, l.style.date), strconv.Itoa(i))
-		c := l.repo.Commit(logged.New)
+		position := choose(l.git.has("date", "relative-date"), l.git.formatDate(logged.Who.When, l.style.date), strconv.Itoa(i))
+		c := l.git.repo.Commit(logged.New)
 		l.printCommit(entry{commit: c, parents: c.Parents, selector: name + "@{" + position + "}", logged: logged})
 	}
 	return 0

@@ -25,29 +25,29 @@ func (g *git) show() int {
 }
 
 func (l *logPrinter) showObject(name string, id objectID) {
-	for depth := 0; l.repo.KindOf(id) == store.TagKind; depth++ {
-		l.Meter.Nest(depth, store.MaxDepth)
-		t := l.repo.Tag(id)
-		l.Out.Printf("%stag %s\n", choose(l.started, "\n", ""), t.Name)
-		tagger, date := t.Tagger.Address(), l.formatDate(t.Tagger.When, l.style.date)
+	for depth := 0; l.git.repo.KindOf(id) == store.TagKind; depth++ {
+		l.git.Meter.Nest(depth, store.MaxDepth)
+		t := l.git.repo.Tag(id)
+		l.git.Out.Printf("%stag %s\n", choose(l.started, "\n", ""), t.Name)
+		tagger, date := t.Tagger.Address(), l.git.formatDate(t.Tagger.When, l.style.date)
 		layouts := map[string]string{"oneline": "", "medium": "Tagger: " + tagger + "\nDate:   " + date + "\n",
 			"fuller": "Tagger:     " + tagger + "\nTaggerDate: " + date + "\n"}
 		header, special := layouts[l.style.name]
-		l.Out.String(choose(special, header, "Tagger: "+tagger+"\n") + "\n" + t.Message)
+		l.git.Out.String(choose(special, header, "Tagger: "+tagger+"\n") + "\n" + t.Message)
 		id, l.started = t.Target, true
 	}
-	switch l.repo.KindOf(id) {
+	switch l.git.repo.KindOf(id) {
 	case store.BlobKind:
-		l.Out.Bytes(l.repo.ReadAs(store.BlobKind, id))
+		l.git.Out.Bytes(l.git.repo.ReadAs(store.BlobKind, id))
 	case store.TreeKind:
-		l.Out.Printf("%stree %s\n\n", choose(l.started, "\n", ""), name)
-		for _, f := range l.repo.Tree(id) {
-			l.Out.Line(f.Path + choose(f.Mode == store.Directory, "/", ""))
+		l.git.Out.Printf("%stree %s\n\n", choose(l.started, "\n", ""), name)
+		for _, f := range l.git.repo.Tree(id) {
+			l.git.Out.Line(f.Path + choose(f.Mode == store.Directory, "/", ""))
 		}
 		l.started = true
 	default:
-		c := l.repo.Commit(id)
-		if len(l.spec) == 0 && !l.has("diff-filter") || len(l.changesOf(c, firstParent(c))) > 0 {
+		c := l.git.repo.Commit(id)
+		if len(l.spec) == 0 && !l.git.has("diff-filter") || len(l.changesOf(c, firstParent(c))) > 0 {
 			l.printCommit(entry{commit: c, parents: c.Parents})
 		}
 	}

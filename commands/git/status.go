@@ -26,7 +26,7 @@ const statusOptions = `
 
 // report is how the index and the working tree differ from a commit.
 type report struct {
-	*git
+	git                *git
 	base               objectID // the commit
 	staged, unstaged   []change
 	conflicts          []string
@@ -65,12 +65,12 @@ func (g *git) status() int {
 }
 
 func (r *report) printStatus() {
-	switch layout := r.last("short", "porcelain", "long"); {
-	case slices.Contains([]string{"v2", "2"}, r.value("porcelain")):
+	switch layout := r.git.last("short", "porcelain", "long"); {
+	case slices.Contains([]string{"v2", "2"}, r.git.value("porcelain")):
 		r.printForScripts()
-	case layout == "short" || layout == "" && r.config().Bool("status.short", false):
-		r.printShort(choose(r.has("z"), func(name string) string { return name }, r.relative))
-	case layout == "porcelain" || r.has("z"):
+	case layout == "short" || layout == "" && r.git.config().Bool("status.short", false):
+		r.printShort(choose(r.git.has("z"), func(name string) string { return name }, r.git.relative))
+	case layout == "porcelain" || r.git.has("z"):
 		r.printShort(func(name string) string { return name })
 	default:
 		r.printLong()
@@ -104,7 +104,7 @@ func (r *report) files() []fileStatus {
 		byPath[c.path()] = fileStatus{path: c.path(), staged: byPath[c.path()].staged, unstaged: c}
 	}
 	for _, name := range r.conflicts {
-		letters, _ := r.conflictKind(name)
+		letters, _ := r.git.conflictKind(name)
 		byPath[name] = fileStatus{path: name, conflict: letters}
 	}
 	return slices.SortedFunc(maps.Values(byPath), func(a, b fileStatus) int { return strings.Compare(a.path, b.path) })
@@ -118,31 +118,31 @@ func (f fileStatus) move() change { return choose(f.staged.isMoved(), f.staged, 
 
 func (r *report) printShort(locate func(string) string) {
 	name := func(path string) string {
-		text := r.quote(locate(path))
-		return choose(strings.Contains(text, " ") && text[0] != '"' && !r.has("z"), `"`+text+`"`, text)
+		text := r.git.quote(locate(path))
+		return choose(strings.Contains(text, " ") && text[0] != '"' && !r.git.has("z"), `"`+text+`"`, text)
 	}
-	if r.enabled("branch", choose(r.has("porcelain"), "", "status.branch"), false) {
-		r.Out.String("## " + r.shortBranchLine() + r.lineEnd())
+	if r.git.enabled("branch", choose(r.git.has("porcelain"), "", "status.branch"), false) {
+		r.git.Out.String("## " + r.shortBranchLine() + r.git.lineEnd())
 	}
 	for _, f := range r.files() {
 		names := name(f.path)
 		if f.move().isMoved() {
-			names = choose(r.has("z"), names+"\x00"+f.move().before.Path, name(f.move().before.Path)+" -> "+names)
+			names = choose(r.git.has("z"), names+"\x00"+f.move().before.Path, name(f.move().before.Path)+" -> "+names)
 		}
-		r.Out.String(f.letters(' ') + " " + names + r.lineEnd())
+		r.git.Out.String(f.letters(' ') + " " + names + r.git.lineEnd())
 	}
 	for i, path := range slices.Concat(r.untracked, r.ignored) {
-		r.Out.String(choose(i < len(r.untracked), "?? ", "!! ") + name(path) + r.lineEnd())
+		r.git.Out.String(choose(i < len(r.untracked), "?? ", "!! ") + name(path) + r.git.lineEnd())
 	}
 }
 
 func (r *report) shortBranchLine() string {
-	branch := r.branchName()
+	branch := r.git.branchName()
 	if branch == "" {
 		return "HEAD (no branch)"
 	}
 	line := choose(r.base.IsZero(), "No commits yet on ", "") + branch
-	if t := r.tracking(branch); t.upstream != "" {
+	if t := r.git.tracking(branch); t.upstream != "" {
 		line += "..." + shortRef(t.upstream) + choose(t.brief() == "", "", " ["+t.brief()+"]")
 	}
 	return line
@@ -150,18 +150,18 @@ func (r *report) shortBranchLine() string {
 
 // printForScripts prints version 2 of the porcelain format.
 func (r *report) printForScripts() {
-	line := func(format string, args ...any) { r.Out.String(fmt.Sprintf(format, args...) + r.lineEnd()) }
-	if r.has("branch") {
+	line := func(format string, args ...any) { r.git.Out.String(fmt.Sprintf(format, args...) + r.git.lineEnd()) }
+	if r.git.has("branch") {
 		line("# branch.oid %s", choose(r.base.IsZero(), "(initial)", r.base.String()))
-		line("# branch.head %s", cmp.Or(r.branchName(), "(detached)"))
-		if t := r.tracking(r.branchName()); t.upstream != "" {
+		line("# branch.head %s", cmp.Or(r.git.branchName(), "(detached)"))
+		if t := r.git.tracking(r.git.branchName()); t.upstream != "" {
 			line("# branch.upstream %s", shortRef(t.upstream))
 			if !t.gone {
 				line("# branch.ab +%d -%d", t.ahead, t.behind)
 			}
 		}
 	}
-	if n := len(r.repo.Log(stashRef)); n > 0 && r.has("show-stash") {
+	if n := len(r.git.repo.Log(stashRef)); n > 0 && r.git.has("show-stash") {
 		line("# stash %d", n)
 	}
 	for _, f := range r.files() {
@@ -169,18 +169,18 @@ func (r *report) printForScripts() {
 		old, now := choose(f.staged.status != 0, f.staged.before, staged), choose(f.unstaged.status != 0, f.unstaged.after, staged)
 		fields := fmt.Sprint(f.letters('.'), " N... ", old.Mode, " ", staged.Mode, " ", now.Mode, " ", old.ID, " ", staged.ID)
 		if move := f.move(); move.isMoved() {
-			line("2 %s %c%d %s%s%s", fields, move.status, move.percent(), r.shown(f.path), choose(r.has("z"), "\x00", "\t"), r.shown(move.before.Path))
+			line("2 %s %c%d %s%s%s", fields, move.status, move.percent(), r.git.shown(f.path), choose(r.git.has("z"), "\x00", "\t"), r.git.shown(move.before.Path))
 		} else if f.conflict == "" {
-			line("1 %s %s", fields, r.shown(f.path))
+			line("1 %s %s", fields, r.git.shown(f.path))
 		}
 	}
 	for _, name := range r.conflicts {
-		letters, _ := r.conflictKind(name)
-		at := func(stage int) store.Entry { return r.index().At(name, stage) }
-		line("u %s N... %s %s %s %s %s %s %s %s", letters, at(1).Mode, at(2).Mode, at(3).Mode, r.workFileAt(name).Mode, at(1).ID, at(2).ID,
-			at(3).ID, r.shown(name))
+		letters, _ := r.git.conflictKind(name)
+		at := func(stage int) store.Entry { return r.git.index().At(name, stage) }
+		line("u %s N... %s %s %s %s %s %s %s %s", letters, at(1).Mode, at(2).Mode, at(3).Mode, r.git.workFileAt(name).Mode, at(1).ID, at(2).ID,
+			at(3).ID, r.git.shown(name))
 	}
 	for i, name := range slices.Concat(r.untracked, r.ignored) {
-		line("%s %s", choose(i < len(r.untracked), "?", "!"), r.shown(name))
+		line("%s %s", choose(i < len(r.untracked), "?", "!"), r.git.shown(name))
 	}
 }

@@ -17,17 +17,17 @@ func (g *git) advise(lines ...string) {
 }
 
 func (r *report) printLong() {
-	r.Out.Line(r.whereHeadIs())
-	if t := r.tracking(r.branchName()); t.upstream != "" && !r.base.IsZero() {
-		r.printTracking(t)
-		r.Out.Byte('\n')
+	r.git.Out.Line(r.whereHeadIs())
+	if t := r.git.tracking(r.git.branchName()); t.upstream != "" && !r.base.IsZero() {
+		r.git.printTracking(t)
+		r.git.Out.Byte('\n')
 	}
 	r.printOperation()
 	if r.base.IsZero() {
-		r.Out.String(choose(r.sub.name == "commit", "\nInitial commit\n\n", "\nNo commits yet\n\n"))
+		r.git.Out.String(choose(r.git.sub.name == "commit", "\nInitial commit\n\n", "\nNo commits yet\n\n"))
 	}
 	unstage := `use "git restore --staged <file>..." to unstage`
-	if r.repo.HasState("MERGE_HEAD") || r.repo.HasState("CHERRY_PICK_HEAD") {
+	if r.git.repo.HasState("MERGE_HEAD") || r.git.repo.HasState("CHERRY_PICK_HEAD") {
 		unstage = ""
 	} else if r.base.IsZero() {
 		unstage = `use "git rm --cached <file>..." to unstage`
@@ -37,31 +37,31 @@ func (r *report) printLong() {
 	add := choose(slices.ContainsFunc(r.unstaged, func(c change) bool { return c.status == 'D' }), "add/rm", "add")
 	r.printSection("Changes not staged for commit", r.changeLines(r.unstaged),
 		`use "git `+add+` <file>..." to update what will be committed`, `use "git restore <file>..." to discard changes in working directory`)
-	r.printSection("Untracked files", mapSlice(r.untracked, r.shown), `use "git add <file>..." to include in what will be committed`)
-	r.printSection("Ignored files", mapSlice(r.ignored, r.shown), `use "git add -f <file>..." to include in what will be committed`)
-	if r.has("verbose") {
+	r.printSection("Untracked files", mapSlice(r.untracked, r.git.shown), `use "git add <file>..." to include in what will be committed`)
+	r.printSection("Ignored files", mapSlice(r.ignored, r.git.shown), `use "git add -f <file>..." to include in what will be committed`)
+	if r.git.has("verbose") {
 		r.printPatches()
 	}
 	r.printVerdict()
-	if n := len(r.repo.Log(stashRef)); n > 0 && r.enabled("show-stash", "status.showstash", false) {
-		r.Out.Printf("Your stash currently has %d %s\n", n, choose(n == 1, "entry", "entries"))
+	if n := len(r.git.repo.Log(stashRef)); n > 0 && r.git.enabled("show-stash", "status.showstash", false) {
+		r.git.Out.Printf("Your stash currently has %d %s\n", n, choose(n == 1, "entry", "entries"))
 	}
 }
 
 // printPatches shows what is staged, and for -vv what is not.
 func (r *report) printPatches() {
-	d := r.plainDiffer(asPatch)
-	if len(r.values("verbose")) == 1 {
+	d := r.git.plainDiffer(asPatch)
+	if len(r.git.values("verbose")) == 1 {
 		d.printChanges(r.staged)
 		return
 	}
 	if len(r.staged) > 0 {
-		r.Out.Line("Changes to be committed:")
+		r.git.Out.Line("Changes to be committed:")
 		d.prefixes = [2]string{"c/", "i/"}
 		d.printChanges(r.staged)
 	}
 	if len(r.unstaged) > 0 {
-		r.Out.Line(strings.Repeat("-", 50) + "\nChanges not staged for commit:")
+		r.git.Out.Line(strings.Repeat("-", 50) + "\nChanges not staged for commit:")
 		d.prefixes = [2]string{"i/", "w/"}
 		d.printChanges(r.unstaged)
 	}
@@ -76,13 +76,13 @@ func mapSlice[T, U any](list []T, convert func(T) U) []U {
 }
 
 func (r *report) whereHeadIs() string {
-	if branch := r.branchName(); branch != "" {
+	if branch := r.git.branchName(); branch != "" {
 		return "On branch " + branch
 	}
-	if onto, ok := store.ParseID(r.repo.StateLine(rebaseDir + "/onto")); ok {
-		return "interactive rebase in progress; onto " + r.short(onto)
+	if onto, ok := store.ParseID(r.git.repo.StateLine(rebaseDir + "/onto")); ok {
+		return "interactive rebase in progress; onto " + r.git.short(onto)
 	}
-	if detached := r.detachedAt(); detached != "" {
+	if detached := r.git.detachedAt(); detached != "" {
 		return "HEAD detached " + detached
 	}
 	return "Not currently on any branch."
@@ -107,7 +107,7 @@ func (g *git) detachedAt() string {
 func (r *report) changeLines(changes []change) []string {
 	labels := map[byte]string{'A': "new file:   ", 'D': "deleted:    ", 'M': "modified:   ", 'R': "renamed:    ", 'T': "typechange: "}
 	return mapSlice(changes, func(c change) string {
-		return labels[c.status] + choose(c.isMoved(), r.shown(c.before.Path)+" -> ", "") + r.shown(c.path())
+		return labels[c.status] + choose(c.isMoved(), r.git.shown(c.before.Path)+" -> ", "") + r.git.shown(c.path())
 	})
 }
 
@@ -115,20 +115,20 @@ func (r *report) printSection(title string, lines []string, advice ...string) {
 	if len(lines) == 0 {
 		return
 	}
-	r.Out.Line(title + ":")
-	r.advise(advice...)
+	r.git.Out.Line(title + ":")
+	r.git.advise(advice...)
 	for _, line := range lines {
-		r.Out.Line("\t" + line)
+		r.git.Out.Line("\t" + line)
 	}
-	r.Out.Byte('\n')
+	r.git.Out.Byte('\n')
 }
 
 func (r *report) printConflicts(unstage string) {
 	kinds := map[string]bool{}
 	lines := mapSlice(r.conflicts, func(name string) string {
-		letters, words := r.conflictKind(name)
+		letters, words := r.git.conflictKind(name)
 		kinds[letters] = true
-		return shorten(words+":", 17) + r.shown(name)
+		return shorten(words+":", 17) + r.git.shown(name)
 	})
 	advice := `use "git add <file>..." to mark resolution`
 	if kinds["DD"] && len(kinds) == 1 {
@@ -141,7 +141,7 @@ func (r *report) printConflicts(unstage string) {
 
 // committable reports whether a commit would record anything.
 func (r *report) committable() bool {
-	return len(r.staged) > 0 || r.repo.HasState("MERGE_HEAD") && len(r.conflicts) == 0
+	return len(r.staged) > 0 || r.git.repo.HasState("MERGE_HEAD") && len(r.conflicts) == 0
 }
 
 func (r *report) printVerdict() {
@@ -151,7 +151,7 @@ func (r *report) printVerdict() {
 		verdict, advice = "Untracked files not listed", "use -u option to show untracked files"
 	case r.committable():
 		return
-	case r.has("amend"):
+	case r.git.has("amend"):
 		verdict = "No changes"
 	case len(r.unstaged)+len(r.conflicts) > 0:
 		verdict, advice = "no changes added to commit", `use "git add" and/or "git commit -a"`
@@ -162,92 +162,92 @@ func (r *report) printVerdict() {
 	case r.untrackedMode == "no":
 		verdict, advice = "nothing to commit", "use -u to show untracked files"
 	}
-	r.Out.Line(verdict + choose(advice != "" && r.config().Bool("advice.statushints", true), " ("+advice+")", ""))
+	r.git.Out.Line(verdict + choose(advice != "" && r.git.config().Bool("advice.statushints", true), " ("+advice+")", ""))
 }
 
 // printOperation describes the merge, rebase or the like that is under way.
 func (r *report) printOperation() {
 	unmerged := len(r.conflicts) > 0
-	switch verb := r.sequenceVerb(); {
-	case r.repo.HasState("MERGE_HEAD") && unmerged:
-		r.Out.Line("You have unmerged paths.")
-		r.advise(`fix conflicts and run "git commit"`, `use "git merge --abort" to abort the merge`)
-		r.Out.Byte('\n')
-	case r.repo.HasState("MERGE_HEAD"):
-		r.Out.Line("All conflicts fixed but you are still merging.")
-		r.advise(`use "git commit" to conclude merge`)
-		r.Out.Byte('\n')
-	case r.repo.HasState(amDir):
-		r.Out.Line("You are in the middle of an am session.")
-		r.advise(`fix conflicts and then run "git am --continue"`, `use "git am --skip" to skip this patch`,
+	switch verb := r.git.sequenceVerb(); {
+	case r.git.repo.HasState("MERGE_HEAD") && unmerged:
+		r.git.Out.Line("You have unmerged paths.")
+		r.git.advise(`fix conflicts and run "git commit"`, `use "git merge --abort" to abort the merge`)
+		r.git.Out.Byte('\n')
+	case r.git.repo.HasState("MERGE_HEAD"):
+		r.git.Out.Line("All conflicts fixed but you are still merging.")
+		r.git.advise(`use "git commit" to conclude merge`)
+		r.git.Out.Byte('\n')
+	case r.git.repo.HasState(amDir):
+		r.git.Out.Line("You are in the middle of an am session.")
+		r.git.advise(`fix conflicts and then run "git am --continue"`, `use "git am --skip" to skip this patch`,
 			`use "git am --abort" to restore the original branch`)
-		r.Out.Byte('\n')
-	case r.repo.HasState(rebaseDir):
+		r.git.Out.Byte('\n')
+	case r.git.repo.HasState(rebaseDir):
 		r.printRebase(unmerged)
 	case verb != "":
 		r.printSequence(verb, unmerged)
 	}
-	if r.repo.HasState("BISECT_LOG") {
-		r.Out.Printf("You are currently bisecting, started from branch '%s'.\n", r.repo.StateLine("BISECT_START"))
-		r.advise(`use "git bisect reset" to get back to the original branch`)
-		r.Out.Byte('\n')
+	if r.git.repo.HasState("BISECT_LOG") {
+		r.git.Out.Printf("You are currently bisecting, started from branch '%s'.\n", r.git.repo.StateLine("BISECT_START"))
+		r.git.advise(`use "git bisect reset" to get back to the original branch`)
+		r.git.Out.Byte('\n')
 	}
 }
 
 func (r *report) printSequence(verb string, unmerged bool) {
 	next := `run "git ` + verb + ` --continue"`
 	advice := choose(unmerged, "fix conflicts and ", "all conflicts fixed: ") + next
-	if id := r.repo.Ref(pickedHead(verb)); id.IsZero() {
-		r.Out.Line(choose(verb == "revert", "Revert", "Cherry-pick") + " currently in progress.")
+	if id := r.git.repo.Ref(pickedHead(verb)); id.IsZero() {
+		r.git.Out.Line(choose(verb == "revert", "Revert", "Cherry-pick") + " currently in progress.")
 		advice = choose(unmerged, advice, next+" to continue")
 	} else {
-		r.Out.Printf("You are currently %sing commit %s.\n", verb, r.short(id))
+		r.git.Out.Printf("You are currently %sing commit %s.\n", verb, r.git.short(id))
 	}
-	r.advise(advice, `use "git `+verb+` --skip" to skip this patch`, `use "git `+verb+` --abort" to cancel the `+verb+` operation`)
-	r.Out.Byte('\n')
+	r.git.advise(advice, `use "git `+verb+` --skip" to skip this patch`, `use "git `+verb+` --abort" to cancel the `+verb+` operation`)
+	r.git.Out.Byte('\n')
 }
 
 func (r *report) printRebase(unmerged bool) {
-	r.printSteps(r.readSteps(rebaseDir+"/done"), r.readSteps(rebaseDir+"/git-rebase-todo"))
-	onto, _ := store.ParseID(r.repo.StateLine(rebaseDir + "/onto"))
-	branch, named := strings.CutPrefix(r.repo.StateLine(rebaseDir+"/head-name"), headsPrefix)
-	what := "rebasing" + choose(named, " branch '"+branch+"' on '"+r.short(onto)+"'", "")
+	r.printSteps(r.git.readSteps(rebaseDir+"/done"), r.git.readSteps(rebaseDir+"/git-rebase-todo"))
+	onto, _ := store.ParseID(r.git.repo.StateLine(rebaseDir + "/onto"))
+	branch, named := strings.CutPrefix(r.git.repo.StateLine(rebaseDir+"/head-name"), headsPrefix)
+	what := "rebasing" + choose(named, " branch '"+branch+"' on '"+r.git.short(onto)+"'", "")
 	const proceed = `run "git rebase --continue"`
 	switch {
 	case unmerged:
-		r.Out.Line("You are currently " + what + ".")
-		r.advise("fix conflicts and then "+proceed, `use "git rebase --skip" to skip this patch`, `use "git rebase --abort" to check out the original branch`)
-	case r.repo.HasState("MERGE_MSG"):
-		r.Out.Line("You are currently " + what + ".")
-		r.advise("all conflicts fixed: " + proceed)
-	case len(r.unstaged) > 0 && r.repo.HasState(rebaseDir+"/amend") && r.repo.StateLine(rebaseDir+"/amend") != r.head().String():
-		r.Out.Line("You are currently splitting a commit " + choose(named, "while "+what, "during a rebase") + ".")
-		r.advise("Once your working directory is clean, " + proceed)
+		r.git.Out.Line("You are currently " + what + ".")
+		r.git.advise("fix conflicts and then "+proceed, `use "git rebase --skip" to skip this patch`, `use "git rebase --abort" to check out the original branch`)
+	case r.git.repo.HasState("MERGE_MSG"):
+		r.git.Out.Line("You are currently " + what + ".")
+		r.git.advise("all conflicts fixed: " + proceed)
+	case len(r.unstaged) > 0 && r.git.repo.HasState(rebaseDir+"/amend") && r.git.repo.StateLine(rebaseDir+"/amend") != r.git.head().String():
+		r.git.Out.Line("You are currently splitting a commit " + choose(named, "while "+what, "during a rebase") + ".")
+		r.git.advise("Once your working directory is clean, " + proceed)
 	default:
-		r.Out.Line("You are currently editing a commit " + choose(named, "while "+what, "during a rebase") + ".")
-		r.advise(`use "git commit --amend" to amend the current commit`, `use "git rebase --continue" once you are satisfied with your changes`)
+		r.git.Out.Line("You are currently editing a commit " + choose(named, "while "+what, "during a rebase") + ".")
+		r.git.advise(`use "git commit --amend" to amend the current commit`, `use "git rebase --continue" once you are satisfied with your changes`)
 	}
-	r.Out.Byte('\n')
+	r.git.Out.Byte('\n')
 }
 
 func (r *report) printSteps(done, todo []step) {
 	list := func(steps []step) {
 		for _, s := range steps {
-			r.Out.Line("   " + s.line(r.short))
+			r.git.Out.Line("   " + s.line(r.git.short))
 		}
 	}
 	if len(done) == 0 {
-		r.Out.Line("No commands done.")
+		r.git.Out.Line("No commands done.")
 	} else {
-		r.Out.Printf("Last command%s done (%s done):\n", choose(len(done) == 1, "", "s"), count(len(done), "command"))
+		r.git.Out.Printf("Last command%s done (%s done):\n", choose(len(done) == 1, "", "s"), count(len(done), "command"))
 		list(done[max(len(done)-2, 0):])
-		r.advise(choose(len(done) > 2, "see more in file "+strings.TrimPrefix(r.repo.Dir, r.top+"/")+"/"+rebaseDir+"/done", ""))
+		r.git.advise(choose(len(done) > 2, "see more in file "+strings.TrimPrefix(r.git.repo.Dir, r.git.top+"/")+"/"+rebaseDir+"/done", ""))
 	}
 	if len(todo) == 0 {
-		r.Out.Line("No commands remaining.")
+		r.git.Out.Line("No commands remaining.")
 		return
 	}
-	r.Out.Printf("Next command%s to do (%s):\n", choose(len(todo) == 1, "", "s"), count(len(todo), "remaining command"))
+	r.git.Out.Printf("Next command%s to do (%s):\n", choose(len(todo) == 1, "", "s"), count(len(todo), "remaining command"))
 	list(todo[:min(len(todo), 2)])
-	r.advise(`use "git rebase --edit-todo" to view and edit`)
+	r.git.advise(`use "git rebase --edit-todo" to view and edit`)
 }

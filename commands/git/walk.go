@@ -52,7 +52,7 @@ const walkOptions = `
 
 // walk is a choice of commits.
 type walk struct {
-	*git
+	git       *git
 	from, not []objectID
 	lefts     []objectID
 	typed     bool // a revision was given
@@ -107,7 +107,7 @@ func exactly(names ...string) (spec pathspec) {
 
 func (w *walk) add(r revision, negated bool) {
 	w.typed = true
-	switch id := w.peelTo(r.id, commitKind); {
+	switch id := w.git.peelTo(r.id, commitKind); {
 	case id.IsZero():
 	case r.excluded != negated:
 		w.not = append(w.not, id)
@@ -123,13 +123,13 @@ func (w *walk) addRefs(option, pattern string, negated bool) {
 		return
 	}
 	w.typed = true
-	for _, ref := range w.repo.Refs(prefix) {
-		if name := ref.Name[len(prefix):]; within(name, pattern) || w.matchesAny([]string{pattern}, name) {
+	for _, ref := range w.git.repo.Refs(prefix) {
+		if name := ref.Name[len(prefix):]; within(name, pattern) || w.git.matchesAny([]string{pattern}, name) {
 			w.add(revision{id: ref.ID}, negated)
 		}
 	}
 	if option == "all" {
-		w.add(revision{id: w.head()}, negated)
+		w.add(revision{id: w.git.head()}, negated)
 	}
 }
 
@@ -143,26 +143,26 @@ func (g *git) syntax(usual regex.Syntax) regex.Syntax {
 func (w *walk) addFilters() {
 	matcher := func(option string, all, wanted bool, text func(*commit) string) {
 		var patterns []*regex.Regexp
-		for _, pattern := range w.values(option) {
-			patterns = append(patterns, w.compile(pattern, w.syntax(regex.Basic), regex.Multiline|choose(w.has("regexp-ignore-case"), regex.IgnoreCase, 0)))
+		for _, pattern := range w.git.values(option) {
+			patterns = append(patterns, w.git.compile(pattern, w.git.syntax(regex.Basic), regex.Multiline|choose(w.git.has("regexp-ignore-case"), regex.IgnoreCase, 0)))
 		}
 		if len(patterns) > 0 {
 			w.filters = append(w.filters, func(c *commit) bool {
-				decides := func(re *regex.Regexp) bool { return re.MatchString(w.Meter, text(c)) != all }
+				decides := func(re *regex.Regexp) bool { return re.MatchString(w.git.Meter, text(c)) != all }
 				return (slices.ContainsFunc(patterns, decides) != all) == wanted
 			})
 		}
 	}
-	matcher("author", false, true, func(c *commit) string { return w.mapped(c.Author).Address() })
-	matcher("committer", false, true, func(c *commit) string { return w.mapped(c.Committer).Address() })
-	matcher("grep", w.has("all-match"), !w.has("invert-grep"), func(c *commit) string { return c.Message })
-	least, most := w.number("min-parents", choose(w.has("merges"), 2, 0)), w.number("max-parents", choose(w.has("no-merges"), 1, -1))
+	matcher("author", false, true, func(c *commit) string { return w.git.mapped(c.Author).Address() })
+	matcher("committer", false, true, func(c *commit) string { return w.git.mapped(c.Committer).Address() })
+	matcher("grep", w.git.has("all-match"), !w.git.has("invert-grep"), func(c *commit) string { return c.Message })
+	least, most := w.git.number("min-parents", choose(w.git.has("merges"), 2, 0)), w.git.number("max-parents", choose(w.git.has("no-merges"), 1, -1))
 	var since, until time.Time
-	if w.has("since") {
-		since = w.parseDate(w.value("since"))
+	if w.git.has("since") {
+		since = w.git.parseDate(w.git.value("since"))
 	}
-	if w.has("until") {
-		until = w.parseDate(w.value("until"))
+	if w.git.has("until") {
+		until = w.git.parseDate(w.git.value("until"))
 	}
 	w.filters = append(w.filters, func(c *commit) bool {
 		inTime := !c.Committer.When.Before(since) && (until.IsZero() || !c.Committer.When.After(until))
@@ -174,24 +174,24 @@ func (w *walk) inRange(id objectID) bool { return w.visible == nil || w.visible[
 
 // parents returns the parents that the walk goes on to. If one of them explains the paths, it is the only one.
 func (w *walk) parents(c *commit) []objectID {
-	parents := choose(w.has("first-parent"), c.Parents[:min(len(c.Parents), 1)], c.Parents)
+	parents := choose(w.git.has("first-parent"), c.Parents[:min(len(c.Parents), 1)], c.Parents)
 	if known, ok := w.followed[c.ID]; ok {
 		return known
 	}
-	byRef := w.has("simplify-by-decoration")
-	if len(w.spec) == 0 && !byRef || w.has("follow") {
+	byRef := w.git.has("simplify-by-decoration")
+	if len(w.spec) == 0 && !byRef || w.git.has("follow") {
 		return parents
 	}
 	same := func(parent objectID) bool {
-		defer w.Meter.FreeTo(w.Meter.Held())
+		defer w.git.Meter.FreeTo(w.git.Meter.Held())
 		if byRef {
-			return !parent.IsZero() && len(w.decorationsOf(c.ID)) == 0
+			return !parent.IsZero() && len(w.git.decorationsOf(c.ID)) == 0
 		}
-		return len(w.changes(w.treeOf(parent), c.Tree, w.spec)) == 0
+		return len(w.git.changes(w.git.treeOf(parent), c.Tree, w.spec)) == 0
 	}
 	relevant := slices.DeleteFunc(slices.Clone(parents), func(id objectID) bool { return !w.inRange(id) && !slices.Contains(w.not, id) })
 	judges := choose(len(relevant) > 0, relevant, choose(len(parents) > 0, parents, []objectID{{}}))
-	if at := slices.IndexFunc(relevant, same); at >= 0 && !w.has("full-history") && !byRef {
+	if at := slices.IndexFunc(relevant, same); at >= 0 && !w.git.has("full-history") && !byRef {
 		parents, w.dull[c.ID] = relevant[at:at+1], true
 	} else {
 		w.dull[c.ID] = !slices.ContainsFunc(judges, func(id objectID) bool { return !same(id) })
@@ -202,8 +202,8 @@ func (w *walk) parents(c *commit) []objectID {
 
 // shows reports whether a commit that the walk has reached is wanted.
 func (w *walk) shows(c *commit) bool {
-	otherSide := w.has("left-only") && !w.onLeft[c.ID] || w.has("right-only") && w.onLeft[c.ID]
-	if !w.inRange(c.ID) || w.dull[c.ID] || otherSide || w.twins[c.ID] && w.has("cherry-pick") {
+	otherSide := w.git.has("left-only") && !w.onLeft[c.ID] || w.git.has("right-only") && w.onLeft[c.ID]
+	if !w.inRange(c.ID) || w.dull[c.ID] || otherSide || w.twins[c.ID] && w.git.has("cherry-pick") {
 		return false
 	}
 	return !slices.ContainsFunc(w.filters, func(wants func(*commit) bool) bool { return !wants(c) })
@@ -225,31 +225,31 @@ func (w *walk) shownParents(c *commit) (parents []objectID) {
 // reached yields the commits that the walk comes by, in the order that the options ask for.
 func (w *walk) reached() iter.Seq[*commit] {
 	if len(w.not) > 0 {
-		w.visible = w.reachableOnly(w.from, w.not)
-		w.onLeft = w.reachableOnly(w.lefts, w.not)
+		w.visible = w.git.reachableOnly(w.from, w.not)
+		w.onLeft = w.git.reachableOnly(w.lefts, w.not)
 	}
-	if w.has("cherry-pick", "cherry-mark") {
+	if w.git.has("cherry-pick", "cherry-mark") {
 		w.findTwins()
 	}
 	within := func(ids []objectID) []objectID {
 		return slices.DeleteFunc(slices.Clone(ids), func(id objectID) bool { return !w.inRange(id) })
 	}
-	all := w.traverse(within(w.from), func(c *commit) []objectID {
-		return choose(w.has("no-walk") && len(w.not) == 0, nil, within(w.parents(c)))
+	all := w.git.traverse(within(w.from), func(c *commit) []objectID {
+		return choose(w.git.has("no-walk") && len(w.not) == 0, nil, within(w.parents(c)))
 	})
-	if !w.has("graph", "topo-order", "date-order", "ancestry-path", "parents", "simplify-by-decoration") {
+	if !w.git.has("graph", "topo-order", "date-order", "ancestry-path", "parents", "simplify-by-decoration") {
 		return all
 	}
 	list := slices.Collect(all)
-	if w.has("ancestry-path") {
+	if w.git.has("ancestry-path") {
 		descends := map[objectID]bool{}
 		for _, c := range slices.Backward(sortParentsLast(list, w.parents, false)) {
 			descends[c.ID] = slices.ContainsFunc(c.Parents, func(id objectID) bool { return descends[id] || slices.Contains(w.not, id) })
 		}
 		w.visible = descends
 	}
-	if w.has("graph", "topo-order", "date-order", "simplify-by-decoration") {
-		list = sortParentsLast(list, w.parents, w.has("date-order"))
+	if w.git.has("graph", "topo-order", "date-order", "simplify-by-decoration") {
+		list = sortParentsLast(list, w.parents, w.git.has("date-order"))
 	}
 	return slices.Values(list)
 }
@@ -257,8 +257,8 @@ func (w *walk) reached() iter.Seq[*commit] {
 func (w *walk) findTwins() {
 	byPatch := map[objectID][]objectID{}
 	for id := range w.visible {
-		if c := w.repo.Commit(id); len(c.Parents) < 2 {
-			patch := w.patchID(c)
+		if c := w.git.repo.Commit(id); len(c.Parents) < 2 {
+			patch := w.git.patchID(c)
 			byPatch[patch] = append(byPatch[patch], id)
 		}
 	}
@@ -305,7 +305,7 @@ func sortParentsLast(commits []*commit, parents func(*commit) []objectID, byDate
 // commits yields the chosen commits. keep is a last test, made before they are counted.
 func (w *walk) commits(keep func(*commit) bool) iter.Seq[*commit] {
 	chosen := func(yield func(*commit) bool) {
-		skip, left := w.number("skip", 0), w.number(cmp.Or(w.last("max-count", "NUM"), "max-count"), -1)
+		skip, left := w.git.number("skip", 0), w.git.number(cmp.Or(w.git.last("max-count", "NUM"), "max-count"), -1)
 		for c := range w.reached() {
 			switch {
 			case left == 0:
@@ -321,7 +321,7 @@ func (w *walk) commits(keep func(*commit) bool) iter.Seq[*commit] {
 			}
 		}
 	}
-	if !w.has("reverse") {
+	if !w.git.has("reverse") {
 		return chosen
 	}
 	list := slices.Collect(chosen)
@@ -334,10 +334,10 @@ func (w *walk) mark(c *commit) string {
 	switch {
 	case w.twins[c.ID]:
 		return "="
-	case w.has("left-right"):
+	case w.git.has("left-right"):
 		return choose(w.onLeft[c.ID], "<", ">")
 	}
-	return choose(w.has("cherry-mark"), "+", "")
+	return choose(w.git.has("cherry-mark"), "+", "")
 }
 
 // series returns the commits that to has and from lacks, each after its parents.
