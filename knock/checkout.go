@@ -83,13 +83,15 @@ func (c *checkout) readBundle() (err error) {
 	} else if c.present, err = c.dir.list(); err != nil {
 		return err
 	}
-	if mains = jsonx.Filter(mains, c.dir.has); len(mains) == 0 {
+	mains = jsonx.Filter(mains, c.dir.has)
+	if len(mains) == 0 {
 		return nil
 	}
 	room := maxBundleBytes
 	c.bundle, c.problems = bundle.Read(c.ref.Kind, mains[0], func(name string) ([]byte, error) {
 		data, err := c.dir.read(name, room)
-		if room -= len(data); err != nil {
+		room -= len(data)
+		if err != nil {
 			return nil, errors.New(vfs.Reason(err))
 		}
 		return data, nil

@@ -177,7 +177,8 @@ func (c *call) eachBundle(kind *resource.Kind, f func(folder, resource.Ref) (Res
 				return context.Cause(c.ctx)
 			}
 			result, err := f(account, ref)
-			if errs = append(errs, err); result.Resource != "" {
+			errs = append(errs, err)
+			if result.Resource != "" {
 				results = append(results, result)
 			}
 		}

@@ -76,7 +76,8 @@ func (f folder) list() ([]string, error) {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		if seen += len(entries); seen > maxBundleFiles {
+		seen += len(entries)
+		if seen > maxBundleFiles {
 			return nil, fmt.Errorf("%s holds more than %d files", f.dir, maxBundleFiles)
 		}
 		for _, entry := range entries {

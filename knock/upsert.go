@@ -99,7 +99,8 @@ func (a *Account) save(c *checkout, force bool) (_ jsonx.Value, status string, _
 		return current, "", err
 	}
 	saved, err := a.write(c, c.bundle.Content, current)
-	if status = "updated"; current.IsNull() {
+	status = "updated"
+	if current.IsNull() {
 		status = "created"
 	}
 	return saved, status, c.blame(err)

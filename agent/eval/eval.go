@@ -83,7 +83,8 @@ func Run(ctx context.Context, cfg Config) (Report, error) {
 			})
 		}
 	}
-	if running.Wait(); ctx.Err() != nil {
+	running.Wait()
+	if ctx.Err() != nil {
 		return Report{}, context.Cause(ctx)
 	}
 	report.count()

@@ -57,7 +57,8 @@ func loadTasks(source fs.FS, only []string) (tasks []task, err error) {
 		if !strings.EqualFold(extension, ".yaml") && !strings.EqualFold(extension, ".yml") {
 			continue
 		}
-		if names = append(names, t.name); len(only) > 0 && !slices.Contains(only, t.name) {
+		names = append(names, t.name)
+		if len(only) > 0 && !slices.Contains(only, t.name) {
 			continue
 		}
 		if err := t.read(source, entry.Name()); err != nil {

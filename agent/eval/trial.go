@@ -126,7 +126,8 @@ func (t *trial) converse(ctx context.Context) error {
 		case e.Status == agent.StatusFailed:
 			return errors.New(e.Text)
 		case e.Type == agent.EventDone:
-			if t.Answer, t.Usage = e.Text, e.Usage; e.Status != agent.StatusCompleted {
+			t.Answer, t.Usage = e.Text, e.Usage
+			if e.Status != agent.StatusCompleted {
 				t.fail("run: %s", e.Text)
 			}
 		}

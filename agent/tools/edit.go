@@ -138,7 +138,8 @@ func squeeze(text string) string {
 func lineOfSqueezed(text string, offset int) int {
 	for i := range len(text) {
 		if !isSpace(text[i]) {
-			if offset--; offset < 0 {
+			offset--
+			if offset < 0 {
 				return lineAt(text, i)
 			}
 		}

@@ -121,7 +121,8 @@ func (k kit) numbered(text string, first, limit int) (shown string, last int) {
 	}
 	var out strings.Builder
 	for line := range strings.Lines(text) {
-		if last++; last < first {
+		last++
+		if last < first {
 			continue
 		}
 		label := fmt.Sprintf("%6d\t", last)

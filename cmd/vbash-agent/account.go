@@ -17,7 +17,8 @@ func accountCommand(flags *flag.FlagSet) runner {
 	address := flags.String("listen", "127.0.0.1:4010", "listen on `ADDR`; any but loopback needs a token")
 	token := flags.String("token", "", "accept only this service `TOKEN`; VBASH_ACCOUNT_TOKEN sets it too")
 	return func(ctx context.Context, _ []string) error {
-		if s.knock.Token = *token; *token == "" {
+		s.knock.Token = *token
+		if *token == "" {
 			s.knock.Token = os.Getenv("VBASH_ACCOUNT_TOKEN")
 		}
 		if s.knock.DataDir == "" {

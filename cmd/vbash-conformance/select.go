@@ -64,7 +64,8 @@ func (f *filter) choose(store cases.Store, prefixes []string) ([]selection, erro
 			return nil, err
 		}
 		whole := *f == filter{} && (len(own) == 0 || slices.Contains(own, suite.Name))
-		if list = slices.DeleteFunc(list, f.rejects); len(list) > 0 {
+		list = slices.DeleteFunc(list, f.rejects)
+		if len(list) > 0 {
 			chosen = append(chosen, selection{suite.Name, list, whole})
 		}
 	}

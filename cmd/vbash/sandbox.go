@@ -47,7 +47,8 @@ func (o *options) config() (cfg vbash.Config, stores []repl.Store, err error) {
 		if err != nil {
 			return cfg, nil, fmt.Errorf("--root: %w", hostError{o.root, err})
 		}
-		if mounts = []vfs.Mount{{Path: projectDir, FS: host}}; !o.write {
+		mounts = []vfs.Mount{{Path: projectDir, FS: host}}
+		if !o.write {
 			overlay := vfs.NewOverlay(host)
 			mounts[0].FS, stores = overlay, append(stores, overlay)
 		}

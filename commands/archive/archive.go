@@ -72,7 +72,8 @@ func (r *checkedReader) Read(p []byte) (int, error) {
 		return 0, r.err
 	}
 	n, err := r.from.Read(p)
-	if r.count += int64(n); !errors.Is(err, io.EOF) {
+	r.count += int64(n)
+	if !errors.Is(err, io.EOF) {
 		r.err = err
 	}
 	return n, err

@@ -196,7 +196,8 @@ func (z *compressor) convert(j *job) {
 	defer c.Meter.FreeTo(c.Meter.Held())
 	write := z.packer(j)
 	if z.unpack {
-		if write = z.unpacker(j); write == nil {
+		write = z.unpacker(j)
+		if write == nil {
 			return
 		}
 	}
@@ -231,7 +232,8 @@ func (z *compressor) packer(j *job) func(*tool.Writer) bool {
 			j.plain = feed(z.c, w, j.in)
 			err = cmp.Or(j.in.Err(), w.Close())
 		}
-		if j.packed = counted.count; err != nil {
+		j.packed = counted.count
+		if err != nil {
 			z.fail(cmp.Or(j.name, z.codec.stdin), err)
 		}
 		return err == nil
@@ -278,7 +280,8 @@ func (z *compressor) unpacker(j *job) func(*tool.Writer) bool {
 	}
 	return func(out *tool.Writer) bool {
 		j.plain, err = pump(c, out, plain)
-		if j.packed = packed.count; isGzip {
+		j.packed = packed.count
+		if isGzip {
 			j.crc = member.crc
 		}
 		return settle(err)
@@ -286,7 +289,8 @@ func (z *compressor) unpacker(j *job) func(*tool.Writer) bool {
 }
 
 func (z *compressor) applyHeader(j *job, h gzipHeader) {
-	if j.framing = h.size + gzipTrailerSize; !z.restoreName {
+	j.framing = h.size + gzipTrailerSize
+	if !z.restoreName {
 		return
 	}
 	if h.modified != 0 {
@@ -319,7 +323,8 @@ func (z *compressor) replace(j *job, write func(*tool.Writer) bool) (done bool) 
 	}()
 	out := c.NewWriter(file)
 	whole := write(out)
-	if out.Close(); !whole || j.name == "" {
+	out.Close()
+	if !whole || j.name == "" {
 		return whole
 	}
 	done = true
@@ -355,7 +360,8 @@ func (z *compressor) announce(j *job) {
 
 func (z *compressor) listFile(j *job) {
 	c := z.c
-	if z.listed++; z.listed == 1 && !z.quiet {
+	z.listed++
+	if z.listed == 1 && !z.quiet {
 		if z.verbose {
 			c.Out.String("method  crc     date  time  ")
 		}

@@ -110,7 +110,8 @@ func (z *compressor) parse() {
 		case "o":
 			z.output = f.Value
 		case "S":
-			if z.suffix = f.Value; z.suffix == "" || len(z.suffix) > 30 {
+			z.suffix = f.Value
+			if z.suffix == "" || len(z.suffix) > 30 {
 				c.Fatalf(1, "invalid suffix '%s'", z.suffix)
 			}
 		case "fast":
@@ -127,7 +128,8 @@ func (z *compressor) setLevel(digits string) {
 	if z.codec != zstdCodec {
 		digits = digits[len(digits)-1:]
 	}
-	if z.level, _ = strconv.Atoi(digits); z.level == 0 && (z.codec == gzipCodec || z.codec == bzip2Codec) {
+	z.level, _ = strconv.Atoi(digits)
+	if z.level == 0 && (z.codec == gzipCodec || z.codec == bzip2Codec) {
 		z.c.Errorf("invalid option -- '0'")
 		z.c.Eprintf("Try `%s --help' for more information.\n", z.codec.name)
 		z.c.Exit(1)

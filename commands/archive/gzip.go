@@ -77,7 +77,8 @@ func readGzipHeader(in *bufio.Reader) (h gzipHeader, err error) {
 		for more := flags&field != 0 && err == nil; more; more = errors.Is(err, bufio.ErrBufferFull) {
 			var text []byte
 			text, err = in.ReadSlice(0)
-			if h.size += int64(len(text)); field == gzipHasName {
+			h.size += int64(len(text))
+			if field == gzipHasName {
 				h.name = strings.TrimSuffix(string(text), "\x00")
 			}
 		}

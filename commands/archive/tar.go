@@ -158,7 +158,8 @@ func (t *tarRun) show(h *tar.Header, original string) {
 }
 
 func (t *tarRun) formatTime(when time.Time) string {
-	if when = when.In(t.zone); t.c.Has("utc") {
+	when = when.In(t.zone)
+	if t.c.Has("utc") {
 		when = when.UTC()
 	}
 	if !t.c.Has("full-time") {

@@ -252,7 +252,8 @@ func (p *packer) header(name string, info vfs.Info, kind byte) *tar.Header {
 }
 
 func (p *packer) writeHeader(h *tar.Header, name, path string) bool {
-	if p.rename(h); h.Typeflag == tar.TypeDir && h.Name != "" {
+	p.rename(h)
+	if h.Typeflag == tar.TypeDir && h.Name != "" {
 		h.Name = fileutil.Join(h.Name, "")
 	} else if h.Name == "" {
 		p.c.Errorf("Substituting `.' for empty member name")
@@ -284,7 +285,8 @@ func (p *packer) writeContent(name string, content *tool.Reader, size int64) {
 		}
 		n, err := p.w.Write(data[:min(int64(len(data)), size, 32<<10)])
 		p.check(err)
-		if size -= int64(n); zeros == nil {
+		size -= int64(n)
+		if zeros == nil {
 			content.Skip(n)
 		}
 	}

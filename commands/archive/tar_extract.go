@@ -141,7 +141,8 @@ func (x *extractor) spares(m member, old vfs.Info) bool {
 // make tries once to create a member's file. what says how to word a failure.
 func (x *extractor) make(m member, path string) (what string, err error) {
 	c, mode := x.c, x.mode(m).Perm()
-	switch path = c.Path(path); m.Typeflag {
+	path = c.Path(path)
+	switch m.Typeflag {
 	case tar.TypeDir:
 		return "Cannot mkdir", c.FS.Mkdir(c.Ctx, path, mode|0o700)
 	case tar.TypeSymlink:

@@ -122,7 +122,8 @@ func dashOldStyle(args []string) (out []string) {
 	}
 	rest := args[1:]
 	for _, letter := range args[0] {
-		if out = append(out, "-"+string(letter)); strings.ContainsRune("bfgCHINTX", letter) {
+		out = append(out, "-"+string(letter))
+		if strings.ContainsRune("bfgCHINTX", letter) {
 			if len(rest) == 0 {
 				return out
 			}
@@ -188,8 +189,10 @@ func (t *tarRun) parse() {
 	if c.Has("a") && t.mode == "c" && byName != nil {
 		t.codec, t.level = byName, byName.defaultLevel
 	}
-	if t.topLevel = c.Value("one-top-level", ""); c.Has("one-top-level") && t.topLevel == "" {
-		if t.topLevel = stem; stem == "" {
+	t.topLevel = c.Value("one-top-level", "")
+	if c.Has("one-top-level") && t.topLevel == "" {
+		t.topLevel = stem
+		if stem == "" {
 			t.usage("Cannot deduce top-level directory name; please set it explicitly with --one-top-level=DIR")
 		}
 	}
@@ -218,7 +221,8 @@ func (t *tarRun) setMode(name, value string) {
 		if t.mode != "" && t.mode != name {
 			t.usage("You may not specify more than one '-Acdtrux', '--delete' or  '--test-label' option")
 		}
-		if t.mode = name; name == "t" {
+		t.mode = name
+		if name == "t" {
 			t.verbosity++
 		}
 	case "f":
@@ -239,7 +243,8 @@ func (t *tarRun) setMode(name, value string) {
 		t.setCompression(value)
 	case "strip-components":
 		n, err := strconv.ParseUint(value, 10, 31)
-		if t.strip = int(n); err != nil {
+		t.strip = int(n)
+		if err != nil {
 			t.usage("%s: Invalid number of elements", value)
 		}
 	case "transform":
@@ -320,7 +325,8 @@ func (t *tarRun) parseIdentity(text string) *identity {
 	case !known:
 		id = fileutil.UID
 	case !both || name == "":
-		if name, known = fileutil.OwnerName(t.c, id); !known {
+		name, known = fileutil.OwnerName(t.c, id)
+		if !known {
 			name = ""
 		}
 	}

@@ -42,12 +42,14 @@ func (t *tarRun) openInput() *tarInput {
 	buffered := bufio.NewReaderSize(file, 16<<10)
 	in := &tarInput{checkedReader{meter: t.c.Meter, from: buffered}, t.codec, true}
 	if head, _ := buffered.Peek(262); in.codec == nil && !bytes.HasSuffix(head, []byte("ustar")) {
-		if in.codec = sniff(buffered); in.codec != nil && t.archive == "-" {
+		in.codec = sniff(buffered)
+		if in.codec != nil && t.archive == "-" {
 			t.fatal("Archive is compressed. Use %s option", map[string]string{"gzip": "-z", "bzip2": "-j", "xz": "-J", "zstd": "--zstd"}[in.codec.name])
 		}
 	}
 	if in.codec != nil {
-		if in.from, in.err = in.codec.open(t.c, buffered); in.err != nil {
+		in.from, in.err = in.codec.open(t.c, buffered)
+		if in.err != nil {
 			t.inputFailed(in)
 		}
 	}
@@ -95,7 +97,8 @@ func (t *tarRun) next(in *tarInput, r **tar.Reader) *tar.Header {
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			t.inputFailed(in)
 		case !errors.Is(err, io.EOF) && !skipping:
-			if skipping = true; in.first {
+			skipping = true
+			if in.first {
 				t.errorf("This does not look like a tar archive")
 			}
 			t.errorf("Skipping to next header")
@@ -132,7 +135,8 @@ func (t *tarRun) read(visit func(member)) {
 	for h := t.next(in, &r); h != nil; h = t.next(in, &r) {
 		if dir, ok := t.wanted(h.Name); ok {
 			m := member{Header: h, stored: h.Name, dir: dir, content: r}
-			if t.localize(h); h.Name != "" || t.mode == "t" {
+			t.localize(h)
+			if h.Name != "" || t.mode == "t" {
 				visit(m)
 			}
 		}
@@ -154,7 +158,8 @@ func (t *tarRun) localize(h *tar.Header) {
 		h.Linkname = t.relative(h.Linkname, linkTargets)
 	}
 	t.rename(h)
-	if h.Name = t.place(h.Name); h.Typeflag == tar.TypeLink {
+	h.Name = t.place(h.Name)
+	if h.Typeflag == tar.TypeLink {
 		h.Linkname = t.place(h.Linkname)
 	}
 }
@@ -200,7 +205,8 @@ func (t *tarRun) compare(m member) {
 	case info.IsSymlink():
 		differs(fileutil.Readlink(t.c, path) != m.Linkname, "Symlink differs")
 	default:
-		if differs(filemode.Perm(info.Mode) != filemode.Perm(modeOf(m.Header)), "Mode differs"); info.IsRegular() {
+		differs(filemode.Perm(info.Mode) != filemode.Perm(modeOf(m.Header)), "Mode differs")
+		if info.IsRegular() {
 			differs(info.UID != m.Uid, "Uid differs")
 			differs(info.GID != m.Gid, "Gid differs")
 			differs(info.ModTime.Unix() != m.ModTime.Unix(), "Mod time differs")
@@ -221,7 +227,8 @@ func (t *tarRun) contentDiffers(name, path string, content io.Reader) bool {
 	var stored [4096]byte
 	for data := file.Peek(); data != nil; data = file.Peek() {
 		n := min(len(data), len(stored))
-		if t.c.Meter.Check(); readFull(content, stored[:n]) != nil || !bytes.Equal(stored[:n], data[:n]) {
+		t.c.Meter.Check()
+		if readFull(content, stored[:n]) != nil || !bytes.Equal(stored[:n], data[:n]) {
 			return true
 		}
 		file.Skip(n)

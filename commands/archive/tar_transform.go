@@ -105,9 +105,11 @@ func (t *tarRun) substitute(x transform, name string) string {
 		if groups == nil {
 			break
 		}
-		if from = max(groups[1], groups[0]+1); count >= x.nth {
+		from = max(groups[1], groups[0]+1)
+		if count >= x.nth {
 			out = t.expand(append(out, name[copied:groups[0]]...), x.replacement, name, groups)
-			if copied = groups[1]; !x.global || copied == len(name) {
+			copied = groups[1]
+			if !x.global || copied == len(name) {
 				break
 			}
 		}
@@ -123,7 +125,8 @@ func (t *tarRun) expand(out []byte, replacement, name string, groups []int) []by
 			group = 0
 		} else if text == `\` && i+1 < len(replacement) {
 			i++
-			switch text = replacement[i : i+1]; {
+			text = replacement[i : i+1]
+			switch {
 			case text >= "0" && text <= "9":
 				group = int(text[0] - '0')
 			case text == "U" || text == "L" || text == "E":
@@ -137,10 +140,12 @@ func (t *tarRun) expand(out []byte, replacement, name string, groups []int) []by
 		} else if group >= 0 {
 			text = name[max(groups[2*group], 0):max(groups[2*group+1], 0)]
 		}
-		if text = changeCase(text, lasting); text != "" {
+		text = changeCase(text, lasting)
+		if text != "" {
 			out, once = append(append(out, changeCase(text[:1], once)...), text[1:]...), 0
 		}
-		if t.c.Meter.Check(); len(out) > maxMemberName {
+		t.c.Meter.Check()
+		if len(out) > maxMemberName {
 			t.fatal("transformed name is too long")
 		}
 	}

@@ -124,7 +124,8 @@ func (u *unzipper) open(announce bool) {
 		if u.zip, u.size, err = readZip(c, u.archive); announce {
 			c.Out.Line("Archive:  " + u.archive)
 		}
-		if found = true; err == nil {
+		found = true
+		if err == nil {
 			u.readPatterns()
 			return
 		}
@@ -166,7 +167,8 @@ func (u *unzipper) readPatterns() {
 
 func (u *unzipper) matches(choices []*choice, name string) bool {
 	for _, choice := range choices {
-		if u.c.Meter.Check(); choice.pattern.Match(u.c.Meter, name) {
+		u.c.Meter.Check()
+		if choice.pattern.Match(u.c.Meter, name) {
 			choice.used = true
 			return true
 		}
@@ -274,7 +276,8 @@ func (u *unzipper) print() {
 		if strings.HasSuffix(f.Name, "/") && u.quiet > 0 || u.skips(f) {
 			continue
 		}
-		if u.begin(f, f.Name); u.quiet == 0 {
+		u.begin(f, f.Name)
+		if u.quiet == 0 {
 			u.c.Out.Byte('\n')
 		}
 		if u.copy(u.c.Out, f) && u.quiet == 0 {
@@ -290,13 +293,15 @@ func (u *unzipper) test() {
 	defer sink.Close()
 	for f := range u.members {
 		if !u.skips(f) {
-			if u.begin(f, f.Name); u.copy(sink, f) && u.quiet == 0 {
+			u.begin(f, f.Name)
+			if u.copy(sink, f) && u.quiet == 0 {
 				c.Out.Line(" OK")
 			}
 			count++
 		}
 	}
-	switch u.reportUnused(c.Out.Printf); {
+	u.reportUnused(c.Out.Printf)
+	switch {
 	case u.quiet > 1:
 	case u.status != 0:
 		c.Out.Printf("At least one error was detected in %s.\n", u.archive)

@@ -60,7 +60,8 @@ func (x *unpacker) safeName(name string) string {
 		x.status = max(x.status, 1)
 	}
 	if hasDotDot(name) {
-		if x.status = max(x.status, 1); x.quiet == 0 {
+		x.status = max(x.status, 1)
+		if x.quiet == 0 {
 			x.c.Out.Printf("warning:  skipped \"../\" path component(s) in %s\n", printable(name, ""))
 		}
 	}
@@ -98,7 +99,8 @@ func (x *unpacker) unpack(f *zip.File, path string) {
 	}
 	switch {
 	case isDir:
-		if x.dirs = append(x.dirs, unpacked{File: f, path: path}); x.quiet == 0 {
+		x.dirs = append(x.dirs, unpacked{File: f, path: path})
+		if x.quiet == 0 {
 			c.Out.Line("   creating: " + printable(path, ""))
 		}
 	case f.Mode()&fs.ModeSymlink != 0:
@@ -146,7 +148,8 @@ func (x *unpacker) writeFile(f *zip.File, path string) {
 	}
 	out := x.c.NewWriter(file)
 	defer out.Close()
-	if x.begin(f, path); x.copy(out, f) && x.quiet == 0 {
+	x.begin(f, path)
+	if x.copy(out, f) && x.quiet == 0 {
 		x.c.Out.Byte('\n')
 	}
 	out.Flush()
@@ -184,7 +187,8 @@ func (x *unpacker) deferLink(f *zip.File, path string) {
 		return
 	}
 	x.c.Meter.Alloc(len(target) + len(path))
-	if x.links = append(x.links, unpacked{f, path, string(target)}); x.quiet == 0 {
+	x.links = append(x.links, unpacked{f, path, string(target)})
+	if x.quiet == 0 {
 		x.c.Out.Printf("    linking: %-22s  -> %s \n", printable(path, ""), printable(string(target), ""))
 	}
 }
@@ -195,7 +199,8 @@ func (x *unpacker) makeLinks() {
 		c.Out.Line("finishing deferred symbolic links:")
 	}
 	for _, link := range x.links {
-		if c.Meter.Check(); x.quiet == 0 {
+		c.Meter.Check()
+		if x.quiet == 0 {
 			c.Out.Printf("  %-22s -> %s\n", printable(link.path, ""), printable(link.target, ""))
 		}
 		if err := vfs.Symlink(c.Ctx, c.FS, link.target, c.Path(link.path)); err != nil {

@@ -103,7 +103,8 @@ func zipinfo(c *tool.Call) int {
 	}
 	framed := func(option string) bool { return format != "1" && (c.Has(option) || whole && format > "2") }
 	u := &unzipper{c: c}
-	if u.open(framed("h")); framed("h") {
+	u.open(framed("h"))
+	if framed("h") {
 		c.Out.Printf("Zip file size: %d bytes, number of entries: %d\n", u.size, len(u.zip.File))
 	}
 	if len(u.zip.File) == 0 {
@@ -112,7 +113,8 @@ func zipinfo(c *tool.Call) int {
 	}
 	var t zipTotals
 	for f := range u.members {
-		if t.add(f); format > "2" {
+		t.add(f)
+		if format > "2" {
 			u.describe(f, format)
 		}
 		if format != "" {

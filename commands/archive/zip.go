@@ -155,10 +155,12 @@ func (z *zipper) choose() {
 func (z *zipper) chooseMembers(text string) (matched bool) {
 	pattern := fileutil.CompileGlob(z.c, memberName(text), 0)
 	for _, f := range z.old.File {
-		if z.c.Meter.Check(); !pattern.Match(z.c.Meter, f.Name) {
+		z.c.Meter.Check()
+		if !pattern.Match(z.c.Meter, f.Name) {
 			continue
 		}
-		if matched = true; !z.admits(f.Name) {
+		matched = true
+		if !z.admits(f.Name) {
 			continue
 		}
 		if z.on["d"] {
@@ -211,7 +213,8 @@ func (z *zipper) addDir(path string, info vfs.Info) {
 			z.add(path, entry)
 		}
 	})
-	if z.above = z.above[:len(z.above)-1]; err != nil {
+	z.above = z.above[:len(z.above)-1]
+	if err != nil {
 		z.warn("could not open for reading: " + path)
 	}
 }
@@ -305,11 +308,13 @@ func (z *zipper) write(out *tool.Writer) {
 	}
 	for _, f := range z.old.File {
 		z.c.Meter.Check()
-		if held[f.Name] = true; z.deleted[f.Name] {
+		held[f.Name] = true
+		if z.deleted[f.Name] {
 			z.say("deleting: %s", f.Name)
 			continue
 		}
-		if count++; !z.replaces(f) || !z.pack(w, z.byName[f.Name], verb) {
+		count++
+		if !z.replaces(f) || !z.pack(w, z.byName[f.Name], verb) {
 			z.check(w.Copy(f))
 		}
 	}
@@ -359,7 +364,8 @@ func (z *zipper) pack(w *zip.Writer, s *source, verb string) bool {
 	defer c.Meter.Free(int(c.Meter.Held() - held))
 	h.CompressedSize64 = uint64(len(data))
 	member, err := w.CreateRaw(h)
-	if z.check(err); len(data) > 0 {
+	z.check(err)
+	if len(data) > 0 {
 		_, err = member.Write(data)
 		z.check(err)
 	}
@@ -382,7 +388,8 @@ func (z *zipper) deflate(s *source, data []byte) []byte {
 		_, err = d.Write(piece)
 		z.check(err)
 	}
-	if z.check(d.Close()); len(packed.data) >= len(data) {
+	z.check(d.Close())
+	if len(packed.data) >= len(data) {
 		return nil
 	}
 	return packed.data

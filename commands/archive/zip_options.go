@@ -70,7 +70,8 @@ func (z *zipper) parse(args []string) {
 	if len(words) == 0 {
 		words = []string{"-", "-"}
 	}
-	if z.archive, z.names = words[0], words[1:]; z.archive != "-" && !strings.Contains(fileutil.Base(z.archive), ".") {
+	z.archive, z.names = words[0], words[1:]
+	if z.archive != "-" && !strings.Contains(fileutil.Base(z.archive), ".") {
 		z.archive += ".zip"
 	}
 	if z.on["@"] {
@@ -105,7 +106,8 @@ func (z *zipper) values(option, attached string, args []string) []string {
 		for n < len(args) && !strings.HasPrefix(args[n], "-") && (option != "n" || n == 0) {
 			n++
 		}
-		if values, args = args[:n], args[n:]; n == 0 {
+		values, args = args[:n], args[n:]
+		if n == 0 {
 			z.badOption("option '" + option + "' requires a value")
 		}
 	}
@@ -141,7 +143,8 @@ func (z *zipper) lines(file string) (list []string) {
 	}
 	defer r.Close()
 	for line := r.Line('\n'); line != nil; line = r.Line('\n') {
-		if line = tool.Chomp(tool.Chomp(line, '\n'), '\r'); len(line) > 0 {
+		line = tool.Chomp(tool.Chomp(line, '\n'), '\r')
+		if len(line) > 0 {
 			z.c.Meter.Alloc(len(line) + 32)
 			list = append(list, string(line))
 		}

@@ -82,7 +82,8 @@ type summingReader struct {
 
 func (r *summingReader) Read(p []byte) (int, error) {
 	n, err := r.from.Read(p)
-	if r.got = crc32.Update(r.got, crc32.IEEETable, p[:n]); errors.Is(err, io.EOF) && r.got != r.want {
+	r.got = crc32.Update(r.got, crc32.IEEETable, p[:n])
+	if errors.Is(err, io.EOF) && r.got != r.want {
 		err = badCRC{r.got, r.want}
 	}
 	return n, err

@@ -99,7 +99,8 @@ func (a *array) probe(k key, hash uint32) (slot uint32, e *entry) {
 	mask := uint32(len(a.slots) - 1)
 	for slot = hash & mask; a.slots[slot] != 0; slot = (slot + 1) & mask {
 		if s := a.slots[slot]; uint32(s>>32) == hash {
-			if e = &a.entries[uint32(s)-1]; e.isInt == k.isInt && e.n == k.n && e.s == k.s {
+			e = &a.entries[uint32(s)-1]
+			if e.isInt == k.isInt && e.n == k.n && e.s == k.s {
 				return slot, e
 			}
 		}
@@ -259,7 +260,8 @@ func (a *array) clear() {
 
 // reset empties the array, gives it the elements 1 to n, and returns them.
 func (a *array) reset(m *machine, n int) []cell {
-	if a.clear(); n == 0 {
+	a.clear()
+	if n == 0 {
 		return nil
 	}
 	a.dense = extend(m.meter, a.dense, n+1, cellSize)[:n+1]

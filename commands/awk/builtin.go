@@ -83,7 +83,8 @@ func (prog *program) builtin(name string) *builtin {
 func (prog *program) loaded(library string) bool { return slices.Contains(prog.libraries, library) }
 
 func (prog *program) load(library string) error {
-	switch library = strings.TrimSuffix(library, ".so"); library {
+	library = strings.TrimSuffix(library, ".so")
+	switch library {
 	case "inplace", "ordchr", "readfile", "time":
 		if !prog.loaded(library) {
 			prog.libraries = append(prog.libraries, library)
@@ -148,7 +149,8 @@ func compileIndex(c *compiler, n *node) code {
 	subject, wanted := c.string(n.args[0]), c.string(n.args[1])
 	return code{number: func(m *machine) float64 {
 		s, part := subject(m), wanted(m)
-		if m.work(len(s)); m.ignoreCase {
+		m.work(len(s))
+		if m.ignoreCase {
 			s, part = m.changeCase(s, false), m.changeCase(part, false)
 		}
 		i := strings.Index(s, part)

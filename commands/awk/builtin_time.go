@@ -91,7 +91,8 @@ func withoutDateExtensions(layout string) string {
 	out := make([]byte, 0, len(layout))
 	for {
 		plain, rest, found := strings.Cut(layout, "%")
-		if out = append(out, plain...); !found {
+		out = append(out, plain...)
+		if !found {
 			return view.String(out)
 		}
 		tail := strings.TrimLeft(rest, "_-^#0123456789")

@@ -20,7 +20,8 @@ func (m *machine) charSize(s string) int {
 
 // skipChars returns the size of the first n characters of s.
 func (m *machine) skipChars(s string, n int) int {
-	if n = min(n, len(s)); !m.prog.utf8 {
+	n = min(n, len(s))
+	if !m.prog.utf8 {
 		return n
 	}
 	m.work(n)

@@ -112,7 +112,8 @@ func compileSystem(c *compiler, n *node) code {
 		if m.sandbox {
 			m.fatalf("'system' function not allowed in sandbox mode")
 		}
-		if m.flushAll(); line == "" {
+		m.flushAll()
+		if line == "" {
 			return 0
 		}
 		status, err := m.call.Spawn(m.shell(line))

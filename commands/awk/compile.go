@@ -403,7 +403,8 @@ func (c *compiler) concat(parts []*node) putFunc {
 
 // regex compiles an expression that stands where a regex is wanted.
 func (c *compiler) regex(n *node) regexFunc {
-	if n = ungroup(n); n.op != opRegex && n.op != opTypedRegex {
+	n = ungroup(n)
+	if n.op != opRegex && n.op != opTypedRegex {
 		pattern := c.string(n)
 		return func(m *machine) *regex.Regexp { return m.regex(pattern(m)) }
 	}
@@ -418,7 +419,8 @@ func (c *compiler) regex(n *node) regexFunc {
 
 // patternValue compiles an expression in which a regex constant stands for itself.
 func (c *compiler) patternValue(n *node) valueFunc {
-	if n = ungroup(n); n.op != opRegex && n.op != opTypedRegex {
+	n = ungroup(n)
+	if n.op != opRegex && n.op != opTypedRegex {
 		return c.value(n)
 	}
 	v := value{s: n.text, kind: kindRegex}

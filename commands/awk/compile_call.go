@@ -14,7 +14,8 @@ func (f argumentFunc) get(m *machine) *cell {
 // operand compiles what may be a scalar or an array. With shared, an untyped
 // variable follows its copy in becoming an array.
 func (c *compiler) operand(n *node, shared bool) argumentFunc {
-	if n = ungroup(n); n.op != opElement && !n.isPlain() {
+	n = ungroup(n)
+	if n.op != opElement && !n.isPlain() {
 		e := c.expr(n)
 		if f := e.number; f != nil && e.isNumber() {
 			return func(m *machine, into *cell) { into.n, into.kind = f(m), kindNumber }
@@ -39,7 +40,8 @@ func (c *compiler) operand(n *node, shared bool) argumentFunc {
 func (c *compiler) arguments(nodes []*node) []argumentFunc {
 	args := make([]argumentFunc, len(nodes))
 	for i, n := range nodes {
-		if args[i] = c.operand(n, true); n.op == opRegex {
+		args[i] = c.operand(n, true)
+		if n.op == opRegex {
 			c.warn(n, fmt.Sprintf("regexp constant for parameter #%d yields boolean value", i+1))
 		}
 	}

@@ -135,7 +135,8 @@ func (c *compiler) doLoop(n *node) statementFunc {
 	return func(m *machine) flow {
 		for {
 			result, over := body.turn(m)
-			if m.at = at; over || !condition(m) {
+			m.at = at
+			if over || !condition(m) {
 				return result
 			}
 		}

@@ -18,7 +18,8 @@ func (r *reader) nextCSV(m *machine) (record string, ok bool) {
 	if m.wantsRT {
 		m.globals[slotRT].set(text(rest[size:end]))
 	}
-	if record = rest[:size]; strings.Contains(rest[:end], "\r\n") {
+	record = rest[:size]
+	if strings.Contains(rest[:end], "\r\n") {
 		m.meter.Alloc(end)
 		record = strings.TrimSuffix(strings.ReplaceAll(rest[:end], "\r\n", "\n"), rest[size:end])
 	}

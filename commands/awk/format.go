@@ -169,13 +169,15 @@ func (f *formatter) argument(m *machine, position int) value {
 	if position > 0 && f.used > 0 || position == 0 && f.positional {
 		m.fatalf("must use `count$' on all formats or none")
 	}
-	if f.positional = position > 0; f.positional {
+	f.positional = position > 0
+	if f.positional {
 		if position > len(f.args) {
 			m.fatalf("argument index %d greater than total number of supplied arguments", position)
 		}
 		return f.args[position-1]
 	}
-	if f.used++; f.used > len(f.args) {
+	f.used++
+	if f.used > len(f.args) {
 		m.meter.Room(4 * len(f.format))
 		m.fatalf("not enough arguments to satisfy format string\n\t`%s'\n\t%s^ ran out for this one", f.format, strings.Repeat(" ", max(f.i-1, 0)))
 	}
@@ -224,15 +226,18 @@ func (f *formatter) directive(m *machine) (spec printf.Spec, position int) {
 				spec.SetWidth(n)
 			}
 		case '.':
-			if f.i++; hasPoint {
+			f.i++
+			if hasPoint {
 				return spec, 0
 			}
 			negative := f.accept('-')
-			if spec.Prec, hasPoint = f.count(m), true; negative {
+			spec.Prec, hasPoint = f.count(m), true
+			if negative {
 				spec.Prec = -1
 			}
 		case 'h', 'j', 'l', 'L', 't', 'z':
-			if f.i++; c == modifier {
+			f.i++
+			if c == modifier {
 				return spec, 0
 			}
 			modifier = c
@@ -254,7 +259,8 @@ func (m *machine) putString(spec printf.Spec, s string) {
 		return
 	}
 	length := len(s)
-	if m.work(length); m.prog.utf8 && chars.ASCIILength(s) < length {
+	m.work(length)
+	if m.prog.utf8 && chars.ASCIILength(s) < length {
 		length = utf8.RuneCountInString(s)
 	}
 	m.reserve(len(s) + max(spec.Width-length, 0))

@@ -245,7 +245,8 @@ func (m *machine) work(n int) {
 const maxGoStack = 120 << 20
 
 func (m *machine) enterStack(size int) {
-	if m.goStack += size; m.goStack > m.peakStack {
+	m.goStack += size
+	if m.goStack > m.peakStack {
 		m.growStack()
 	}
 }
@@ -400,7 +401,8 @@ func (m *machine) regex(pattern string) *regex.Regexp {
 		m.warnOnce(warning)
 	}
 	m.meter.Alloc(re.Size())
-	if m.regexSize += re.Size(); m.regexes == nil || m.regexSize > maxRegexBytes {
+	m.regexSize += re.Size()
+	if m.regexes == nil || m.regexSize > maxRegexBytes {
 		m.regexes, m.regexSize = map[regexKey]*regex.Regexp{}, 0
 	}
 	m.lastKey, m.lastRegex = regexKey{pattern, m.ignoreCase}, re

@@ -107,7 +107,8 @@ func (a *array) place(k key, z zone) {
 }
 
 func (a *array) unplace(k key, z zone) {
-	if a.counts[z]--; a.counts[z] == 0 {
+	a.counts[z]--
+	if a.counts[z] == 0 {
 		a.levels[z] = 0
 	}
 	if z == zoneAscending && a.pages != nil {

@@ -206,7 +206,8 @@ func (p *parser) directive() bool {
 		return false
 	}
 	p.advance()
-	if p.advance(); p.tok.kind != tokenString {
+	p.advance()
+	if p.tok.kind != tokenString {
 		p.unexpected()
 	}
 	switch at, name := p.here(), p.tok.text; word {
@@ -317,7 +318,8 @@ func qualify(namespace, name string) string {
 func (p *parser) variable() *node {
 	n := p.node(opVariable)
 	n.text = p.tok.text
-	if n.slot, n.local = p.params[n.text]; !n.local {
+	n.slot, n.local = p.params[n.text]
+	if !n.local {
 		n.text = qualify(p.namespace, n.text)
 		n.slot = p.global(n.text)
 		if p.prog.functions[n.text] != nil {

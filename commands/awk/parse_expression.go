@@ -278,7 +278,8 @@ func (p *parser) arguments() []*node {
 
 func (p *parser) builtinCall(n *node) {
 	n.op, n.builtin = opBuiltin, p.prog.builtin(p.tok.text)
-	if n.text = p.take(); n.text == "length" && !p.is("(") {
+	n.text = p.take()
+	if n.text == "length" && !p.is("(") {
 		return
 	}
 	p.expect("(")

@@ -38,7 +38,8 @@ func (p *parser) statement() *node {
 	case p.accept(";"):
 	case p.accept("if"):
 		n.op, n.args = opIf, []*node{p.condition(), p.body(), nil}
-		if p.skipNewlines(); p.accept("else") {
+		p.skipNewlines()
+		if p.accept("else") {
 			n.args[2] = p.body()
 		}
 	case p.accept("while"):
@@ -80,7 +81,8 @@ func (p *parser) terminated() *node {
 	case !p.is("exit"):
 		return p.simpleStatement()
 	}
-	if p.advance(); !p.atStatementEnd() {
+	p.advance()
+	if !p.atStatementEnd() {
 		n.args[0] = p.expression()
 	}
 	return n
@@ -145,7 +147,8 @@ func (p *parser) print() *node {
 
 func (p *parser) forLoop(n *node) {
 	var start, condition, step *node
-	if p.expect("("); !p.is(";") {
+	p.expect("(")
+	if !p.is(";") {
 		start = p.simpleStatement()
 		if start.op == opIn && len(start.args) == 2 && start.args[1].op == opVariable && p.accept(")") {
 			n.op, n.args = opForIn, []*node{start.args[1], start.args[0], p.loopBody()}
@@ -153,11 +156,13 @@ func (p *parser) forLoop(n *node) {
 		}
 	}
 	p.expect(";")
-	if p.skipNewlines(); !p.is(";") {
+	p.skipNewlines()
+	if !p.is(";") {
 		condition = p.expression()
 	}
 	p.expect(";")
-	if p.skipNewlines(); !p.is(")") {
+	p.skipNewlines()
+	if !p.is(")") {
 		step = p.simpleStatement()
 	}
 	p.expect(")")
@@ -180,7 +185,8 @@ func (p *parser) switchCases(n *node) {
 		} else {
 			p.expect("case")
 			label := p.caseLabel()
-			if c.args[0] = label; label.op == opNumber || label.op == opString {
+			c.args[0] = label
+			if label.op == opNumber || label.op == opString {
 				if seen[label.text] {
 					p.errorf(c.at, "duplicate case values in switch body: %s", label.text)
 				}
@@ -200,7 +206,8 @@ func (p *parser) switchCases(n *node) {
 func (p *parser) caseLabel() *node {
 	negative := p.is("-")
 	if negative || p.is("+") {
-		if p.advance(); p.tok.kind != tokenNumber {
+		p.advance()
+		if p.tok.kind != tokenNumber {
 			p.unexpected()
 		}
 	}

@@ -58,7 +58,8 @@ func (l *loader) find(name string) (src source, path string, err error) {
 	var first error
 	for _, file := range []string{name, name + ".awk"} {
 		for _, dir := range dirs {
-			if path = file; dir != "." && dir != "" {
+			path = file
+			if dir != "." && dir != "" {
 				path = dir + "/" + file
 			}
 			data, err := l.ReadFile(path)

@@ -47,7 +47,8 @@ func (r *reader) more(m *machine) bool {
 		n, err := r.from.Read(r.block[len(r.block):cap(r.block)])
 		r.block = r.block[:len(r.block)+n]
 		r.data = view.String(r.block)
-		if r.note(m, err); n > 0 {
+		r.note(m, err)
+		if n > 0 {
 			return true
 		}
 	}
@@ -70,7 +71,8 @@ func (r *reader) more(m *machine) bool {
 }
 
 func (r *reader) note(m *machine, err error) {
-	if r.ended = err != nil; r.ended && !errors.Is(err, io.EOF) {
+	r.ended = err != nil
+	if r.ended && !errors.Is(err, io.EOF) {
 		m.stopOn(err)
 		r.err = err
 	}
@@ -139,7 +141,8 @@ func (r *reader) index(m *machine, s string) int {
 		if i := strings.Index(rest[searched:], s); i >= 0 {
 			return searched + i
 		}
-		if searched = max(len(rest)-len(s)+1, 0); !r.more(m) {
+		searched = max(len(rest)-len(s)+1, 0)
+		if !r.more(m) {
 			return -1
 		}
 	}
@@ -154,7 +157,8 @@ func (r *reader) newlines(m *machine, i int) int {
 }
 
 func (r *reader) paragraph(m *machine) (size, end int) {
-	if size = r.index(m, "\n\n"); size >= 0 {
+	size = r.index(m, "\n\n")
+	if size >= 0 {
 		return size, r.newlines(m, size)
 	}
 	rest := r.data[r.pos:]

@@ -101,7 +101,8 @@ func (m *machine) checkField(i int) {
 }
 
 func (m *machine) setField(i int, v value) {
-	if m.checkField(i); i > 0 {
+	m.checkField(i)
+	if i > 0 {
 		m.setFieldCount(max(i, m.fieldCount()))
 		m.record.fields[i-1] = v
 		return

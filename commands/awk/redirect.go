@@ -126,7 +126,8 @@ func (m *machine) printTo(how, name, verb string, mark int) {
 	}
 	r, err := m.redirect(mode, how, name)
 	data := m.buf[mark:]
-	if m.buf = m.buf[:mark]; err != nil {
+	m.buf = m.buf[:mark]
+	if err != nil {
 		m.outputFailed(name, "cannot redirect to `"+name+"'", err)
 		return
 	}
@@ -143,7 +144,8 @@ func (m *machine) printTo(how, name, verb string, mark int) {
 		if len(r.pending) == 0 {
 			m.redirects.dirty[r] = struct{}{}
 		}
-		if r.pending = append(extend(m.meter, r.pending, len(data), 1), data...); len(r.pending) >= flushAt {
+		r.pending = append(extend(m.meter, r.pending, len(data), 1), data...)
+		if len(r.pending) >= flushAt {
 			err = m.flush(r)
 		}
 	}
@@ -158,7 +160,8 @@ func (m *machine) asks(name, setting string) bool {
 }
 
 func (m *machine) outputFailed(name, what string, err error) {
-	if m.stopOn(err); !m.asks(name, "NONFATAL") {
+	m.stopOn(err)
+	if !m.asks(name, "NONFATAL") {
 		m.fatalf("%s: %s", what, vfs.Reason(err))
 	}
 	m.setErrno(err)
@@ -328,7 +331,8 @@ func compileFlush(c *compiler, n *node) code {
 			m.out.Flush()
 		case name == "/dev/stderr":
 		default:
-			if r = m.named(name, fromCommand); r != nil {
+			r = m.named(name, fromCommand)
+			if r != nil {
 				m.warnf("fflush: cannot flush: %s `%s' opened for reading, not writing", r.noun(), name)
 			} else {
 				m.warnf("fflush: `%s' is not an open file, pipe or co-process", name)

@@ -104,7 +104,8 @@ func (m *machine) comparison(items []item, how string) (compare func(x, y *item)
 		m.meter.Check()
 		m.prepare(&items[i], rule)
 	}
-	if direction = 1; descending {
+	direction = 1
+	if descending {
 		direction = -1
 	}
 	return func(x, y *item) int {
@@ -136,7 +137,8 @@ func (m *machine) prepare(it *item, rule string) {
 	v := it.cell.value()
 	switch {
 	case rule == "@ind_str":
-		if it.text = it.key.String(); it.key.kind == kindIndex {
+		it.text = it.key.String()
+		if it.key.kind == kindIndex {
 			it.key.kind = kindString
 		}
 	case rule == "@ind_num":
@@ -216,7 +218,8 @@ func compileSort(c *compiler, n *node) code {
 		items := m.sorted(from, order)
 		cells := make([]cell, len(items))
 		for i, it := range items {
-			if cells[i] = it.cell; byIndex {
+			cells[i] = it.cell
+			if byIndex {
 				cells[i] = cellOf(m.loopValue(it.key))
 			} else if it.cell.isArray() && to != from {
 				cells[i].array = m.copyArray(it.cell.array, 0)
@@ -233,7 +236,8 @@ func (m *machine) copyArray(a *array, depth int) *array {
 	for _, k := range a.keys(m) {
 		m.meter.Check()
 		c := *a.find(m, k)
-		if c.spare = 0; c.isArray() {
+		c.spare = 0
+		if c.isArray() {
 			c.array = m.copyArray(c.array, depth+1)
 		}
 		*twin.ensure(m, k) = c

@@ -290,7 +290,8 @@ func (m *machine) assignText(name, content string) {
 	if m.prog.isKeyword(name) || m.prog.builtin(name) != nil {
 		m.fatalf("cannot use gawk builtin `%s' as variable name", name)
 	}
-	if name = qualify("", name); m.prog.functions[name] != nil {
+	name = qualify("", name)
+	if m.prog.functions[name] != nil {
 		m.fatalf("cannot use function `%s' as variable name", name)
 	}
 	var v value

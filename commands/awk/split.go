@@ -173,7 +173,8 @@ func compileSplit(c *compiler, n *node) code {
 		s, into, sp := subject(m), pieces(m), how(m)
 		var separators *array
 		if gaps != nil {
-			if separators = gaps(m); separators == into {
+			separators = gaps(m)
+			if separators == into {
 				m.fatalf("%s: cannot use the same array for second and fourth args", n.text)
 			}
 		}

@@ -139,7 +139,8 @@ var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1
 func scanNumber(s string) (x float64, size int) {
 	i, sign := 0, 1.0
 	if s != "" && (s[0] == '-' || s[0] == '+') {
-		if i = 1; s[0] == '-' {
+		i = 1
+		if s[0] == '-' {
 			sign = -1
 		}
 		if len(s) == 4 && strings.EqualFold(s[1:], "inf") {
@@ -167,7 +168,8 @@ func scanNumber(s string) (x float64, size int) {
 		x, _ = strconv.ParseFloat(s[:size], 64) // out of range gives an infinity
 		return x, size
 	}
-	if x = sign * float64(mantissa); point >= 0 {
+	x = sign * float64(mantissa)
+	if point >= 0 {
 		x /= powersOfTen[digits-point] // both are exact, so this rounds correctly
 	}
 	return x, size

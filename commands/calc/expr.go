@@ -220,7 +220,8 @@ func (p *exprParser) skip(text string, n int) int {
 		return min(n, len(text))
 	}
 	for offset := range text {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return offset
 		}
 	}

@@ -187,7 +187,8 @@ func (f *factorer) rhoBig(n *big.Int) *big.Int {
 			if i%rhoBatch != 0 && c == 1 {
 				continue
 			}
-			if f.Meter.Check(); d.GCD(nil, nil, product, n).Cmp(n) == 0 {
+			f.Meter.Check()
+			if d.GCD(nil, nil, product, n).Cmp(n) == 0 {
 				break
 			} else if d.BitLen() > 1 {
 				return &d

@@ -71,7 +71,8 @@ func runNumfmt(c *tool.Call) int {
 	}
 	r := c.NewReader(c.Stdin)
 	for line := r.Line(end[0]); line != nil; line = r.Line(end[0]) {
-		if header--; header >= 0 {
+		header--
+		if header >= 0 {
 			c.Out.Bytes(line)
 			continue
 		}
@@ -88,8 +89,10 @@ func (f *numberFormat) headerLines() (lines int) {
 		if flag.Name != "header" {
 			continue
 		}
-		if lines = 1; flag.HasValue {
-			if lines, _ = strconv.Atoi(flag.Value); lines < 1 {
+		lines = 1
+		if flag.HasValue {
+			lines, _ = strconv.Atoi(flag.Value)
+			if lines < 1 {
 				f.Fatalf(1, "invalid header value %s", tool.QuoteText(flag.Value))
 			}
 		}
@@ -146,7 +149,8 @@ func (f *numberFormat) parseLayout() {
 	}
 	if text, ok := f.Lookup("padding"); ok {
 		n, err := strconv.ParseInt(text, 10, 32)
-		if f.padding = int(n); err != nil || n == 0 {
+		f.padding = int(n)
+		if err != nil || n == 0 {
 			f.Fatalf(1, "invalid padding value %s", tool.QuoteText(text))
 		}
 	}
@@ -175,10 +179,12 @@ func (f *numberFormat) parseFormat(format string) (grouping bool) {
 	} else if strings.TrimLeft(directive, " 0123456789'-+.") != "f" {
 		f.Fatalf(1, "invalid format %s, directive must be %%[0]['][-][N][.][N]f", quoted)
 	}
-	if _, _, found = cutDirective(after); found {
+	_, _, found = cutDirective(after)
+	if found {
 		f.Fatalf(1, "format %s has too many %% directives", quoted)
 	}
-	switch f.before, f.after, f.precision = before, after, spec.Prec; {
+	f.before, f.after, f.precision = before, after, spec.Prec
+	switch {
 	case spec.Width == 0:
 	case spec.Minus:
 		f.padding = -spec.Width

@@ -82,7 +82,8 @@ func (f *numberFormat) parseNumber(text string) (x *big.Float, decimals int, err
 		return long(0).Set(n.Big())
 	}
 	x = digits(fraction)
-	if x.Add(x.Quo(x, longPower(10, len(fraction))), digits(integer)); negative {
+	x.Add(x.Quo(x, longPower(10, len(fraction))), digits(integer))
+	if negative {
 		x.Neg(x)
 	}
 	multiplier, err := f.parseSuffix(text, rest)
@@ -102,7 +103,8 @@ func (f *numberFormat) parseSuffix(text, rest string) (*big.Float, error) {
 		base = 1024
 	}
 	if rest != "" {
-		if rest = strings.TrimLeft(rest, " \t"); rest != "" {
+		rest = strings.TrimLeft(rest, " \t")
+		if rest != "" {
 			power, rest = strings.IndexByte(unitLetters, rest[0])+1, rest[1:]
 		}
 		if power == 0 {
@@ -125,7 +127,8 @@ func (f *numberFormat) parseSuffix(text, rest string) (*big.Float, error) {
 
 func (f *numberFormat) roundTo(x *big.Float, decimals int) *big.Float {
 	scale, sign := longPower(10, decimals), int64(x.Sign())
-	if x.Mul(x, scale); f.round == "nearest" {
+	x.Mul(x, scale)
+	if f.round == "nearest" {
 		x.Add(x, big.NewFloat(float64(sign)/2))
 	}
 	n, _ := x.Int(nil)
@@ -154,15 +157,18 @@ func (f *numberFormat) withSuffix(x *big.Float) string {
 	} else if !atLeast(x, 10) {
 		decimals = 1
 	}
-	if x = f.roundTo(x, decimals); atLeast(x, base) {
+	x = f.roundTo(x, decimals)
+	if atLeast(x, base) {
 		x, power = x.Quo(x, long(base)), power+1
 	}
-	if decimals = max(f.precision, 0); f.precision < 0 && power > 0 && !atLeast(x, 10) {
+	decimals = max(f.precision, 0)
+	if f.precision < 0 && power > 0 && !atLeast(x, 10) {
 		decimals = 1
 	}
 	text := f.fixed(x, decimals)
 	if power > 0 {
-		if text += (unitLetters + "R")[power-1 : power]; f.to == "iec-i" {
+		text += (unitLetters + "R")[power-1 : power]
+		if f.to == "iec-i" {
 			text += "i"
 		}
 	}

@@ -149,11 +149,13 @@ func (s *sequence) parseFormat(format string) {
 	} else if !strings.Contains("efgaEFGA", tail[:1]) {
 		fail("has unknown %" + tail[:1] + " directive")
 	}
-	if s.spec, rest = printf.Parse(rest); s.spec.Verb != tail[0] {
+	s.spec, rest = printf.Parse(rest)
+	if s.spec.Verb != tail[0] {
 		fail("has unknown %" + string(s.spec.Verb) + " directive")
 	}
 	s.prefix = prefix
-	if s.suffix, _, found = cutDirective(rest); found {
+	s.suffix, _, found = cutDirective(rest)
+	if found {
 		fail("has too many % directives")
 	}
 }
@@ -193,7 +195,8 @@ func (s *sequence) printIntegers(args []string) bool {
 	}
 	for {
 		s.Out.Bytes(number) // each flush checks the meter
-		if number = addToDigits(number, step); !inRange() {
+		number = addToDigits(number, step)
+		if !inRange() {
 			s.Out.Byte('\n')
 			return true
 		}
@@ -282,7 +285,8 @@ func (s *sequence) printFloats() {
 		s.Meter.Check()
 		x := s.term(i)
 		text, previous = s.appendTerm(previous[:0], x), text
-		if done = beyond(x); done {
+		done = beyond(x)
+		if done {
 			// A term that only rounding took past the end still counts.
 			shown, _, _ := printf.ParseLong(string(text))
 			if shown.Big().Cmp(s.last.value) != 0 || slices.Equal(text, previous) {

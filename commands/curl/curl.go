@@ -50,11 +50,13 @@ func (c *curl) run() int {
 	}
 	c.readFields()
 	c.readPayload()
-	if c.format = c.Value("w", ""); strings.HasPrefix(c.format, "@") {
+	c.format = c.Value("w", "")
+	if strings.HasPrefix(c.format, "@") {
 		c.format = dropLineEnds(string(c.readOrWarn(c.format[1:], "Failed to read "+c.format[1:])))
 	}
 	if name, ok := c.Lookup("D"); ok {
-		if c.dump = c.create(name, false); c.dump == nil {
+		c.dump = c.create(name, false)
+		if c.dump == nil {
 			c.warn("Failed to open " + name)
 			return c.report(fail(cannotWrite, "Failed writing received data to disk/application"))
 		}
@@ -96,7 +98,8 @@ func (c *curl) fetchAll(urls []string) (status int) {
 			c.Meter.Step()
 			t := transfer{curl: c, url: url, number: i, upload: uploads[i], out: outputs[i]}
 			t.out.name = fillChoices(t.out.name, choices)
-			if status = t.run(); status != 0 && c.Has("fail-early") {
+			status = t.run()
+			if status != 0 && c.Has("fail-early") {
 				return status
 			}
 		}
@@ -117,7 +120,8 @@ func (c *curl) readFields() {
 		for line := range lines {
 			c.Meter.Step()
 			c.Meter.Alloc(len(line) + 64)
-			if size += len(line); size > maxFields {
+			size += len(line)
+			if size > maxFields {
 				c.Exit(c.report(fail(outOfMemory, "Out of memory")))
 			}
 			if name, value, ok := strings.Cut(line, ":"); ok {

@@ -166,7 +166,8 @@ func (d *download) request() int {
 func (d *download) redirect(status int, location string) int {
 	d.say("Location: %s [following]\n", location)
 	var failed *failure
-	if d.to, failed = parseTarget(d.to.resolve(location)); failed != nil {
+	d.to, failed = parseTarget(d.to.resolve(location))
+	if failed != nil {
 		return d.badURL(location, d.to, failed)
 	}
 	if status == 303 || status < 303 && d.body.method == "POST" {

@@ -103,7 +103,8 @@ func (c *client) do(req *request) (resp *response, failed *failure) {
 	if _, err := io.WriteString(timed, req.head(rule.header)); err == nil && len(req.body) > 0 {
 		_, _ = timed.Write(req.body)
 	}
-	if resp, failed = c.readResponse(bufio.NewReader(timed), req.method); resp != nil {
+	resp, failed = c.readResponse(bufio.NewReader(timed), req.method)
+	if resp != nil {
 		resp.close = hangUp
 	}
 	return resp, failed
@@ -124,7 +125,8 @@ func (c *client) connect(r rule, t target) (net.Conn, *failure) {
 		failed = fail(denied, "Network access denied: %s has a private address", t.host)
 	}
 	for _, addr := range addrs {
-		if addr = addr.Unmap(); !c.mayDial(r, t.host, addr) {
+		addr = addr.Unmap()
+		if !c.mayDial(r, t.host, addr) {
 			continue
 		}
 		to := netip.AddrPortFrom(addr, t.port)
@@ -286,7 +288,8 @@ func (c *client) copyBody(resp *response, decode bool, write func([]byte)) *fail
 		if overCap(max(resp.received+int64(n), resp.body.count)) {
 			return tooBig
 		}
-		if resp.received += int64(n); n > 0 {
+		resp.received += int64(n)
+		if n > 0 {
 			write(buf[:n])
 		}
 	}

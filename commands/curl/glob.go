@@ -99,7 +99,8 @@ func (g glob) expand(yield func(url string, choices []string) bool) {
 		var choices []string
 		for i, part := range g {
 			choice := part.choice(at[i])
-			if url.WriteString(choice); !part.literal {
+			url.WriteString(choice)
+			if !part.literal {
 				choices = append(choices, choice)
 			}
 		}

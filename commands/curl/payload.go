@@ -145,7 +145,8 @@ func (c *curl) readPart(value string) (p part) {
 	for p.content, value = cutWord(value); value != ""; {
 		key, rest, _ := strings.Cut(strings.TrimLeft(value, "; "), "=")
 		var word string
-		switch word, value = cutWord(rest); {
+		word, value = cutWord(rest)
+		switch {
 		case key == "type":
 			p.kind = word
 		case key == "filename":

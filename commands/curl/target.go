@@ -33,7 +33,8 @@ func parseTarget(text string) (target, *failure) {
 		scheme, rest = "http", text
 	}
 	t := target{scheme: strings.ToLower(scheme)}
-	if t.port = defaultPorts[t.scheme]; t.port == 0 {
+	t.port = defaultPorts[t.scheme]
+	if t.port == 0 {
 		return t, fail(badProtocol, "Protocol %q not supported or disabled in libcurl", t.scheme)
 	}
 	if i := strings.IndexByte(rest, '?'); i >= 0 {

@@ -47,7 +47,8 @@ func (t *transfer) run() int {
 	if t.upload != "" {
 		defer t.Meter.Free(len(body.data))
 	}
-	if t.failed = failed; failed == nil {
+	t.failed = failed
+	if failed == nil {
 		t.tryWithRetries(first, body)
 	} else {
 		t.report(failed)
@@ -77,12 +78,14 @@ func (t *transfer) prepare() (target, payload, *failure) {
 			curlUsage(t.Call, "Can't open '"+t.upload+"'!")
 			return to, body, fail(cannotRead, "Failed to open/read local data from file/application")
 		}
-		if body = (payload{method: "PUT", data: data}); to.fileName() == "" && t.upload != "-" {
+		body = (payload{method: "PUT", data: data})
+		if to.fileName() == "" && t.upload != "-" {
 			to.path += escapeBytes(path.Base(t.upload), unreserved, "%%%02X")
 		}
 	}
 	if t.out.remote {
-		if t.out.name = to.fileName(); t.out.name == "" && !t.Has("J") {
+		t.out.name = to.fileName()
+		if t.out.name == "" && !t.Has("J") {
 			t.warn("Remote file name has no length!")
 			return to, body, fail(cannotWrite, "Failed writing received data to disk/application")
 		}
@@ -108,7 +111,8 @@ func (t *transfer) tryWithRetries(first target, body payload) {
 	began, backoff := time.Now(), time.Second
 	for left := t.retries; ; left-- {
 		t.client, t.resp, t.hops, t.headSize, t.sentSize = t.settings, &response{}, 0, 0, 0
-		if t.client.start = time.Now(); t.maxTime > 0 {
+		t.client.start = time.Now()
+		if t.maxTime > 0 {
 			t.client.deadline = t.client.start.Add(t.maxTime)
 		}
 		t.failed = t.follow(first, body)
@@ -162,7 +166,8 @@ func (t *transfer) follow(first target, body payload) *failure {
 			return fail(tooManyHops, "Maximum (%d) redirects followed", t.maxHops)
 		}
 		t.trace("* ", "Issue another request to this URL: '"+next+"'\n")
-		if to, failed = parseTarget(next); failed != nil {
+		to, failed = parseTarget(next)
+		if failed != nil {
 			return failed
 		}
 		status := t.resp.status
@@ -274,14 +279,16 @@ func (t *transfer) takeBody(resp *response) *failure {
 	}
 	var unopened *failure
 	failed := t.client.copyBody(resp, t.Has("compressed"), func(data []byte) {
-		if unopened = t.open(); unopened != nil {
+		unopened = t.open()
+		if unopened != nil {
 			resp.body.Reader = io.MultiReader() // ends the copy
 			return
 		}
 		t.out.writer.Bytes(data)
 		t.out.writer.Flush()
 	})
-	if failed = cmp.Or(unopened, failed); failed != nil {
+	failed = cmp.Or(unopened, failed)
+	if failed != nil {
 		return failed
 	}
 	return cmp.Or(t.open(), refused)

@@ -186,7 +186,8 @@ func (w *wget) run() (status int) {
 			note(wgetOther)
 		}
 		for line := range strings.Lines(string(data)) {
-			if w.Meter.Step(); strings.TrimSpace(line) != "" {
+			w.Meter.Step()
+			if strings.TrimSpace(line) != "" {
 				note(w.fetch(strings.TrimSpace(line)))
 			}
 		}

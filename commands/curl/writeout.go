@@ -94,7 +94,8 @@ func (t *transfer) writeOut() {
 		t.Meter.Step()
 		text, after, found := strings.Cut(rest, "%")
 		emit(unescape.Replace(text))
-		if rest = after; !found {
+		rest = after
+		if !found {
 			return
 		}
 		inner, isHeader := strings.CutPrefix(rest, "header{")

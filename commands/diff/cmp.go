@@ -122,8 +122,10 @@ func (b *byteComparer) run() int {
 		if n == 0 {
 			return max(status, b.reportEnd(len(x), len(y)))
 		}
-		if x, y = x[:n], y[:n]; !bytes.Equal(x, y) {
-			if status = different; !b.reportBlock(x, y) {
+		x, y = x[:n], y[:n]
+		if !bytes.Equal(x, y) {
+			status = different
+			if !b.reportBlock(x, y) {
 				break
 			}
 		}

@@ -169,7 +169,8 @@ func (d *differ) printHeader(a, b *entry) {
 	switch d.style {
 	case "u":
 	case "c":
-		if marks = [2]string{"*** ", "--- "}; !d.UTF8() {
+		marks = [2]string{"*** ", "--- "}
+		if !d.UTF8() {
 			layout = "%a %b %e %T %Y"
 		}
 	default:

@@ -113,7 +113,8 @@ func (r *patchReader) look() []byte {
 // take uses up the line that look returned, of which text is the content, and a
 // "\ No newline" after it.
 func (r *patchReader) take(text []byte) []byte {
-	if r.next++; r.next < r.text.Len() {
+	r.next++
+	if r.next < r.text.Len() {
 		if line, _ := unindent(r.text.Line(r.next), r.indent); bytes.HasPrefix(line, []byte{'\\'}) {
 			r.next++
 			return tool.Chomp(text, '\n')
@@ -180,7 +181,8 @@ func (r *patchReader) unifiedHunk() (*hunk, error) {
 	}
 	changes := false
 	for r.next++; left != [2]int{}; {
-		if line = r.look(); line == nil && left[1] > 3 {
+		line = r.look()
+		if line == nil && left[1] > 3 {
 			return nil, patchError("unexpected end of file in patch")
 		} else if line == nil {
 			line = []byte(" \n") // editors drop blank lines at the end
@@ -193,7 +195,8 @@ func (r *patchReader) unifiedHunk() (*hunk, error) {
 		if on == [2]bool{} || on[0] && left[0] == 0 || on[1] && left[1] == 0 {
 			return nil, r.malformed(line)
 		}
-		if changes = changes || mark != ' '; on[0] && left[0] == 1 || on[1] && left[1] == 1 {
+		changes = changes || mark != ' '
+		if on[0] && left[0] == 1 || on[1] && left[1] == 1 {
 			text = r.take(text)
 		} else {
 			r.next++ // only the last line of a side can lack its newline
@@ -249,7 +252,8 @@ func (r *patchReader) contextHunk() (*hunk, error) {
 	r.next++
 	var ranges [2]linediff.Range
 	for side, mark := range [2]string{"*** ", "--- "} {
-		if line = r.look(); line == nil {
+		line = r.look()
+		if line == nil {
 			return nil, patchError("unexpected end of file in patch")
 		}
 		text, marked := strings.CutPrefix(string(line), mark)

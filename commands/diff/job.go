@@ -169,7 +169,8 @@ func (j *job) load() bool {
 		j.original, j.exists = old, true
 		return true
 	}
-	if j.checkDirection(); j.skipping {
+	j.checkDirection()
+	if j.skipping {
 		return false
 	}
 	switch {
@@ -278,7 +279,8 @@ func (j *job) introduce() {
 func (j *job) find(e *editor, h *hunk) (at, fuzz int, found bool) {
 	before, after := h.margins()
 	for ; fuzz <= min(j.fuzz, max(before, after)); fuzz++ {
-		if at, found = e.locate(h, fuzz); found {
+		at, found = e.locate(h, fuzz)
+		if found {
 			return at, fuzz, true
 		}
 		if j.hunks > 1 || j.Has("f") || j.reversed != j.Has("R") {
@@ -291,7 +293,8 @@ func (j *job) find(e *editor, h *hunk) (at, fuzz int, found bool) {
 			j.reversed, j.inexact = !j.reversed, true
 			return at, fuzz, true
 		}
-		if h.reverse(); j.skipping {
+		h.reverse()
+		if j.skipping {
 			break
 		}
 	}
@@ -336,7 +339,8 @@ func (j *job) reject(e *editor, h *hunk, line int) {
 	} else if wanted != "" && style == unifiedFormat {
 		style = contextFormat
 	}
-	if j.failed++; j.failed == 1 {
+	j.failed++
+	if j.failed == 1 {
 		marks := [2]string{"*** ", "--- "}
 		if style == unifiedFormat {
 			marks = [2]string{"--- ", "+++ "}

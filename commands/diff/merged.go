@@ -35,7 +35,8 @@ func (p *printer) merged() {
 	}
 	unchanged := d.Value("unchanged-group-format", "%=")
 	p.groups(func(c linediff.Change, common bool) {
-		if m.group = c; common {
+		m.group = c
+		if common {
 			m.printGroup(unchanged, 0, true, 0)
 		} else {
 			m.printGroup(formats[verb(c)], 0, true, 0)
@@ -59,7 +60,8 @@ func (m *merger) printGroup(format string, stop byte, show bool, depth int) stri
 		text, rest := m.directive(format, m.groupNumber)
 		switch directive := format[:min(2, len(format))]; {
 		case directive == "%<" || directive == "%>" || directive == "%=":
-			if rest = format[2:]; show {
+			rest = format[2:]
+			if show {
 				m.printLines(directive[1])
 			}
 		case show:

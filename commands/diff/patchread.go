@@ -113,7 +113,8 @@ func (r *patchReader) header(nameless bool) *filePatch {
 			names[i], r.stripCR = r.side(line[4:]), crlf
 			continue
 		}
-		if p.format = r.hunkFormat(line, nameless || p.index != ""); p.format != 0 {
+		p.format = r.hunkFormat(line, nameless || p.index != "")
+		if p.format != 0 {
 			r.indent = indent
 			if p.format != unifiedFormat {
 				r.stripCR = crlf
@@ -292,7 +293,8 @@ func (r *patchReader) side(text string) fileSide {
 	}
 	side := fileSide{name: r.stripped(name), stamp: stamp}
 	if t, ok := timefmt.Parse(r.m, stamp, r.now); ok && strings.TrimSpace(stamp) != "" {
-		if side.time = t; t.Sub(time.Unix(0, 0)).Abs() < 25*time.Hour {
+		side.time = t
+		if t.Sub(time.Unix(0, 0)).Abs() < 25*time.Hour {
 			side.presence = isMissing
 		}
 	}

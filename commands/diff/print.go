@@ -184,7 +184,8 @@ func (p *printer) ed(c linediff.Change) {
 			p.out.Line("a")
 		}
 		// A lone dot would end the insertion, so it is typed twice and then mended.
-		if inserting = string(line) != ".\n"; inserting {
+		inserting = string(line) != ".\n"
+		if inserting {
 			p.text(line)
 		} else {
 			p.out.String("..\n.\ns/.//\n")
@@ -222,7 +223,8 @@ func (p *printer) functionAbove(h linediff.Hunk) string {
 			break
 		}
 	}
-	if p.searched = h.Old.Start; p.function == nil {
+	p.searched = h.Old.Start
+	if p.function == nil {
 		return ""
 	}
 	name := bytes.TrimLeft(p.function, spaces)
@@ -272,7 +274,8 @@ func (p *printer) contextHalf(h linediff.Hunk, color, alone string, t linediff.T
 func (p *printer) groups(f func(c linediff.Change, common bool)) {
 	var gap linediff.Change
 	flush := func(oldEnd, newEnd int) {
-		if gap.Old.End, gap.New.End = oldEnd, newEnd; gap.Old.Len()+gap.New.Len() > 0 {
+		gap.Old.End, gap.New.End = oldEnd, newEnd
+		if gap.Old.Len()+gap.New.Len() > 0 {
 			f(gap, true)
 		}
 	}

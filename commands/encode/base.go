@@ -76,7 +76,8 @@ func encodingNamed(name string) encoding {
 func runBase(c *tool.Call) int {
 	name := c.Name
 	if name == "basenc" {
-		if name = c.Last("base64", "base64url", "base32", "base32hex", "base16", "base2msbf", "base2lsbf", "z85"); name == "" {
+		name = c.Last("base64", "base64url", "base32", "base32hex", "base16", "base2msbf", "base2lsbf", "z85")
+		if name == "" {
 			return c.UsageError("missing encoding type")
 		}
 	}
@@ -106,7 +107,8 @@ func runBase(c *tool.Call) int {
 func groups(held, data []byte, n int, f func([]byte)) []byte {
 	if len(held) > 0 {
 		more := min(n-len(held), len(data))
-		if held, data = append(held, data[:more]...), data[more:]; len(held) < n {
+		held, data = append(held, data[:more]...), data[more:]
+		if len(held) < n {
 			return held
 		}
 		f(held)
@@ -142,7 +144,8 @@ func (e encoding) copy(c *tool.Call, r *tool.Reader, width int) {
 	if len(held) > 0 && !e.padded {
 		c.Fatalf(1, "invalid input (length must be multiple of %d characters)", e.bytes)
 	}
-	if write(held); width > 0 && column > 0 {
+	write(held)
+	if width > 0 && column > 0 {
 		c.Out.Byte('\n')
 	}
 }

@@ -87,7 +87,8 @@ func (s *charset) decode(data []byte) (rune, int) {
 		return s.decodeUnits(data)
 	case s.controls && r >= 0x80 && r < 0xa0:
 	case s.table != nil:
-		if r = s.table.DecodeByte(data[0]); r == utf8.RuneError {
+		r = s.table.DecodeByte(data[0])
+		if r == utf8.RuneError {
 			r = invalid
 		}
 	case s.most <= unicode.MaxLatin1 || r < utf8.RuneSelf:
@@ -123,7 +124,8 @@ func (s *charset) decodeUnits(data []byte) (rune, int) {
 		if len(data) < 4 {
 			return invalid, 0
 		}
-		if r = utf16.DecodeRune(r, rune(s.order().Uint16(data[2:]))); r == utf8.RuneError {
+		r = utf16.DecodeRune(r, rune(s.order().Uint16(data[2:])))
+		if r == utf8.RuneError {
 			return invalid, 2
 		}
 		return r, 4
@@ -140,7 +142,8 @@ func (s *charset) encode(dst []byte, r rune) ([]byte, bool) {
 	case s.controls && r >= 0x80 && r < 0xa0:
 	case s.table != nil:
 		b, ok := s.table.EncodeRune(r)
-		if r = rune(b); !ok {
+		r = rune(b)
+		if !ok {
 			return dst, false
 		}
 	case r > s.most:

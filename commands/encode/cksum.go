@@ -77,7 +77,8 @@ func printChecksums(c *tool.Call, sum checksum, end byte) int {
 			status = c.FileError(name, err)
 			continue
 		}
-		if c.Out.String(sum.format(state, size)); len(c.Operands) > 0 {
+		c.Out.String(sum.format(state, size))
+		if len(c.Operands) > 0 {
 			c.Out.String(" " + name)
 		}
 		c.Out.Byte(end)

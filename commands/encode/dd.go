@@ -67,7 +67,8 @@ func runDd(c *tool.Call) int {
 		return 1
 	}
 	status := 0
-	if d.copy(r); r.Err() != nil {
+	d.copy(r)
+	if r.Err() != nil {
 		status = c.Errorf("error reading %s: %s", tool.Quote(d.name("if", "standard input")), vfs.Reason(r.Err()))
 	}
 	d.out.Flush()
@@ -203,7 +204,8 @@ func (d *copier) reshape(data []byte) {
 			d.write(data[i : i+1])
 			d.spaces = 0
 		}
-		if d.column++; !blocks && d.column == d.cbs {
+		d.column++
+		if !blocks && d.column == d.cbs {
 			d.write([]byte{'\n'})
 			d.column, d.spaces = 0, 0
 		}

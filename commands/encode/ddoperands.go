@@ -45,7 +45,8 @@ func parseDdOperands(c *tool.Call) ddOperands {
 		default:
 			ok = ok && isWordOf("if of bs ibs obs cbs count skip seek", name)
 		}
-		if o.text[name] = value; !ok {
+		o.text[name] = value
+		if !ok {
 			c.Exit(c.UsageError("unrecognized operand %s", tool.QuoteText(operand)))
 		}
 	}
@@ -55,7 +56,8 @@ func parseDdOperands(c *tool.Call) ddOperands {
 		}
 	}
 	o.ibs, o.obs = o.number(c, "bs", o.number(c, "ibs", 512, 1), 1), o.number(c, "bs", o.number(c, "obs", 512, 1), 1)
-	if o.cbs = o.number(c, "cbs", 0, 1); !o.set["conv=block"] && !o.set["conv=unblock"] {
+	o.cbs = o.number(c, "cbs", 0, 1)
+	if !o.set["conv=block"] && !o.set["conv=unblock"] {
 		o.cbs = 0
 	}
 	o.limit = o.extent(c, "count", "iflag=count_bytes", o.ibs, math.MaxInt64)
@@ -102,12 +104,14 @@ func (o ddOperands) number(c *tool.Call, name string, fallback, least int64) int
 	total := int64(1)
 	for factor := range strings.SplitSeq(text, "x") {
 		if digits := strings.TrimRight(factor, "cwB"); len(digits) == len(factor)-1 && strings.Trim(digits, decimal) == "" {
-			if factor = digits; strings.Contains(text, digits+"w") {
+			factor = digits
+			if strings.Contains(text, digits+"w") {
 				total = product(total, 2)
 			}
 		}
 		n, err := tool.ParseCount(factor, "bEGkKMPTYZ")
-		if total = product(total, n); total == math.MaxInt64 {
+		total = product(total, n)
+		if total == math.MaxInt64 {
 			c.Fatalf(1, "invalid number: %s%s", tool.QuoteText(text), tool.TooLarge)
 		} else if err != nil || total < least {
 			c.Fatalf(1, "invalid number: %s", tool.QuoteText(text))

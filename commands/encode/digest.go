@@ -187,7 +187,8 @@ func runDigest(c *tool.Call, a algorithm, tagged bool) int {
 		}
 		end := byte(0)
 		if !zero {
-			if end = '\n'; strings.ContainsAny(name, "\\\n\r") {
+			end = '\n'
+			if strings.ContainsAny(name, "\\\n\r") {
 				c.Out.Byte('\\')
 				name = escapeName(name)
 			}

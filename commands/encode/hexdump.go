@@ -50,7 +50,8 @@ func formatTexts(c *tool.Call) []string {
 				c.Fatalf(1, "can't read %s: %s", f.Value, vfs.Reason(err))
 			}
 			for line := range strings.Lines(string(data)) {
-				if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+				line = strings.TrimSpace(line)
+				if line != "" && line[0] != '#' {
 					c.Meter.Alloc(len(line) + 32)
 					texts = append(texts, line)
 				}

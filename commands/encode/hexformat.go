@@ -97,7 +97,8 @@ func unescape(text string) string {
 		b := text[i]
 		if b == '\\' && i+1 < len(text) {
 			i++
-			if b = text[i]; strings.IndexByte("abfnrtv", b) >= 0 {
+			b = text[i]
+			if strings.IndexByte("abfnrtv", b) >= 0 {
 				b = printf.SimpleEscape(b)
 			}
 		}
@@ -112,11 +113,13 @@ func (l *layout) parseParts(text string, size int) []part {
 		l.c.Meter.Alloc(128)
 		var p part
 		var found bool
-		if p.before, text, found = strings.Cut(text, "%"); found {
+		p.before, text, found = strings.Cut(text, "%")
+		if found {
 			text = l.parseConversion(&p, text, size)
 		}
 		if p.size > 0 {
-			if readers++; readers > 1 && size > 0 {
+			readers++
+			if readers > 1 && size > 0 {
 				l.c.Fatalf(1, "byte count with multiple conversion characters")
 			}
 		}
@@ -150,7 +153,8 @@ func (l *layout) parseConversion(p *part, text string, size int) string {
 	default:
 		l.c.Fatalf(1, "bad conversion character %%%s", strings.Trim(name, "\x00"))
 	}
-	if p.size = size; size == 0 {
+	p.size = size
+	if size == 0 {
 		p.size = sizes[0]
 	} else if !slices.Contains(sizes, size) {
 		l.c.Fatalf(1, "bad byte count for conversion character %s", name)
@@ -171,7 +175,8 @@ func (l *layout) print(offset int64, block []byte, n int) {
 					if p.kind == 0 && turn == 1 && u.repeats > 1 && strings.ContainsAny(text[len(text)-1:], " \t\n") {
 						text = text[:len(text)-1] // the last turn drops a trailing space
 					}
-					if out.String(text); at >= n && n < len(block) {
+					out.String(text)
+					if at >= n && n < len(block) {
 						out.Repeat(' ', p.spec.Width)
 					} else if p.kind != 0 {
 						l.convert(p, offset+int64(at), block[at:at+p.size])

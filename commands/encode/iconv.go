@@ -114,7 +114,8 @@ func listCharsets(c *tool.Call) {
 func chooseCharset(c *tool.Call, option, direction string) (charset, string) {
 	name, suffix, _ := strings.Cut(c.Value(option, ""), "/")
 	if name == "" {
-		if name = "ASCII"; c.UTF8() {
+		name = "ASCII"
+		if c.UTF8() {
 			name = "UTF-8"
 		}
 	}
@@ -134,7 +135,8 @@ func (v *converter) copy(r *tool.Reader, emit func([]byte)) bool {
 		}
 		n := v.convert(chunk)
 		emit(v.text)
-		if v.offset, held = v.offset+int64(n), append(held[:0], chunk[n:]...); v.skipped && !v.skips {
+		v.offset, held = v.offset+int64(n), append(held[:0], chunk[n:]...)
+		if v.skipped && !v.skips {
 			break
 		}
 	}
@@ -158,7 +160,8 @@ func (v *converter) convert(data []byte) int {
 			break
 		}
 		if !v.takesMark(data[used:used+size]) && (r == invalid || !v.put(r)) {
-			if v.skipped = true; !v.skips {
+			v.skipped = true
+			if !v.skips {
 				break
 			}
 		}

@@ -169,7 +169,8 @@ func (j *lineEndJob) convertFile(input, output string) {
 		j.notef(1, "Skipping binary file stdin")
 		data = data[:at]
 	}
-	if data = j.convert(data, mark != ""); input == "-" {
+	data = j.convert(data, mark != "")
+	if input == "-" {
 		c.Out.Bytes(data)
 		return
 	}
@@ -201,7 +202,8 @@ func (j *lineEndJob) stream() bool {
 		spent := c.Meter.Held() - mark
 		c.Out.Bytes(converted)
 		c.Meter.Free(int(spent))
-		if line += bytes.Count(text, []byte{'\n'}); binary {
+		line += bytes.Count(text, []byte{'\n'})
+		if binary {
 			j.notef(0, "Binary symbol 0x%02X found at line %d", block[at], line)
 			j.notef(1, "Skipping binary file stdin")
 			break
@@ -243,7 +245,8 @@ func (j *lineEndJob) convert(data []byte, marked bool) []byte {
 		c.Meter.Check()
 		var line []byte
 		line, data, found = bytes.Cut(data, []byte(j.from))
-		switch out = append(out, line...); {
+		out = append(out, line...)
+		switch {
 		case !found:
 		case j.from == "\n" && bytes.HasSuffix(line, []byte{'\r'}), j.from == "\r" && bytes.HasPrefix(data, []byte{'\n'}):
 			out = append(out, j.from...) // half of a CRLF

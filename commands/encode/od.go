@@ -70,7 +70,8 @@ func runOd(c *tool.Call) int {
 		d.printStrings(in, offset)
 		return in.status
 	}
-	if offset = in.eachBlock(offset, d.chooseWidth(), !c.Has("v"), d.print); d.radix != 0 {
+	offset = in.eachBlock(offset, d.chooseWidth(), !c.Has("v"), d.print)
+	if d.radix != 0 {
 		d.printOffset(offset)
 		c.Out.Byte('\n')
 	}
@@ -123,7 +124,8 @@ func parseOdFormat(c *tool.Call, text, whole string) (odFormat, string) {
 	switch f.kind {
 	case 'a', 'c':
 	case 'd', 'o', 'u', 'x':
-		if f.size, rest = odSize(rest, 4, " CS I   L"); !slices.Contains([]int{1, 2, 4, 8}, f.size) {
+		f.size, rest = odSize(rest, 4, " CS I   L")
+		if !slices.Contains([]int{1, 2, 4, 8}, f.size) {
 			c.Fatalf(1, "invalid type string %s;\nthis system doesn't provide a %d-byte integral type", tool.QuoteText(whole), f.size)
 		}
 		f.width = len(f.appendValue(nil, math.MaxUint64>>(64-8*f.size)))
@@ -131,7 +133,8 @@ func parseOdFormat(c *tool.Call, text, whole string) (odFormat, string) {
 			f.width = len(f.appendValue(nil, 1<<(8*f.size-1)))
 		}
 	case 'f':
-		switch f.size, rest = odSize(rest, 8, "    F   D       L"); f.size {
+		f.size, rest = odSize(rest, 8, "    F   D       L")
+		switch f.size {
 		case 4:
 			f.width = 15
 		case 8:
@@ -166,7 +169,8 @@ func (d *octalDump) chooseWidth() int {
 		unit = max(unit, f.size)
 	}
 	if d.c.Has("w") {
-		if width = tool.Clamp(odNumber(d.c, "w", 32)); width == 0 || width%unit != 0 {
+		width = tool.Clamp(odNumber(d.c, "w", 32))
+		if width == 0 || width%unit != 0 {
 			d.c.Errorf("warning: invalid width %d; using %d instead", width, unit)
 			width = unit
 		}
@@ -299,7 +303,8 @@ func (d *octalDump) printStrings(in *joinedInputs, offset int64) {
 			continue
 		}
 		if b[0] == 0 && len(text) >= least {
-			if d.printOffset(offset - int64(len(text))); d.radix != 0 {
+			d.printOffset(offset - int64(len(text)))
+			if d.radix != 0 {
 				d.c.Out.Byte(' ')
 			}
 			d.c.Out.Bytes(text)

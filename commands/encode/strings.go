@@ -72,7 +72,8 @@ func newStringFinder(c *tool.Call) *stringFinder {
 	f := &stringFinder{c: c, ends: c.Value("s", "\n")}
 	text := c.Value("NUM", c.Value("n", "4"))
 	least, used, _ := printf.ParseInt(text)
-	if f.least = tool.Clamp(least); used < len(text) {
+	f.least = tool.Clamp(least)
+	if used < len(text) {
 		c.Fatalf(1, "invalid integer argument %s", text)
 	} else if least < 1 {
 		c.Fatalf(1, "invalid minimum string length %d", least)
@@ -102,7 +103,8 @@ func (f *stringFinder) scan(r *tool.Reader) {
 			f.c.Out.Bytes(text)
 			printing = true
 		}
-		if offset += int64(len(run) * f.size); printing {
+		offset += int64(len(run) * f.size)
+		if printing {
 			f.c.Out.Bytes(run)
 		} else if !ended {
 			text = budget.Append(f.c.Meter, text, run)
@@ -151,7 +153,8 @@ func (f *stringFinder) scanWide(data []byte, take func(run []byte, ended bool)) 
 }
 
 func (f *stringFinder) start(offset int64) {
-	if f.c.Out.String(f.label); f.radix != 0 {
+	f.c.Out.String(f.label)
+	if f.radix != 0 {
 		f.c.Out.Printf("%7s ", strconv.FormatInt(offset, f.radix))
 	}
 }

@@ -41,7 +41,8 @@ func (d *hexDump) revert(r *tool.Reader, file vfs.File) int {
 			switch {
 			case b == '\r' || d.style == "p" && (b == ' ' || b == '\t' || b == '\n'):
 			case digit < 0:
-				if high, garbage = -1, garbage+1; garbage > 2 || garbage == 2 && d.style == "" {
+				high, garbage = -1, garbage+1
+				if garbage > 2 || garbage == 2 && d.style == "" {
 					most = 0
 				}
 			case high < 0:
@@ -74,7 +75,8 @@ func (d *hexDump) moveTo(output io.Writer, have, want int64) {
 	if want == have {
 		return
 	}
-	if d.out.Flush(); tool.Seek(output, want-have, io.SeekCurrent) {
+	d.out.Flush()
+	if tool.Seek(output, want-have, io.SeekCurrent) {
 		return
 	}
 	if want < have {

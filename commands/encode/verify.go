@@ -104,7 +104,8 @@ func (v *verifier) parse(line string) (a algorithm, name string, digest []byte) 
 	}
 	digest, err := hex.DecodeString(line[:end])
 	if err == nil && line[end] != '(' {
-		if a, name = v.ofSize(len(digest)), line[end+1:]; len(name) > 1 && (name[0] == ' ' || name[0] == '*') {
+		a, name = v.ofSize(len(digest)), line[end+1:]
+		if len(name) > 1 && (name[0] == ' ' || name[0] == '*') {
 			name = name[1:]
 		}
 	} else if rest, opened := strings.CutPrefix(strings.TrimPrefix(line[end:], " "), "("); opened && strings.Contains(rest, ")") {
@@ -156,7 +157,8 @@ func (v *verifier) verify(a algorithm, name string, want []byte) {
 	case !bytes.Equal(sum, want):
 		v.wrong, result = v.wrong+1, "FAILED"
 	default:
-		if v.right++; v.verbosity == "quiet" {
+		v.right++
+		if v.verbosity == "quiet" {
 			return
 		}
 	}

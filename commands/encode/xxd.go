@@ -54,7 +54,8 @@ func rewriteXxd(args []string) []string {
 		case len(name) > 1 && !strings.Contains(" cols groupsize len length name offset seek skip", " "+name):
 			out = append(out, "-"+name)
 		default:
-			if out = append(out, "-"+name[:1]); len(args) > 1 {
+			out = append(out, "-"+name[:1])
+			if len(args) > 1 {
 				args = args[1:]
 				out = append(out, args[0])
 			}
@@ -105,7 +106,8 @@ func newHexDump(c *tool.Call) *hexDump {
 	if cols < 1 || cols > 256 && d.style != "p" && d.style != "i" {
 		c.Fatalf(1, "invalid number of columns (max. 256).")
 	}
-	if group = xxdNumber(c, "g", group); group < 1 || group > cols {
+	group = xxdNumber(c, "g", group)
+	if group < 1 || group > cols {
 		group = cols
 	} else if d.style == "e" && group&(group-1) != 0 {
 		c.Fatalf(1, "number of octets per group must be a power of 2 with -e.")
@@ -139,7 +141,8 @@ func runXxd(c *tool.Call) int {
 		in.left = math.MaxInt64
 	}
 	offset := xxdSeek(c, in, input)
-	if in.r.Peek(); in.r.Err() != nil {
+	in.r.Peek()
+	if in.r.Err() != nil {
 		c.Fatalf(2, "%s", vfs.Reason(in.r.Err()))
 	}
 	switch d.style {
@@ -170,7 +173,8 @@ func xxdSeek(c *tool.Call, in *joinedInputs, input io.Reader) int64 {
 		whence = io.SeekEnd
 	}
 	sought := c.Has("s") && tool.Seek(input, offset, whence)
-	if in.r = c.NewReader(input); sought {
+	in.r = c.NewReader(input)
+	if sought {
 		offset, _ = position(input)
 	} else if offset < 0 || in.skip(offset) < offset {
 		c.Fatalf(4, "Sorry, cannot seek.")
@@ -185,7 +189,8 @@ func (d *hexDump) printPlain(in *joinedInputs) {
 		for _, b := range block[:n] {
 			d.out.Byte(d.digits[b>>4])
 			d.out.Byte(d.digits[b&15])
-			if column++; column == d.cols {
+			column++
+			if column == d.cols {
 				d.out.Byte('\n')
 				column = 0
 			}

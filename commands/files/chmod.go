@@ -61,7 +61,8 @@ func (w *changer) visit(name string, info vfs.Info) {
 	if info.IsSymlink() && (w.followAll || w.followOperands && len(w.above) == 0) {
 		target, err := c.Stat(name)
 		if err != nil {
-			if w.status = 1; c.Name != "chmod" {
+			w.status = 1
+			if c.Name != "chmod" {
 				w.fail("cannot dereference", name, err)
 			} else if !c.Has("f") {
 				c.Errorf("cannot operate on dangling symlink %s", tool.Quote(name))
@@ -82,7 +83,8 @@ func (w *changer) visit(name string, info vfs.Info) {
 }
 
 func (w *changer) fail(what, name string, err error) {
-	if w.status = 1; !w.c.Has("f") {
+	w.status = 1
+	if !w.c.Has("f") {
 		fileutil.Fail(w.c, what, name, err)
 	}
 }
@@ -175,7 +177,8 @@ func (w *changer) setMode(name string, old, mode fs.FileMode) bool {
 	err := setMode(w.c, name, mode)
 	switch {
 	case err != nil:
-		if w.fail("changing permissions of", name, err); w.report == "v" {
+		w.fail("changing permissions of", name, err)
+		if w.report == "v" {
 			w.c.Out.Printf("failed to change mode of %s from %s to %s\n", tool.Quote(name), show(old), show(mode))
 		}
 	case old != mode && w.report != "":

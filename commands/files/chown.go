@@ -56,7 +56,8 @@ type ownership struct{ uid, gid *int }
 func parseOwnership(c *tool.Call, text string) ownership {
 	user, group, colon := strings.Cut(text, ":")
 	if !colon {
-		if user, group, colon = strings.Cut(text, "."); colon && ownerID(c, "user", user, text) != nil {
+		user, group, colon = strings.Cut(text, ".")
+		if colon && ownerID(c, "user", user, text) != nil {
 			c.Errorf("warning: '.' should be ':': %s", tool.QuoteText(text))
 		}
 	}
@@ -123,7 +124,8 @@ func changeOwners(c *tool.Call, to, from ownership) int {
 		old, now := to.describe(c, &info.UID, &info.GID), to.describe(c, to.uid, to.gid)
 		switch {
 		case err != nil:
-			if w.fail("changing "+what+" of", name, err); w.report == "v" {
+			w.fail("changing "+what+" of", name, err)
+			if w.report == "v" {
 				c.Out.Printf("failed to change %s of %s from %s to %s\n", what, tool.Quote(name), old, now)
 			}
 		case from.matches(info) && old != now && w.report != "":

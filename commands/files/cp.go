@@ -61,7 +61,8 @@ func cp(c *tool.Call) int {
 		default:
 			ok = k.operand(source, inside(dest, source))
 		}
-		if seen[source] = ok; !ok {
+		seen[source] = ok
+		if !ok {
 			status = 1
 		}
 	}

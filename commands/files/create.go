@@ -114,7 +114,8 @@ var mkfifoSpec = &tool.Spec{
 			if !ok {
 				return c.Errorf("invalid mode")
 			}
-			if mode = change.Apply(0o666, c.Umask); mode != mode.Perm() {
+			mode = change.Apply(0o666, c.Umask)
+			if mode != mode.Perm() {
 				return c.Errorf("mode must specify only file permission bits")
 			}
 		}

@@ -202,7 +202,8 @@ func printTable(c *tool.Call, table [][]dfColumn) {
 		cells := make([]string, len(row))
 		for i, cell := range row {
 			pad := strings.Repeat(" ", widths[i]-len(cell.value))
-			if cells[i] = pad + cell.value; cell.width < 0 {
+			cells[i] = pad + cell.value
+			if cell.width < 0 {
 				cells[i] = cell.value + pad
 			}
 		}

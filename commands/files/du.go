@@ -69,7 +69,8 @@ type amount struct {
 }
 
 func (a *amount) add(b amount) {
-	if a.size = min(a.size+b.size, 1<<62-1); b.latest.After(a.latest) {
+	a.size = min(a.size+b.size, 1<<62-1)
+	if b.latest.After(a.latest) {
 		a.latest = b.latest
 	}
 }
@@ -157,7 +158,8 @@ func (m *measurer) setOption(name, value string) {
 		if err != nil {
 			fileutil.BadSize(c, typedAs(c, "--threshold", "-t"), value, err, 1)
 		}
-		if m.threshold = size; value == "-0" {
+		m.threshold = size
+		if value == "-0" {
 			c.Fatalf(1, "invalid --threshold argument '-0'")
 		} else if value[0] == '-' {
 			m.threshold = -size
@@ -216,7 +218,8 @@ func (m *measurer) operands() (names []string) {
 func (m *measurer) skips(path string, info *vfs.Info) bool {
 	for _, pattern := range m.exclude {
 		for rest, more := path, true; more; _, rest, more = strings.Cut(rest, "/") {
-			if m.c.Meter.Check(); pattern.Match(m.c.Meter, rest) {
+			m.c.Meter.Check()
+			if pattern.Match(m.c.Meter, rest) {
 				return true
 			}
 		}
@@ -269,11 +272,13 @@ func (m *measurer) measureDir(dir string, info *vfs.Info, all *amount) amount {
 			}
 		}
 		part := m.measure(path, &entry)
-		if all.add(part); !entry.IsDir() {
+		all.add(part)
+		if !entry.IsDir() {
 			own.add(part)
 		}
 	})
-	if m.above = m.above[:len(m.above)-1]; err != nil {
+	m.above = m.above[:len(m.above)-1]
+	if err != nil {
 		m.status = fileutil.Fail(m.c, "cannot read directory", dir, err)
 	}
 	if m.c.Has("S") {
@@ -285,7 +290,8 @@ func (m *measurer) measureDir(dir string, info *vfs.Info, all *amount) amount {
 func (m *measurer) print(a amount, name string) {
 	c := m.c
 	c.Out.String(m.scale.Format(a.size))
-	if c.Out.Byte('\t'); m.layout != "" {
+	c.Out.Byte('\t')
+	if m.layout != "" {
 		c.Out.String(timefmt.Format(c.Meter, m.layout, a.latest.In(fileutil.Now(c).Location())))
 	}
 	c.Out.String(name)

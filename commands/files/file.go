@@ -94,7 +94,8 @@ func printLabel(c *tool.Call, name string, width int) {
 	if c.Has("0") {
 		c.Out.Byte(0)
 	}
-	if c.Out.String(c.Value("F", ":") + " "); !c.Has("N") {
+	c.Out.String(c.Value("F", ":") + " ")
+	if !c.Has("N") {
 		c.Out.Repeat(' ', width-chars.Width(name))
 	}
 }

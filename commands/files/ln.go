@@ -53,7 +53,8 @@ func ln(c *tool.Call) int {
 		return l.link(c.Operands[0], last)
 	default:
 		var into bool
-		if c.Operands, dir, into = targets(c); !into {
+		c.Operands, dir, into = targets(c)
+		if !into {
 			return l.link(c.Operands[0], last)
 		}
 	}

@@ -53,7 +53,8 @@ func ls(c *tool.Call) int {
 		l.oldFormat, l.recentFormat = timeFormats(c, cmp.Or(l.timeStyle, c.Getenv("TIME_STYLE")))
 	}
 	if l.color {
-		if l.colors = loadPalette(c); l.colors != nil {
+		l.colors = loadPalette(c)
+		if l.colors != nil {
 			l.tabSize = 0
 		}
 	}

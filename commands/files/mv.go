@@ -106,7 +106,8 @@ func (k *copier) copyAcross(source string, info vfs.Info, dest string) (done boo
 			discard(context.WithoutCancel(c.Ctx), c.FS, c.Path(staged))
 		}
 	}()
-	if across.topSource, across.topDest = source, staged; !across.copy(source, info, staged) {
+	across.topSource, across.topDest = source, staged
+	if !across.copy(source, info, staged) {
 		return false
 	}
 	if staged != dest {

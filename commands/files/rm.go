@@ -139,7 +139,8 @@ func (r *remover) remove(name string, info vfs.Info, depth int) bool {
 	var unreadable error
 	if info.IsDir() && r.recursive {
 		var emptied bool
-		if emptied, unreadable = r.empty(name, info, depth); !emptied {
+		emptied, unreadable = r.empty(name, info, depth)
+		if !emptied {
 			return false
 		}
 	}

@@ -112,7 +112,8 @@ func (p *statPrinter) escape(text string) (rest string) {
 	c := p.c
 	value, used := printf.Number(text, 8, 3)
 	if used == 0 && strings.HasPrefix(text, "x") {
-		if value, used = printf.Number(text[1:], 16, 2); used > 0 {
+		value, used = printf.Number(text[1:], 16, 2)
+		if used > 0 {
 			used++
 		}
 	}

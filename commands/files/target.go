@@ -84,7 +84,8 @@ func backupOptions(c *tool.Call) backups {
 		b.suffix = "~"
 	}
 	control := cmp.Or(cmp.Or(c.Values("b")...), c.Getenv("VERSION_CONTROL"), "existing")
-	if b.kind = chooseAmong(c, "backup type", control, "none off", "simple never", "existing nil", "numbered t"); b.kind == "off" {
+	b.kind = chooseAmong(c, "backup type", control, "none off", "simple never", "existing nil", "numbered t")
+	if b.kind == "off" {
 		return backups{}
 	}
 	return b

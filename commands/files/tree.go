@@ -128,7 +128,8 @@ func tree(c *tool.Call) int {
 func (r *treeReader) setOption(name, value string) {
 	switch name {
 	case "L":
-		if r.maxDepth, _ = strconv.Atoi(value); r.maxDepth < 1 {
+		r.maxDepth, _ = strconv.Atoi(value)
+		if r.maxDepth < 1 {
 			r.c.Fatalf(1, "Invalid level, must be greater than 0.")
 		}
 	case "filelimit":
@@ -140,7 +141,8 @@ func (r *treeReader) setOption(name, value string) {
 	case "v", "t", "c", "U":
 		r.sort = [...]string{"version", "mtime", "ctime", "none"}[strings.Index("vtcU", name)]
 	case "sort":
-		if r.sort = strings.ToLower(value); !slices.Contains([]string{"name", "version", "size", "mtime", "ctime"}, r.sort) {
+		r.sort = strings.ToLower(value)
+		if !slices.Contains([]string{"name", "version", "size", "mtime", "ctime"}, r.sort) {
 			r.c.Errorf("Sort type '%s' not valid, should be one of: name,version,size,mtime,ctime", value)
 			r.c.Exit(1)
 		}
@@ -167,7 +169,8 @@ func (r *treeReader) readRules(dir string) {
 	}
 	data, _ := r.c.ReadFile(name) // as in git, rules that cannot be read do not apply
 	for line := range strings.Lines(string(data)) {
-		if line = strings.TrimRight(line, " \r\n"); line == "" || line[0] == '#' {
+		line = strings.TrimRight(line, " \r\n")
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		var rule treePattern
@@ -189,7 +192,8 @@ func (r *treeReader) matches(patterns []treePattern, n *node) bool {
 		if p.base != "" {
 			name = n.path[len(p.base):]
 		}
-		if r.c.Meter.Check(); (!p.dirOnly || n.IsDir()) && p.Match(r.c.Meter, name) {
+		r.c.Meter.Check()
+		if (!p.dirOnly || n.IsDir()) && p.Match(r.c.Meter, name) {
 			return !p.negated
 		}
 	}
@@ -208,7 +212,8 @@ func (r *treeReader) root(name string) *node {
 	if target, err := r.c.Stat(name); err == nil {
 		r.device, r.visited[fileutil.IDOf(target)] = target.Device, true
 	}
-	if r.read(n, 1, false); n.note != "" {
+	r.read(n, 1, false)
+	if n.note != "" {
 		r.status = status
 	}
 	return n
@@ -252,7 +257,8 @@ func (r *treeReader) read(dir *node, depth int, all bool) {
 // child returns nil for an entry that is not listed.
 func (r *treeReader) child(dir string, info *vfs.Info, all bool) *node {
 	c := r.c
-	if c.Meter.Check(); info.Name[0] == '.' && !c.Has("a") {
+	c.Meter.Check()
+	if info.Name[0] == '.' && !c.Has("a") {
 		return nil
 	}
 	c.Meter.Alloc(nodeCost + len(dir))
@@ -289,7 +295,8 @@ func (r *treeReader) order(nodes []*node) {
 		return
 	}
 	slices.SortFunc(nodes, func(a, b *node) (order int) {
-		if r.c.Meter.Check(); group != "" && a.leadsToDir() != b.leadsToDir() {
+		r.c.Meter.Check()
+		if group != "" && a.leadsToDir() != b.leadsToDir() {
 			if a.leadsToDir() == (group == "dirsfirst") {
 				return -1
 			}

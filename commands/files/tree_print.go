@@ -44,7 +44,8 @@ func newTreePrinter(c *tool.Call) *treePrinter {
 }
 
 func (p *treePrinter) printRoot(n *node, index int) {
-	switch p.size += n.Size; {
+	p.size += n.Size
+	switch {
 	case n.Mode == fs.ModeIrregular:
 	case n.note == "error opening dir":
 		p.files++
@@ -66,7 +67,8 @@ func (p *treePrinter) printRoot(n *node, index int) {
 
 // count counts a file, and returns what it is listed as.
 func (p *treePrinter) count(n *node) string {
-	if p.c.Meter.Check(); n.leadsToDir() {
+	p.c.Meter.Check()
+	if n.leadsToDir() {
 		p.dirs++
 	} else {
 		p.files++
@@ -85,7 +87,8 @@ func (p *treePrinter) printChildren(dir *node, indent string) {
 		if i == len(dir.children)-1 && branch != "" {
 			branch, stem = p.last, "    "
 		}
-		if p.printLine(n, p.count(n), indent, branch); len(n.children) > 0 {
+		p.printLine(n, p.count(n), indent, branch)
+		if len(n.children) > 0 {
 			p.printChildren(n, indent+stem)
 		}
 	}
@@ -257,12 +260,14 @@ func (p *treePrinter) report() {
 	case p.c.Has("J"):
 		p.reportJSON()
 	case !p.c.Has("noreport"):
-		if p.out.Byte('\n'); p.c.Has("du") && p.human() {
+		p.out.Byte('\n')
+		if p.c.Has("du") && p.human() {
 			p.out.Printf(" %s used in ", p.formatSize(p.size))
 		} else if p.c.Has("du") {
 			p.out.Printf(" %s bytes used in ", p.formatSize(p.size))
 		}
-		if p.out.String(counted(p.dirs, "directory", "directories")); !p.c.Has("d") {
+		p.out.String(counted(p.dirs, "directory", "directories"))
+		if !p.c.Has("d") {
 			p.out.String(", " + counted(p.files, "file", "files"))
 		}
 		p.out.Byte('\n')
@@ -277,13 +282,16 @@ func counted(n int, one, many string) string {
 }
 
 func (p *treePrinter) reportJSON() {
-	if p.out.String(p.newline); !p.c.Has("noreport") {
+	p.out.String(p.newline)
+	if !p.c.Has("noreport") {
 		p.out.String("," + p.newline)
 		p.indentJSON(1)
-		if p.out.String(`{"type":"report"`); p.c.Has("du") {
+		p.out.String(`{"type":"report"`)
+		if p.c.Has("du") {
 			p.out.Printf(`,"size":%d`, p.size)
 		}
-		if p.out.Printf(`,"directories":%d`, p.dirs); !p.c.Has("d") {
+		p.out.Printf(`,"directories":%d`, p.dirs)
+		if !p.c.Has("d") {
 			p.out.Printf(`,"files":%d`, p.files)
 		}
 		p.out.Byte('}')

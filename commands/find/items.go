@@ -71,7 +71,8 @@ func (in *itemReader) next() (item string, endsLine, ok bool) {
 		}
 	}
 	if nul := bytes.IndexByte(in.item, 0); nul >= 0 {
-		if in.item = in.item[:nul]; !in.warnedNUL && in.delimiter < 0 {
+		in.item = in.item[:nul]
+		if !in.warnedNUL && in.delimiter < 0 {
 			in.c.Errorf("WARNING: a NUL character occurred in the input.  It cannot be passed through in the argument list.  Did you mean to use the --null option?")
 		}
 		in.warnedNUL = true

@@ -96,7 +96,8 @@ func (p *parser) chain(parts []test, settles func(bool) bool) test {
 	f := p.finder
 	return func(e *file) (result bool) {
 		for _, part := range parts {
-			if result = part(e); settles(result) || f.quit {
+			result = part(e)
+			if settles(result) || f.quit {
 				break
 			}
 		}
@@ -195,7 +196,8 @@ func (p *parser) option(name string) test {
 		year, month, day := p.now.Date()
 		p.dayEnd = time.Date(year, month, day, 0, 0, 0, 0, p.now.Location()).Add(24 * time.Hour)
 	case "-regextype":
-		if p.regexSyntax = p.argument(); !slices.Contains(regexTypes, p.regexSyntax) {
+		p.regexSyntax = p.argument()
+		if !slices.Contains(regexTypes, p.regexSyntax) {
 			p.fatal("Unknown regular expression type %s; valid types are ‘%s’.", tool.QuoteText(p.regexSyntax), strings.Join(regexTypes, "’, ‘"))
 		}
 	case "-files0-from":

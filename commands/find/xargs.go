@@ -74,7 +74,8 @@ func xargs(c *tool.Call) int {
 		x.command = []string{"echo"}
 	}
 	in := x.options()
-	if x.size = commandSize(x.command); x.size > x.maxChars {
+	x.size = commandSize(x.command)
+	if x.size > x.maxChars {
 		return c.Errorf("cannot fit single argument within argument list size limit")
 	}
 	defer func() {
@@ -109,7 +110,8 @@ func (x *runner) options() *itemReader {
 		case "P":
 			x.maxProcs = x.number(f.Name, f.Value, 0)
 		case "s":
-			if x.maxChars = x.number(f.Name, f.Value, 1); x.maxChars > argMax {
+			x.maxChars = x.number(f.Name, f.Value, 1)
+			if x.maxChars > argMax {
 				c.Errorf("value %s for -s option should be <= %d", f.Value, argMax)
 				x.maxChars = argMax
 			}
@@ -152,13 +154,15 @@ func (x *runner) setGrouping(option, value string, hasValue bool) {
 			next.replace = "{}"
 		}
 	case "n":
-		if name, next.maxArgs = "--max-args/-n", x.number(option, value, 1); next.maxArgs == 1 && x.replacing {
+		name, next.maxArgs = "--max-args/-n", x.number(option, value, 1)
+		if next.maxArgs == 1 && x.replacing {
 			return
 		}
 	case "L":
 		name, next.maxLines = "-L", x.number(option, value, 1)
 	default:
-		if name, next.maxLines = "--max-lines/-l", 1; hasValue {
+		name, next.maxLines = "--max-lines/-l", 1
+		if hasValue {
 			next.maxLines = x.number(option, value, 1)
 		}
 	}
@@ -225,7 +229,8 @@ func (x *runner) runWith(item string) {
 	args, size := slices.Clone(x.command), 0
 	for i, arg := range args[1:] {
 		count := strings.Count(arg, x.replace)
-		if size += len(arg) + budget.Mul(count, len(item)) - count*len(x.replace) + 1; size > x.maxChars || x.replace == "" {
+		size += len(arg) + budget.Mul(count, len(item)) - count*len(x.replace) + 1
+		if size > x.maxChars || x.replace == "" {
 			x.c.Fatalf(1, "command too long")
 		}
 		args[i+1] = strings.ReplaceAll(arg, x.replace, item)
@@ -284,7 +289,8 @@ func (x *runner) start(child system.Child, r result) {
 func (x *runner) trace(args []string) {
 	quoted := make([]string, len(args))
 	for i, arg := range args {
-		if quoted[i] = arg; tool.QuoteIfNeeded(strings.ReplaceAll(arg, ":", "_")) != strings.ReplaceAll(arg, ":", "_") {
+		quoted[i] = arg
+		if tool.QuoteIfNeeded(strings.ReplaceAll(arg, ":", "_")) != strings.ReplaceAll(arg, ":", "_") {
 			quoted[i] = tool.Quote(arg)
 		}
 	}

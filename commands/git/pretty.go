@@ -233,7 +233,8 @@ func (g *git) padded(value, layout, before string) string {
 	g.Meter.Room(max(width, 0))
 	letters, room := []rune(value), width-chars.Width(value)
 	keep := min(max(width-2, 0), len(letters))
-	switch cut = strings.TrimSpace(cut); {
+	cut = strings.TrimSpace(cut)
+	switch {
 	case room >= 0:
 		left := map[string]int{">": room, ">>": room, "><": room / 2}[side]
 		return strings.Repeat(" ", left) + value + strings.Repeat(" ", room-left)

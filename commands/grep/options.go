@@ -189,7 +189,8 @@ func (s *settings) matchOption(c *tool.Call, f opts.Flag) bool {
 		if !ok {
 			c.Fatalf(trouble, "invalid max count")
 		}
-		if s.most = n; n < 0 {
+		s.most = n
+		if n < 0 {
 			s.most = math.MaxInt64
 		}
 	default:
@@ -262,7 +263,8 @@ func (s *settings) fileOption(c *tool.Call, f opts.Flag) bool {
 		s.fileRules.add(c, f.Value, f.Name == "include")
 	case "exclude-from":
 		for line := range strings.Lines(readList(c, f.Value)) {
-			if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+			line = strings.TrimRight(line, " \t\r\n")
+			if line != "" {
 				s.fileRules.add(c, line, false)
 			}
 		}

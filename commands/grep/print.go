@@ -40,7 +40,8 @@ func (s *search) printable(text []byte) bool {
 }
 
 func (s *search) endLine(delim byte) {
-	if s.call.Out.Byte(delim); s.flushes {
+	s.call.Out.Byte(delim)
+	if s.flushes {
 		s.call.Out.Flush()
 	}
 }

@@ -142,7 +142,8 @@ func (s *search) searchWith(open func(string) (*tool.Reader, error), path, name 
 	}
 	defer r.Close()
 	if s.output.IsRegular() && s.output.Inode != 0 && vfs.SameFile(s.output, r.Info()) {
-		if s.failed = true; !s.silent {
+		s.failed = true
+		if !s.silent {
 			c.Errorf("%s: input file is also the output", name)
 		}
 		return
@@ -175,7 +176,8 @@ func (s *search) leaveInput(consumed int64) {
 func (s *search) numberWidth(info vfs.Info) int {
 	size := int64(math.MaxInt64)
 	if info.IsRegular() {
-		if size = info.Size; s.numbers {
+		size = info.Size
+		if s.numbers {
 			size++
 		}
 	}
@@ -246,7 +248,8 @@ func (s *search) scan(r *tool.Reader) (count, consumed int64) {
 		if binary && s.printsLines() {
 			before := scanner.Count
 			scanner.Show = nil
-			if scanner.Feed(block, s.ends); scanner.Count > before {
+			scanner.Feed(block, s.ends)
+			if scanner.Count > before {
 				s.withheld, s.grouped = true, true
 				break
 			}

@@ -30,7 +30,8 @@ func (r *nameRules) add(c *tool.Call, pattern string, include bool) {
 func (r nameRules) excludes(c *tool.Call, name string) bool {
 	for _, rule := range slices.Backward(r) {
 		for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
-			if c.Meter.Check(); rule.pattern.Match(c.Meter, rest) {
+			c.Meter.Check()
+			if rule.pattern.Match(c.Meter, rest) {
 				return !rule.include
 			}
 		}

@@ -56,7 +56,8 @@ func (s *search) packedFile(name string) {
 		tried += ".gz"
 		r, err = c.Open(tried)
 	}
-	if s.name, s.grouped = name, false; name == "-" {
+	s.name, s.grouped = name, false
+	if name == "-" {
 		s.name, tried = s.label, "stdin"
 	}
 	if err != nil {

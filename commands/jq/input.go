@@ -137,12 +137,14 @@ func (in *input) text(whole bool) (ordjson.Value, error) {
 	var joined []byte
 	for found := false; !found; {
 		if in.unread == "" {
-			if in.unread = in.fill(); in.unread == "" {
+			in.unread = in.fill()
+			if in.unread == "" {
 				break
 			}
 		}
 		part := in.unread
-		if in.unread = ""; !whole {
+		in.unread = ""
+		if !whole {
 			part, in.unread, found = strings.Cut(part, "\n")
 		}
 		if found && joined == nil {

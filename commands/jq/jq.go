@@ -119,7 +119,8 @@ func (s *session) runAll(runner *jqeval.Runner) (status int) {
 			s.Errorf("parse error: %s", err)
 			return statusError
 		}
-		if status = 0; err == nil {
+		status = 0
+		if err == nil {
 			continue
 		}
 		if halt, ok := errors.AsType[*jqeval.Halt](err); ok {
@@ -161,7 +162,8 @@ func (s *session) emit(v ordjson.Value) error {
 	if s.unbuffered {
 		s.Out.Flush()
 	}
-	if s.outcome = 0; !v.Truthy() {
+	s.outcome = 0
+	if !v.Truthy() {
 		s.outcome = statusFalse
 	}
 	return nil

@@ -78,7 +78,8 @@ func (s *session) parseArguments(spec *tool.Spec) {
 	for len(args) > 0 {
 		s.Meter.Check()
 		arg := args[0]
-		switch args = args[1:]; {
+		args = args[1:]
+		switch {
 		case optionsEnded || !isOption(arg):
 			s.operand(arg)
 		case arg == "--":
@@ -211,7 +212,8 @@ func (s *session) indent(rest []string) []string {
 	if err != nil || n < -1 || n > 7 {
 		s.misuse("--indent takes a number between -1 and 7")
 	}
-	if s.printer.Pretty, s.printer.Indent = true, "\t"; n >= 0 {
+	s.printer.Pretty, s.printer.Indent = true, "\t"
+	if n >= 0 {
 		s.printer.Indent = strings.Repeat(" ", n)
 	}
 	return rest[1:]

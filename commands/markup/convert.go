@@ -36,7 +36,8 @@ func (v *converter) children(n *html.Node) {
 }
 
 func (v *converter) node(n *html.Node) {
-	if v.m.Check(); n.Type == html.TextNode {
+	v.m.Check()
+	if n.Type == html.TextNode {
 		v.text(n.Data)
 	} else if n.Type == html.ElementNode && !v.block(n) {
 		v.inline(n)
@@ -52,7 +53,8 @@ func (v *converter) block(n *html.Node) bool {
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 		content = func() { v.heading(n, int(n.Data[1]-'0')) }
 	case atom.Ul, atom.Ol, atom.Menu:
-		if content = func() { v.list(n) }; v.listDepth > 0 {
+		content = func() { v.list(n) }
+		if v.listDepth > 0 {
 			gap = 1
 		}
 	case atom.Blockquote:
@@ -126,7 +128,8 @@ func (v *converter) list(n *html.Node) {
 func (v *converter) plainText(n *html.Node) string {
 	var text strings.Builder
 	for d := range n.Descendants() {
-		if v.m.Check(); d.Type == html.TextNode {
+		v.m.Check()
+		if d.Type == html.TextNode {
 			v.m.Alloc(2 * len(d.Data))
 			text.WriteString(d.Data)
 		} else if d.DataAtom == atom.Br {
@@ -140,7 +143,8 @@ func (v *converter) plainText(n *html.Node) string {
 func fenceFor(mark, code string) string {
 	longest, run := 0, 0
 	for i := range len(code) {
-		if run++; code[i] != mark[0] {
+		run++
+		if code[i] != mark[0] {
 			run = 0
 		}
 		longest = max(longest, run)
@@ -218,7 +222,8 @@ func (v *converter) hardBreak() {
 		v.write("<br>")
 		return
 	}
-	if v.lineBreak(min(v.breaks+1, 2)); !v.oneLine {
+	v.lineBreak(min(v.breaks+1, 2))
+	if !v.oneLine {
 		v.hard = true
 	}
 }

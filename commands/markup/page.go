@@ -66,7 +66,8 @@ func (p *page) inOneLine(f func()) {
 func (p *page) between(opener, closer string, f func()) {
 	before := len(p.opening)
 	p.opening += opener
-	if f(); len(p.opening) > before {
+	f()
+	if len(p.opening) > before {
 		p.opening = p.opening[:before]
 	} else {
 		p.put(closer)
@@ -98,7 +99,8 @@ func (p *page) write(text string) {
 }
 
 func (p *page) put(text string) {
-	if p.m.Check(); text != "" {
+	p.m.Check()
+	if text != "" {
 		p.out.String(text)
 		p.column, p.last = p.column+chars.TextWidth(text), text[len(text)-1]
 		p.column = max(p.column, 1)
@@ -109,7 +111,8 @@ func (p *page) endLine() {
 	if p.hard && p.breaks == 1 {
 		p.out.String("  ")
 	}
-	if p.out.Byte('\n'); p.breaks > 1 {
+	p.out.Byte('\n')
+	if p.breaks > 1 {
 		blank := ""
 		for _, m := range p.margins {
 			if m.used {
@@ -138,7 +141,8 @@ func (p *page) text(text string) {
 		if end < 0 {
 			end = len(rest)
 		}
-		if text = rest[end:]; end > 0 {
+		text = rest[end:]
+		if end > 0 {
 			p.word(rest[:end])
 		}
 	}

@@ -56,7 +56,8 @@ func (p *parser) argument(fallback expr) expr {
 // arguments reads a list, after calling first to read what may come before it.
 func (p *parser) arguments(first func()) (args []expr) {
 	parens := p.eat("(")
-	if first(); p.startsTerm() {
+	first()
+	if p.startsTerm() {
 		args = p.moreItems([]expr{p.binary(levelAssign)})
 	}
 	if parens {
@@ -245,7 +246,8 @@ func (p *parser) withBlock(name string) expr {
 	}
 	return counted(func() (list []*value) {
 		each(p.topic, p.flatten(args), func() bool {
-			if p.Meter.Step(); name == "map" {
+			p.Meter.Step()
+			if name == "map" {
 				list = append(list, p.copies(code.values())...)
 			} else if code.scalar().truth() {
 				list = append(list, p.topic.scalar)
@@ -260,7 +262,8 @@ func (m *machine) sorted(list []*value, order expr) []*value {
 	a, b := m.global("a"), m.global("b")
 	defer func(x, y *value) { a.scalar, b.scalar = x, y }(a.scalar, b.scalar)
 	slices.SortStableFunc(list, func(x, y *value) int {
-		if m.Meter.Check(); order.scalar == nil {
+		m.Meter.Check()
+		if order.scalar == nil {
 			return strings.Compare(x.text(), y.text())
 		}
 		a.scalar, b.scalar = x, y
@@ -323,7 +326,8 @@ func (m *machine) report(dying bool, message string) {
 	if !strings.HasSuffix(message, "\n") {
 		message += m.where()
 	}
-	if m.Eprintf("%s", m.encode(message, layerStderr)); dying {
+	m.Eprintf("%s", m.encode(message, layerStderr))
+	if dying {
 		panic(exit(fatal))
 	}
 }
@@ -370,12 +374,14 @@ func (m *machine) format(args []*value) string {
 	var b strings.Builder
 	for rest := next().text(); rest != ""; {
 		plain, directive, found := strings.Cut(rest, "%")
-		if m.add(&b, plain); !found {
+		m.add(&b, plain)
+		if !found {
 			break
 		}
 		var s printf.Spec
 		var out []byte
-		switch s, rest = printf.Parse(directive); s.Verb {
+		s, rest = printf.Parse(directive)
+		switch s.Verb {
 		case '%', 0:
 			out = []byte("%")
 		case 's':

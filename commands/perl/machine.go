@@ -106,7 +106,8 @@ func (m *machine) guard(before int, f func()) (status int) {
 // turn runs the loop of -n or -p once, and reports whether it goes on.
 func (m *machine) turn(body []func()) bool {
 	record := m.nextRecord()
-	if *m.topic.scalar = record; record.kind == undefined {
+	*m.topic.scalar = record
+	if record.kind == undefined {
 		return false
 	}
 	if m.chomp {
@@ -175,7 +176,8 @@ func (m *machine) record(r *tool.Reader) value {
 			r.Skip(1)
 		}
 	}
-	if skipBlank(); paragraphs {
+	skipBlank()
+	if paragraphs {
 		end = "\n\n"
 	}
 	var b strings.Builder
@@ -191,7 +193,8 @@ func (m *machine) record(r *tool.Reader) value {
 		}
 		m.add(&b, view.String(piece))
 	}
-	if skipBlank(); b.Len() == 0 {
+	skipBlank()
+	if b.Len() == 0 {
 		return value{}
 	}
 	*m.lineNumber.scalar = num(m.lineNumber.scalar.int() + 1)
@@ -237,7 +240,8 @@ func (m *machine) openNext() bool {
 	m.closeInput()
 	m.finishEdit()
 	first := !m.started
-	if m.started = true; first && len(m.argv.items) == 0 {
+	m.started = true
+	if first && len(m.argv.items) == 0 {
 		if m.inPlace {
 			m.Eprintf("-i used with no filenames on the command line, reading from STDIN.\n")
 		}
@@ -249,7 +253,8 @@ func (m *machine) openNext() bool {
 	}
 	m.Meter.Check()
 	name := m.argv.items[0].text()
-	if *m.argv.scalar, m.argv.items = str(name), m.argv.items[1:]; name == "-" {
+	*m.argv.scalar, m.argv.items = str(name), m.argv.items[1:]
+	if name == "-" {
 		m.input = m.standardInput()
 		return true
 	}

@@ -367,7 +367,8 @@ func (p *parser) unary() expr {
 	return expr{scalar: func() value {
 		v := place()
 		before := *v
-		if step(v); before.kind == undefined {
+		step(v)
+		if before.kind == undefined {
 			return num(0)
 		}
 		return before

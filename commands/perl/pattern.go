@@ -95,7 +95,8 @@ func (m match) resume() int {
 }
 
 func (m *machine) find(re *regex.Regexp, subject string, from int) (match, bool) {
-	if m.charge(valueCost * (1 + re.NumGroups())); from > len(subject) {
+	m.charge(valueCost * (1 + re.NumGroups()))
+	if from > len(subject) {
 		return match{}, false
 	}
 	for m.wide() && from < len(subject) && !utf8.RuneStart(subject[from]) {
@@ -153,7 +154,8 @@ func (p *parser) matcher(pat *pattern, global bool) expr {
 				}
 				v := target.place()
 				found, ok := p.find(pat.current(), v.text(), v.pos)
-				if v.pos = 0; ok {
+				v.pos = 0
+				if ok {
 					v.pos = found.resume()
 				}
 				return boolean(ok)
@@ -217,7 +219,8 @@ func (p *parser) substitution(pat *pattern, replacement expr, flags string) expr
 			p.add(&b, subject[copied:max(found.spans[0], copied)])
 			p.add(&b, replacement.scalar().text())
 			p.match, copied = found, found.spans[1]
-			if count++; !global {
+			count++
+			if !global {
 				break
 			}
 		}

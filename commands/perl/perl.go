@@ -59,7 +59,8 @@ func run(c *tool.Call) int {
 	args := c.Operands
 	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
 		cluster := args[0][1:]
-		if args = args[1:]; cluster == "-" {
+		args = args[1:]
+		if cluster == "-" {
 			break
 		}
 		for cluster != "" {
@@ -109,7 +110,8 @@ func (s *switches) read(c *tool.Call, cluster string, args []string) (string, []
 	case 'a':
 		s.loop, s.split = true, true
 	case 'F':
-		if s.splitAt = rest; rest == "" || strings.IndexByte(`/"'`, rest[0]) < 0 || strings.IndexByte(rest[1:], rest[0]) < 0 {
+		s.splitAt = rest
+		if rest == "" || strings.IndexByte(`/"'`, rest[0]) < 0 || strings.IndexByte(rest[1:], rest[0]) < 0 {
 			s.splitAt = "m\x00" + rest + "\x00"
 		}
 		s.loop, s.split, rest = true, true, ""
@@ -124,7 +126,8 @@ func (s *switches) read(c *tool.Call, cluster string, args []string) (string, []
 		}
 	case '0':
 		code, used := printf.Number(cluster, 8, 4)
-		if s.separator, rest = str(string([]byte{byte(code)})), cluster[used:]; code > 0xff {
+		s.separator, rest = str(string([]byte{byte(code)})), cluster[used:]
+		if code > 0xff {
 			s.separator = value{}
 		} else if code == 0 && used > 1 {
 			s.separator = str("")

@@ -46,7 +46,8 @@ func (p *parser) quoted(kind string) expr {
 		p.unsupported("s///ee")
 	} else if strings.Contains(flags, "e") {
 		code := p.within(strings.ReplaceAll(second, `\`+string(secondOpen), string(secondOpen)))
-		if replacement = code.body(); !code.done() {
+		replacement = code.body()
+		if !code.done() {
 			code.fail()
 		}
 	} else if secondOpen != '\'' {
@@ -91,7 +92,8 @@ func (p *parser) delimited(what string) (body string, open byte) {
 		case '\\':
 			i++
 		case closer(open):
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				body, p.pos = p.src[p.pos+1:i], i+1
 				return body, open
 			}
@@ -133,7 +135,8 @@ func (p *parser) pieces(in setting, within byte) expr {
 	var parts []expr
 	for p.pos < len(p.src) && !strings.HasPrefix(p.src[p.pos:], `\E`) {
 		rest := p.src[p.pos:]
-		if p.charge(termCost); len(rest) < 2 || rest[0] != '\\' || strings.IndexByte("ULQul", rest[1]) < 0 {
+		p.charge(termCost)
+		if len(rest) < 2 || rest[0] != '\\' || strings.IndexByte("ULQul", rest[1]) < 0 {
 			parts = append(parts, p.piece(in))
 			continue
 		}
@@ -141,7 +144,8 @@ func (p *parser) pieces(in setting, within byte) expr {
 		if strings.IndexByte("UL", change) >= 0 && strings.IndexByte("UL", within) >= 0 {
 			break
 		}
-		if p.pos += 2; change == 'L' && strings.HasPrefix(rest[2:], `\u`) { // it means \u\L
+		p.pos += 2
+		if change == 'L' && strings.HasPrefix(rest[2:], `\u`) { // it means \u\L
 			p.pos += 2
 			parts = append(parts, p.changed("ucfirst", p.changed("lc", p.closedPieces(in, change))))
 		} else if change >= 'a' {

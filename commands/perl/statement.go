@@ -82,7 +82,8 @@ func (p *parser) fail() {
 func (p *parser) rest() string {
 	for {
 		rest := strings.TrimLeft(p.src[p.pos:], " \t\r\n")
-		if p.pos = len(p.src) - len(rest); !strings.HasPrefix(rest, "#") {
+		p.pos = len(p.src) - len(rest)
+		if !strings.HasPrefix(rest, "#") {
 			return rest
 		}
 		comment, _, _ := strings.Cut(rest, "\n")
@@ -317,7 +318,8 @@ func (p *parser) forLoop(item *variable, list, body expr) expr {
 func each(item *variable, values []*value, f func() bool) {
 	defer func(saved *value) { item.scalar = saved }(item.scalar)
 	for _, v := range values {
-		if item.scalar = v; !f() {
+		item.scalar = v
+		if !f() {
 			return
 		}
 	}

@@ -93,7 +93,8 @@ func (p *parser) parenthesized() expr {
 	p.expect("(")
 	e := p.listOf(nil)
 	if !p.sees(")") {
-		if e = p.expression(); e.parts == nil || e.parens {
+		e = p.expression()
+		if e.parts == nil || e.parens {
 			e.parts = []expr{e}
 		}
 	}
@@ -248,7 +249,8 @@ func (p *parser) subscript(in setting) byte {
 // reference reads a variable, an element or a slice.
 func (p *parser) reference(in setting) expr {
 	sigil := p.src[p.pos]
-	if p.pos++; sigil == '$' && strings.HasPrefix(p.src[p.pos:], "#") {
+	p.pos++
+	if sigil == '$' && strings.HasPrefix(p.src[p.pos:], "#") {
 		p.pos++
 		v := p.lookup('@', p.name())
 		return expr{scalar: func() value { return num(len(v.items) - 1) }}

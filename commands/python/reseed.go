@@ -224,7 +224,8 @@ func (p *process) hashOfText(key uint32) (hash uint32, ok bool) {
 	if key == 0 {
 		return 0, false
 	}
-	if hash = p.Uint32(key + cachedHash); hash == noHash {
+	hash = p.Uint32(key + cachedHash)
+	if hash == noHash {
 		hash = p.hash(key)
 	}
 	return hash, true

@@ -96,7 +96,8 @@ func (a *arguments) parse(args []string) {
 	for len(args) > 0 {
 		a.call.Meter.Check()
 		arg := args[0]
-		switch args = args[1:]; {
+		args = args[1:]
+		switch {
 		case arg == "--":
 			a.operands = append(a.operands, args...)
 			return
@@ -115,7 +116,8 @@ func (a *arguments) cluster(letters string, rest []string) []string {
 	for letters != "" {
 		_, size := utf8.DecodeRuneInString(letters)
 		o := a.lookUp("-" + letters[:size])
-		if letters = letters[size:]; o.value != "" {
+		letters = letters[size:]
+		if o.value != "" {
 			return a.take(o, strings.TrimPrefix(letters, "="), letters != "", rest)
 		}
 		a.take(o, "", false, nil)
@@ -269,7 +271,8 @@ func readArguments(c *tool.Call) *arguments {
 	}
 	var args []string
 	for line := range strings.Lines(string(data)) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			c.Meter.Alloc(len(line) + 32)
 			args = append(args, line)
 		}

@@ -40,8 +40,10 @@ type opener func(path string) (*tool.Reader, error)
 // searchFile searches a file, or for "-" standard input. named says that it was an operand.
 func (s *search) searchFile(open opener, path, name string, named bool) {
 	c := s.call
-	if s.searched = true; s.report == listAll {
-		if s.matched = true; s.quits {
+	s.searched = true
+	if s.report == listAll {
+		s.matched = true
+		if s.quits {
 			c.Exit(0)
 		}
 		s.file.name = name
@@ -119,14 +121,16 @@ func (s *search) scan(r *tool.Reader) {
 
 func (s *search) matchingLines(block []byte) []int {
 	m := s.call.Meter
-	if s.input.ends = s.input.ends[:0]; !s.crlf {
+	s.input.ends = s.input.ends[:0]
+	if !s.crlf {
 		s.input.ends = s.re.MatchLines(m, block, s.delim, max(s.scanner.Wanted(), 1), s.input.ends)
 		return s.input.ends
 	}
 	start := 0
 	for line := range bytes.Lines(block) {
 		text := tool.Chomp(line, '\n')
-		if m.Check(); s.re.Match(m, s.withoutCR(text)) {
+		m.Check()
+		if s.re.Match(m, s.withoutCR(text)) {
 			s.input.ends = append(s.input.ends, start+len(text))
 		}
 		start += len(line)
@@ -138,7 +142,8 @@ func (s *search) matchingLines(block []byte) []int {
 func (s *search) scanWhole(r *tool.Reader) {
 	f, m, sc := &s.file, s.call.Meter, &s.scanner
 	text := s.readWhole(r)
-	if f.noteNUL(text[:min(len(text), blockSize)], 0); f.nul >= 0 && f.mode == giveUp {
+	f.noteNUL(text[:min(len(text), blockSize)], 0)
+	if f.nul >= 0 && f.mode == giveUp {
 		return
 	}
 	f.whole = text
@@ -150,7 +155,8 @@ func (s *search) scanWhole(r *tool.Reader) {
 		}
 		pos = max(end, start+1)
 		if start >= run.end {
-			if start = run.end + bytes.LastIndexByte(text[run.end:start], s.delim) + 1; start > run.end {
+			start = run.end + bytes.LastIndexByte(text[run.end:start], s.delim) + 1
+			if start > run.end {
 				s.feedRun(text, run)
 				run.start = start
 			}
@@ -211,7 +217,8 @@ func (s *search) show(l *linesearch.Line) bool {
 	}
 	if l.Selected {
 		f.matches += int64(len(s.spans))
-		if f.lines++; s.multiline {
+		f.lines++
+		if s.multiline {
 			f.lines += int64(bytes.Count(l.Text, []byte{s.delim}))
 		}
 	}
@@ -253,7 +260,8 @@ func (s *search) conclude() {
 	if s.report != showJSON || f.begun {
 		s.total.add(f.totals)
 	}
-	if s.matched = s.matched || found != (s.report == listOthers); found && s.quits {
+	s.matched = s.matched || found != (s.report == listOthers)
+	if found && s.quits {
 		s.call.Exit(0)
 	}
 }

@@ -118,7 +118,8 @@ func translateClass(out *strings.Builder, glob string) (int, error) {
 		}
 		lo, size := utf8.DecodeRuneInString(rest)
 		out.WriteString(quoteLiteral(rest[:size]))
-		if rest = rest[size:]; len(rest) > 1 && rest[0] == '-' && rest[1] != ']' {
+		rest = rest[size:]
+		if len(rest) > 1 && rest[0] == '-' && rest[1] != ']' {
 			hi, size := utf8.DecodeRuneInString(rest[1:])
 			if hi < lo {
 				return 0, fmt.Errorf("invalid range; '%c' > '%c'", lo, hi)
@@ -173,7 +174,8 @@ func (s *ruleSet) add(m *budget.Meter, line string, fold bool) error {
 	if r.matcher, err = compileGlob(m, glob, fold); err != nil {
 		return fmt.Errorf("error parsing glob '%s': %w", strings.TrimRight(line, "\r\n"), err)
 	}
-	if s.rules = append(s.rules, r); !r.negated {
+	s.rules = append(s.rules, r)
+	if !r.negated {
 		s.positives++
 	}
 	return nil

@@ -230,7 +230,8 @@ func (d *decoder) next(b []byte) (r rune, size int) {
 	case len(b) == 1:
 		return utf8.RuneError, 1
 	}
-	if r = d.unit(b); utf16.IsSurrogate(r) && len(b) >= 4 {
+	r = d.unit(b)
+	if utf16.IsSurrogate(r) && len(b) >= 4 {
 		if pair := utf16.DecodeRune(r, d.unit(b[2:])); pair != utf8.RuneError {
 			return pair, 4
 		}

@@ -44,12 +44,14 @@ func (s *search) jsonLine(l *linesearch.Line) {
 		s.jsonStart("context")
 	}
 	line := append(budget.Grow(s.call.Meter, s.replaced[:0], len(l.Text)+1, 1), l.Text...)
-	if s.replaced = line; l.Ended {
+	s.replaced = line
+	if l.Ended {
 		line = append(line, s.delim)
 	}
 	s.writeString(`,"lines":`)
 	s.jsonData(line)
-	if s.writeString(`,"line_number":`); s.numbers {
+	s.writeString(`,"line_number":`)
+	if s.numbers {
 		s.writeInt(l.Number)
 	} else {
 		s.writeString("null")
@@ -69,7 +71,8 @@ func (s *search) jsonLine(l *linesearch.Line) {
 		s.writeInt(int64(match.end))
 		s.writeString("}")
 	}
-	if s.writeString("]}}\n"); s.flushes {
+	s.writeString("]}}\n")
+	if s.flushes {
 		s.call.Out.Flush()
 	}
 }

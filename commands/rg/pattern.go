@@ -118,7 +118,8 @@ func (s *search) compileList(patterns []string) *regex.Regexp {
 }
 
 func (s *search) compile(patterns []string) {
-	if s.re = s.compileList(patterns); s.re == nil {
+	s.re = s.compileList(patterns)
+	if s.re == nil {
 		s.compileJoined(patterns)
 	}
 	s.call.Meter.Alloc(s.re.Size())
@@ -139,7 +140,8 @@ func (s *search) compileJoined(patterns []string) {
 			own |= regex.NoNewline
 		}
 		s.re, err = regex.Compile(text, regex.Rust, own)
-		if perl = err != nil; perl && engine.name != "auto-hybrid-regex" && engine.value != "auto" {
+		perl = err != nil
+		if perl && engine.name != "auto-hybrid-regex" && engine.value != "auto" {
 			fatal(s.call, "%s", explain(text, err))
 		}
 	}
@@ -237,7 +239,8 @@ func (s *search) eachMatch(text []byte, from, to int, withGroups bool, f func(gr
 			return
 		}
 		start, end := s.groups[0], s.groups[1]
-		if pos = end; start == end {
+		pos = end
+		if start == end {
 			pos++
 		}
 		if end != lastEnd { // an empty match right after another does not count

@@ -59,7 +59,8 @@ func (s *search) configurePrinter(oneFile bool) {
 	if !s.last("context-separator").reversed {
 		s.betweenGroups = s.text("context-separator", "--") + s.lineEnd
 	}
-	if s.slash = s.text("path-separator", ""); len(s.slash) > 1 {
+	s.slash = s.text("path-separator", "")
+	if len(s.slash) > 1 {
 		fatal(s.call, "A path separator must be exactly one byte, but the given separator is %d bytes: %s\n"+
 			"In some shells on Windows '/' is automatically expanded. Use '//' instead.", len(s.slash), s.slash)
 	}
@@ -95,7 +96,8 @@ func (s *search) writeInt(n int64) {
 }
 
 func (s *search) endLine() {
-	if s.writeString(s.lineEnd); s.flushes {
+	s.writeString(s.lineEnd)
+	if s.flushes {
 		s.call.Out.Flush()
 	}
 }
@@ -166,7 +168,8 @@ func (s *search) printLine(l *linesearch.Line, text []byte) {
 		if s.printedAny {
 			s.writeString(s.betweenFiles)
 		}
-		if f.begun, s.printedAny = true, true; s.heading && s.names {
+		f.begun, s.printedAny = true, true
+		if s.heading && s.names {
 			s.printName(s.lineEnd)
 		}
 	case l.Apart && (s.scanner.Before > 0 || s.scanner.After > 0):
@@ -295,7 +298,8 @@ func (s *search) printPreview(text []byte, base int, spans []span) {
 	for shown := 0; end < len(text); {
 		r, size := utf8.DecodeRune(text[end:])
 		if !unicode.IsMark(r) {
-			if shown++; shown > s.maxColumns {
+			shown++
+			if shown > s.maxColumns {
 				break
 			}
 		}

@@ -256,7 +256,8 @@ func (e *editor) move(name byte) {
 
 func (e *editor) resetRanges() {
 	for _, cmd := range e.script {
-		if cmd.state = rangeWaiting; cmd.startsAtZero() {
+		cmd.state = rangeWaiting
+		if cmd.startsAtZero() {
 			cmd.state = rangeOpen
 		}
 	}

@@ -24,7 +24,8 @@ func (p *parser) delimited(delim int, isPattern bool, complaint string) string {
 			p.meter.Alloc(2 * len(text))
 			return string(text)
 		case c == '\\':
-			if c = p.next(); c == endOfScript {
+			c = p.next()
+			if c == endOfScript {
 				p.fail("%s", complaint)
 			}
 			if c != '\n' && (c != delim || c == '&' && !isPattern) {
@@ -35,7 +36,8 @@ func (p *parser) delimited(delim int, isPattern bool, complaint string) string {
 			rest := p.src[p.pos-1:]
 			size, closed := bracketLength(rest)
 			text = append(text, rest[:size]...)
-			if p.pos += size - 1; !closed {
+			p.pos += size - 1
+			if !closed {
 				p.fail("%s", complaint)
 			}
 		default:
@@ -129,8 +131,10 @@ func (p *parser) unescape(text string, keep bool) string {
 		}
 		if c == '\\' && i+1 < len(text) {
 			value, size := p.escapedByte(text[i+1:])
-			if c = value; size == 0 {
-				if c, size = text[i+1], 1; keep && !p.hasNoMeaning(c) {
+			c = value
+			if size == 0 {
+				c, size = text[i+1], 1
+				if keep && !p.hasNoMeaning(c) {
 					out = append(out, '\\')
 				}
 			}

@@ -32,7 +32,8 @@ func (e *editor) readLine(joining bool) bool {
 	var line []byte
 	for {
 		if e.reader != nil {
-			if line = e.reader.Line(e.delim); line != nil {
+			line = e.reader.Line(e.delim)
+			if line != nil {
 				break
 			}
 		}
@@ -95,7 +96,8 @@ func (e *editor) open(name string) (err error) {
 	if e.reader, err = c.Open(c.Path(name)); err != nil {
 		return err
 	}
-	if e.opened = name; e.inPlace {
+	e.opened = name
+	if e.inPlace {
 		e.beginReplacing(name)
 	}
 	return nil
@@ -152,7 +154,8 @@ func (e *editor) closeInput() {
 	}
 	e.checkRead(e.reader, e.opened)
 	e.reader.Close()
-	if e.reader = nil; e.temp != nil {
+	e.reader = nil
+	if e.temp != nil {
 		e.finishReplacing()
 	}
 }

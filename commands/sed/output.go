@@ -74,7 +74,8 @@ func (e *editor) printFirstLine(o *output) {
 func (e *editor) writeLine(o *output, text []byte, ended bool) {
 	o.settle(e.delim)
 	o.w.Bytes(text)
-	if o.owed = !ended; ended {
+	o.owed = !ended
+	if ended {
 		o.w.Byte(e.delim)
 	}
 	if o.flushes {
@@ -174,7 +175,8 @@ func (e *editor) list(wrap int) {
 	var buf [4]byte
 	for _, c := range e.pattern.text {
 		shown := appendVisible(buf[:0], c)
-		if width += len(shown); wrap > 0 && width >= wrap {
+		width += len(shown)
+		if wrap > 0 && width >= wrap {
 			w.Byte('\\')
 			w.Byte(e.delim)
 			width = len(shown)

@@ -109,7 +109,8 @@ func (p *parser) parse(text string) {
 		p.meter.Exceed(budget.Script, most)
 	}
 	p.src, p.pos = text, 0
-	if p.chunks++; p.chunks == 1 && strings.HasPrefix(text, "#n") {
+	p.chunks++
+	if p.chunks == 1 && strings.HasPrefix(text, "#n") {
 		p.quiet = true
 	}
 	if p.unfinished != nil {
@@ -246,7 +247,8 @@ func (p *parser) address(c int) (a address) {
 		a.pattern.isAddress = true
 	case isDigit(c):
 		a = address{kind: atLine, n: p.number(c)}
-		if c = p.nextVisible(); c != '~' || p.posix {
+		c = p.nextVisible()
+		if c != '~' || p.posix {
 			p.unread(c)
 		} else if a.step = p.number(p.nextVisible()); a.step > 0 {
 			a.kind = atStep
@@ -263,15 +265,18 @@ func (p *parser) address(c int) (a address) {
 
 // addresses reads all that comes before a command's name, and returns the name.
 func (p *parser) addresses(cmd *command, c int) int {
-	if cmd.from = p.address(c); cmd.from.kind >= afterCount {
+	cmd.from = p.address(c)
+	if cmd.from.kind >= afterCount {
 		if cmd.from.n > 0 {
 			p.fail("invalid usage of +N or ~N as first address")
 		}
 		cmd.from.kind = anyLine
 	}
 	if cmd.from.kind != noAddress {
-		if c = p.nextVisible(); c == ',' {
-			if cmd.to = p.address(p.nextVisible()); cmd.to.kind == noAddress {
+		c = p.nextVisible()
+		if c == ',' {
+			cmd.to = p.address(p.nextVisible())
+			if cmd.to.kind == noAddress {
 				p.fail("unexpected `,'")
 			}
 			c = p.nextVisible()
@@ -283,7 +288,8 @@ func (p *parser) addresses(cmd *command, c int) int {
 	}
 	if c == '!' {
 		cmd.negated = true
-		if c = p.nextVisible(); c == '!' {
+		c = p.nextVisible()
+		if c == '!' {
 			p.fail("multiple `!'s")
 		}
 	}
@@ -295,7 +301,8 @@ func (cmd *command) startsAtZero() bool { return cmd.from.kind == atLine && cmd.
 func (p *parser) command(c int) {
 	p.meter.Alloc(commandCost)
 	cmd := &command{number: -1}
-	if c = p.addresses(cmd, c); c == endOfScript {
+	c = p.addresses(cmd, c)
+	if c == endOfScript {
 		p.fail("missing command")
 	}
 	cmd.name = byte(c)
@@ -346,7 +353,8 @@ func (p *parser) arguments(cmd *command) {
 		if cmd.from.kind != noAddress {
 			p.fail(": doesn't want any addresses")
 		}
-		if cmd.text = p.label(); cmd.text == "" {
+		cmd.text = p.label()
+		if cmd.text == "" {
 			p.fail(`":" lacks a label`)
 		}
 	case 'b', 't', 'T':
@@ -434,7 +442,8 @@ func (p *parser) textArgument(cmd *command) {
 	case c != '\\':
 		p.unread(c)
 	default:
-		if c = p.next(); c == endOfScript {
+		c = p.next()
+		if c == endOfScript {
 			p.leaveUnfinished(cmd)
 			return
 		}
@@ -457,7 +466,8 @@ func (p *parser) readText(cmd *command) {
 	p.unfinished = nil
 	for c := p.next(); c != endOfScript && c != '\n'; c = p.next() {
 		if c == '\\' {
-			if c = p.next(); c == endOfScript {
+			c = p.next()
+			if c == endOfScript {
 				p.rawText = append(p.rawText, '\n')
 				p.leaveUnfinished(cmd)
 				return

@@ -75,12 +75,14 @@ func (p *parser) replacement(s *substitution, text string) {
 			continue
 		}
 		i++
-		switch c = text[i]; {
+		c = text[i]
+		switch {
 		case isDigit(int(c)):
 			end(int(c - '0'))
 		case strings.IndexByte("ULE", c) >= 0 && !p.posix:
 			end(-1)
-			if current.all = c; c == 'E' {
+			current.all = c
+			if c == 'E' {
 				current.all = 0
 			}
 		case (c == 'u' || c == 'l') && !p.posix:
@@ -119,7 +121,8 @@ func (p *parser) substitutionFlags(cmd *command) (flags regex.Flags) {
 			if s.nth != 0 {
 				p.fail("multiple number options to `s' command")
 			}
-			if s.nth = p.number(c); s.nth == 0 {
+			s.nth = p.number(c)
+			if s.nth == 0 {
 				p.fail("number option to `s' command may not be zero")
 			}
 		case c == 'w':
@@ -197,14 +200,16 @@ func (e *editor) replaceMatches(s *substitution, re *regex.Regexp) (changed bool
 			e.traceGroups()
 		}
 		start, end := e.groups[0], e.groups[1]
-		if pos = end; start == end {
+		pos = end
+		if start == end {
 			pos += e.stepAfterEmpty(re, text[pos:])
 		}
 		if end == lastEnd { // an empty match right after another does not count
 			continue
 		}
 		lastEnd = end
-		if count++; count < s.nth {
+		count++
+		if count < s.nth {
 			continue
 		}
 		out = e.add(out, text[copied:start])
@@ -213,7 +218,8 @@ func (e *editor) replaceMatches(s *substitution, re *regex.Regexp) (changed bool
 		} else {
 			out = e.expand(out, s.pieces)
 		}
-		if copied, changed = end, true; !s.global {
+		copied, changed = end, true
+		if !s.global {
 			break
 		}
 	}
@@ -258,7 +264,8 @@ func (e *editor) expand(out []byte, pieces []piece) []byte {
 		if first == 0 {
 			first = carried
 		}
-		if carried = 0; len(p.text) > 0 {
+		carried = 0
+		if len(p.text) > 0 {
 			out, first = e.convert(out, p.text, first, p.all), 0
 		}
 		if len(group) == 0 && p.group >= 0 && p.first != 0 {

@@ -64,7 +64,8 @@ func (o *order) fieldEnd(line []byte, i int) int {
 // skipFields returns where the n-th field after the one at i starts.
 func (o *order) skipFields(line []byte, i, n int) int {
 	for ; n > 0 && i < len(line); n-- {
-		if i = o.fieldEnd(line, i); o.separator >= 0 && i < len(line) {
+		i = o.fieldEnd(line, i)
+		if o.separator >= 0 && i < len(line) {
 			i++
 		}
 	}
@@ -238,7 +239,8 @@ func (k *key) textDigest(text []byte) (uint64, int) {
 	rest := text
 	for n := range textStep {
 		var b int
-		if b, rest = k.next(rest); b < 0 {
+		b, rest = k.next(rest)
+		if b < 0 {
 			return digest | uint64(n)<<1, len(text)
 		}
 		digest |= uint64(b) << (56 - 8*n)

@@ -185,8 +185,10 @@ func (p *keyParser) position(problem string, start bool) position {
 		p.fail("field number is zero")
 	}
 	if p.take(".") {
-		if at.char = p.number("invalid number after '.'"); start {
-			if at.char--; at.char < 0 {
+		at.char = p.number("invalid number after '.'")
+		if start {
+			at.char--
+			if at.char < 0 {
 				p.fail("character offset is zero")
 			}
 		}

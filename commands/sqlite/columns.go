@@ -57,7 +57,8 @@ func (s *shell) printColumns(stmt *sqlite3.Stmt, names []string) {
 		g.rule(g.middle)
 	}
 	for i, cells := range g.lines {
-		switch g.line(cells, false); {
+		g.line(cells, false)
+		switch {
 		case !g.multiline || !g.endsRow[i] || i == len(g.lines)-1 || s.mode == "markdown":
 		case s.mode == "column":
 			s.out.Byte('\n')
@@ -116,7 +117,8 @@ func (g *grid) cut(text string, column int) (line, rest string) {
 	end, width := 0, 0
 	for end < len(text) && width < limit && (text[end] >= ' ' || text[end] == '\t') {
 		_, size := utf8.DecodeRuneInString(text[end:])
-		if width++; text[end] == '\t' {
+		width++
+		if text[end] == '\t' {
 			width = min((width+7)&^7, limit)
 		}
 		end += size
@@ -159,7 +161,8 @@ func (g *grid) line(cells []string, centered bool) {
 		}
 		g.out.Repeat(' ', before)
 		g.out.String(cell)
-		if g.out.Repeat(' ', room-before); i < len(cells)-1 {
+		g.out.Repeat(' ', room-before)
+		if i < len(cells)-1 {
 			g.out.String(g.between)
 		}
 	}

@@ -97,7 +97,8 @@ func (d *database) connect(name string, readOnly bool) error {
 		c.Meter.Check()
 		return err
 	}
-	if d.engine = adopt(d.Conn, &d.heap, c.System); d.engine == nil {
+	d.engine = adopt(d.Conn, &d.heap, c.System)
+	if d.engine == nil {
 		return errors.New("this version of go-sqlite3 cannot be held to the sandbox's limits")
 	}
 	d.startWatcher()
@@ -179,7 +180,8 @@ func (d *database) guard(f func()) {
 			panic(r)
 		}
 		d.broken = true
-		if d.c.Meter.Check(); exhausted {
+		d.c.Meter.Check()
+		if exhausted {
 			d.c.Meter.Exceed(budget.Memory, d.c.Meter.Budget().Limits.Memory)
 		}
 		if overlong {
@@ -206,7 +208,8 @@ func (d *database) close() {
 		<-d.watched
 	}
 	defer func() {
-		if _ = recover(); d.engine != nil { // the run may be stopped meanwhile
+		_ = recover() // The run may be stopped meanwhile.
+		if d.engine != nil {
 			_ = d.engine.Close() // a journal that is left is rolled back by the next user
 		}
 	}()

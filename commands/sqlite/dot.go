@@ -183,7 +183,8 @@ func (s *shell) exit(args []string) error {
 }
 
 func (s *shell) separator(args []string) error {
-	if s.columnEnd = args[0]; len(args) > 1 {
+	s.columnEnd = args[0]
+	if len(args) > 1 {
 		s.rowEnd = args[1]
 	}
 	return nil
@@ -235,7 +236,8 @@ func (s *shell) dotMode(args []string) error {
 }
 
 func (s *shell) setMode(mode string) {
-	switch s.mode = mode; mode {
+	s.mode = mode
+	switch mode {
 	case "lines":
 		s.mode, s.rowEnd = "line", "\n"
 	case "columns":
@@ -258,7 +260,8 @@ func (s *shell) setMode(mode string) {
 }
 
 func (s *shell) showMode() {
-	if s.out.String("current output mode: " + s.mode); s.columnar() {
+	s.out.String("current output mode: " + s.mode)
+	if s.columnar() {
 		wordWrap, quote := "off", "noquote"
 		if s.wordWrap {
 			wordWrap = "on"
@@ -355,7 +358,8 @@ func (s *shell) system(args []string) error {
 
 // copyTarget reads the arguments of .backup and .restore.
 func (s *shell) copyTarget(args []string, readOnly bool) (schema, uri string, err error) {
-	if schema = "main"; len(args) == 2 {
+	schema = "main"
+	if len(args) == 2 {
 		schema = args[0]
 	}
 	if optionName(args[0]) != "" {

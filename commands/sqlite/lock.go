@@ -40,7 +40,8 @@ func (l *lock) Lock(level sqlvfs.LockLevel) error {
 	defer locks.Unlock()
 	h := locks.files[l.key]
 	if h == nil {
-		if h = new(holders); locks.files == nil {
+		h = new(holders)
+		if locks.files == nil {
 			locks.files = map[lockKey]*holders{}
 		}
 		locks.files[l.key] = h
@@ -67,11 +68,13 @@ func (l *lock) Unlock(level sqlvfs.LockLevel) error {
 	locks.Lock()
 	defer locks.Unlock()
 	h := locks.files[l.key]
-	if l.level = level; h.writer == l {
+	l.level = level
+	if h.writer == l {
 		h.writer = nil
 	}
 	if level == sqlvfs.LOCK_NONE {
-		if h.readers--; h.readers == 0 {
+		h.readers--
+		if h.readers == 0 {
 			delete(locks.files, l.key)
 		}
 	}

@@ -76,7 +76,8 @@ func (s *shell) printSeparated(count int, tag string, cell func(i int)) {
 		return
 	}
 	for i := range count {
-		if cell(i); i < count-1 {
+		cell(i)
+		if i < count-1 {
 			s.out.String(s.columnEnd)
 		}
 	}
@@ -137,7 +138,8 @@ func writeCopy(out *tool.Writer, text []byte) {
 func writeQuoted(out *tool.Writer, text []byte, quote byte) {
 	out.Byte(quote)
 	for _, b := range text {
-		if out.Byte(b); b == quote {
+		out.Byte(b)
+		if b == quote {
 			out.Byte(b)
 		}
 	}
@@ -224,7 +226,8 @@ func (s *shell) printJSON(stmt *sqlite3.Stmt, names []string, first bool) {
 			s.out.Byte(',')
 		}
 		quote.WriteJSON(s.out.String, name)
-		switch s.out.Byte(':'); stmt.ColumnType(i) {
+		s.out.Byte(':')
+		switch stmt.ColumnType(i) {
 		case sqlite3.NULL:
 			s.out.String("null")
 		case sqlite3.INTEGER, sqlite3.FLOAT:
@@ -253,7 +256,8 @@ func (s *shell) printLines(stmt *sqlite3.Stmt, names []string, first bool) {
 }
 
 func (s *shell) printInsert(stmt *sqlite3.Stmt, table string, names []string, named bool) {
-	if s.out.String("INSERT INTO " + table); named {
+	s.out.String("INSERT INTO " + table)
+	if named {
 		quoted := make([]string, len(names))
 		for i, name := range names {
 			quoted[i] = identifier(name)
@@ -291,7 +295,8 @@ func (s *shell) printOnOneLine(text []byte) {
 		}
 		mark := end.letter
 		for n := -1; bytes.Contains(text, []byte(mark)); n++ {
-			if s.c.Meter.Check(); n < 0 {
+			s.c.Meter.Check()
+			if n < 0 {
 				mark = end.octal
 			} else {
 				mark = "(" + end.letter + strconv.Itoa(n) + ")"

@@ -30,7 +30,8 @@ func (s *shell) readScript(r *tool.Reader) (status int) {
 			}
 			return status
 		case !scan.begun && scan.closer == "" && bytes.IndexAny(text, ".#") == 0:
-			if s.echoLine(text); text[0] == '.' {
+			s.echoLine(text)
+			if text[0] == '.' {
 				status = max(status, min(s.dot(string(text)), 1))
 			}
 			continue
@@ -38,7 +39,8 @@ func (s *shell) readScript(r *tool.Reader) (status int) {
 			text, start = bytes.TrimLeft(text, " \t"), number
 		}
 		sql = append(append(budget.Grow(s.c.Meter, sql, len(text)+1, 1), text...), '\n')
-		if scan.feed(text); scan.complete() {
+		scan.feed(text)
+		if scan.complete() {
 			status = max(status, s.statements(sql, start))
 			sql, scan = sql[:0], scanner{}
 		} else if !scan.begun && scan.closer == "" {
@@ -100,7 +102,8 @@ func (s *scanner) feed(line []byte) {
 		n := 1
 		switch b := line[0]; {
 		case s.closer != "":
-			if n = bytes.Index(line, []byte(s.closer)); n < 0 {
+			n = bytes.Index(line, []byte(s.closer))
+			if n < 0 {
 				return
 			}
 			n, s.closer = n+len(s.closer), ""
@@ -199,7 +202,8 @@ func (s *shell) execute(sql string) (f *failure) {
 		for sql != "" && f == nil {
 			s.c.Meter.Step()
 			first := strings.TrimLeft(sql, " \t\r\n")
-			if sql, f = s.executeFirst(first); f != nil && strings.Contains(strings.ToLower(f.text), "no such module: fts5") && db.loadFTS() {
+			sql, f = s.executeFirst(first)
+			if f != nil && strings.Contains(strings.ToLower(f.text), "no such module: fts5") && db.loadFTS() {
 				sql, f = s.executeFirst(first)
 			}
 		}
@@ -225,7 +229,8 @@ func (s *shell) executeFirst(sql string) (rest string, f *failure) {
 		}
 		db.vacuuming, err = false, stmt.Err()
 	}
-	if _ = stmt.Close(); err != nil { // closing repeats the error
+	_ = stmt.Close() // Closing only repeats the error.
+	if err != nil {
 		return "", newFailure(err, "", true)
 	}
 	return rest, nil
@@ -234,7 +239,8 @@ func (s *shell) executeFirst(sql string) (rest string, f *failure) {
 // firstWords returns the start of a statement, in capitals and without the comments before it.
 func firstWords(sql string) string {
 	for {
-		switch sql = strings.TrimLeft(sql, " \t\r\n;"); {
+		sql = strings.TrimLeft(sql, " \t\r\n;")
+		switch {
 		case strings.HasPrefix(sql, "--"):
 			_, sql, _ = strings.Cut(sql, "\n")
 		case strings.HasPrefix(sql, "/*"):

@@ -154,7 +154,8 @@ func (s *shell) argument(text string) int {
 
 func (s *shell) resetOutput() {
 	out := s.out
-	if s.out, s.once = s.c.Out, false; out != s.c.Out {
+	s.out, s.once = s.c.Out, false
+	if out != s.c.Out {
 		out.Close()
 		s.runPipe()
 	}

@@ -108,7 +108,8 @@ func env(c *tool.Call) int {
 	}
 	status, err := c.Spawn(system.Child{Args: args, Env: vars, Dir: envDirectory(c), Replaces: true})
 	if err != nil {
-		if status = notStarted(c, tool.QuoteText(args[0]), err); status == 127 && strings.ContainsAny(args[0], " \t\n\r") {
+		status = notStarted(c, tool.QuoteText(args[0]), err)
+		if status == 127 && strings.ContainsAny(args[0], " \t\n\r") {
 			c.Errorf("use -[v]S to pass options in shebang lines")
 		}
 	}

@@ -47,7 +47,8 @@ func getopt(c *tool.Call) int {
 	}
 	s := optionScanner{c: c, args: c.Operands, quoted: !c.Has("u") && len(c.Args) > 1 && strings.HasPrefix(c.Args[1], "-")}
 	var given bool
-	if s.short, given = c.Lookup("o"); !given {
+	s.short, given = c.Lookup("o")
+	if !given {
 		if len(s.args) == 0 {
 			return c.UsageError("missing optstring argument")
 		}
@@ -109,7 +110,8 @@ func (s *optionScanner) value(text string) {
 }
 
 func (s *optionScanner) fail(format string, args ...any) {
-	if s.status = 1; !s.quiet {
+	s.status = 1
+	if !s.quiet {
 		s.c.Eprintf("%s: "+format+"\n", append([]any{s.c.Value("n", "getopt")}, args...)...)
 	}
 }

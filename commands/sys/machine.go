@@ -192,7 +192,8 @@ var ttySpec = &tool.Spec{
 	Name: "tty", Summary: "Print the terminal's name. The sandbox has none.", Usage: "[-s]", UsageStatus: 2,
 	Options: []tool.Option{{Spec: "-s, --silent, --quiet", Help: "print nothing"}},
 	Run: func(c *tool.Call) int {
-		if atMost(c, 0); !c.Has("s") {
+		atMost(c, 0)
+		if !c.Has("s") {
 			c.Out.Line("not a tty")
 		}
 		return 1
@@ -213,7 +214,8 @@ var clearSpec = &tool.Spec{
 		case "dumb":
 			return 1
 		}
-		if c.Out.String("\x1b[H\x1b[2J"); !c.Has("x") {
+		c.Out.String("\x1b[H\x1b[2J")
+		if !c.Has("x") {
 			c.Out.String("\x1b[3J")
 		}
 		return 0
@@ -290,7 +292,8 @@ func which(c *tool.Call, name string) (found bool) {
 		path = "/usr/local/bin:/usr/bin:/bin"
 	}
 	for dir := range strings.SplitSeq(path, ":") {
-		if try(cmp.Or(dir, ".") + "/" + name); found && !c.Has("a") {
+		try(cmp.Or(dir, ".") + "/" + name)
+		if found && !c.Has("a") {
 			break
 		}
 	}

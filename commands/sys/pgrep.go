@@ -80,14 +80,16 @@ func matching(c *tool.Call, inverse bool) (list []system.Process, status int) {
 	mine := !c.Has("u") || hasUser(c, listed(c, "u"))
 	list = slices.DeleteFunc(processes(c), func(p system.Process) bool {
 		text := p.Name
-		if c.Meter.Check(); c.Has("f") {
+		c.Meter.Check()
+		if c.Has("f") {
 			text = commandLine(c, p)
 		}
 		return inverse == (mine && re.MatchString(c.Meter, text) && (!c.Has("P") || slices.Contains(parents, strconv.Itoa(p.Parent))))
 	})
 	switch {
 	case len(list) == 0:
-		if status = 1; !c.Has("f") && len(strings.Join(c.Operands, "")) > longestName {
+		status = 1
+		if !c.Has("f") && len(strings.Join(c.Operands, "")) > longestName {
 			c.Errorf("pattern that searches for process name longer than 15 characters will result in zero matches\n"+
 				"Try `%s -f' option to match against the complete command line.", c.Name)
 		}

@@ -46,7 +46,8 @@ func free(c *tool.Call) int {
 	}
 	c.Out.Printf("%20s%12s%12s%12s%12s%12s\n", "total", "used", "free", "shared", "buff/cache", "available")
 	row("Mem:", total, used, total-used, 0, 0, total-used)
-	if row("Swap:", 0, 0, 0); c.Has("t") {
+	row("Swap:", 0, 0, 0)
+	if c.Has("t") {
 		row("Total:", total, used, total-used)
 	}
 	return 0

@@ -58,7 +58,8 @@ func timeout(c *tool.Call) int {
 				c.Errorf("sending signal %s to command %s", system.SignalName(signal), tool.QuoteText(child.Args[0]))
 			}
 			signals <- signal
-			if sent++; sent == 1 {
+			sent++
+			if sent == 1 {
 				signal = int(system.SigKill)
 				timer.Reset(grace)
 			}

@@ -108,7 +108,8 @@ const (
 )
 
 func timeCommand(c *tool.Call) int {
-	if c.Name = c.Args[0]; len(c.Operands) == 0 {
+	c.Name = c.Args[0]
+	if len(c.Operands) == 0 {
 		return c.UsageError("missing program to run")
 	}
 	report := c.NewWriter(c.Stderr)
@@ -135,7 +136,8 @@ func timeCommand(c *tool.Call) int {
 		report.Printf("Command exited with non-zero status %d\n", status)
 	}
 	for i := 0; i < len(format); i++ {
-		if c.Meter.Check(); format[i] != '%' && format[i] != '\\' || i == len(format)-1 {
+		c.Meter.Check()
+		if format[i] != '%' && format[i] != '\\' || i == len(format)-1 {
 			report.Byte(format[i])
 			continue
 		}

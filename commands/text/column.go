@@ -66,7 +66,8 @@ func runColumn(c *tool.Call) int {
 		}
 		for line := range strings.Lines(validText(c, data)) {
 			c.Meter.Check()
-			if line = strings.TrimSuffix(line, "\n"); strings.Trim(line, " \t\r\v\f") != "" {
+			line = strings.TrimSuffix(line, "\n")
+			if strings.Trim(line, " \t\r\v\f") != "" {
 				lines = append(budget.Grow(c.Meter, lines, 1, 16), line)
 			} else if keepEmpty {
 				lines = append(budget.Grow(c.Meter, lines, 1, 16), "")
@@ -96,7 +97,8 @@ func columnNumber(c *tool.Call, option string, fallback int, problem string) int
 
 // validText shows each byte that is no character as \xNN.
 func validText(c *tool.Call, data []byte) string {
-	if c.Meter.Alloc(len(data)); utf8.Valid(data) {
+	c.Meter.Alloc(len(data))
+	if utf8.Valid(data) {
 		return string(data)
 	}
 	c.Meter.Alloc(len(data) * 4)
@@ -129,7 +131,8 @@ func fillColumns(c *tool.Call, lines []string, width int) {
 			first, step, end = row*across, 1, min((row+1)*across, end)
 		}
 		for i := first; i < end; i += step {
-			if c.Out.String(lines[i]); i+step < end {
+			c.Out.String(lines[i])
+			if i+step < end {
 				c.Out.Repeat('\t', cell/8-chars.TextWidth(lines[i])/8)
 			}
 		}

@@ -57,7 +57,8 @@ func runCsplit(c *tool.Call) int {
 		return cannotOpen(c, c.Operands[0], err)
 	}
 	points := parseCutPoints(c, c.Operands[1:])
-	if s.data = r.All(); r.Err() != nil {
+	s.data = r.All()
+	if r.Err() != nil {
 		return c.Errorf("read error: %s", vfs.Reason(r.Err()))
 	}
 	s.starts = append(budget.Grow(c.Meter, s.starts, bytes.Count(s.data, []byte{'\n'})+2, 8), 0)
@@ -66,7 +67,8 @@ func runCsplit(c *tool.Call) int {
 	}
 	for _, p := range points {
 		for turn := 0; turn <= p.repeats; turn++ {
-			if c.Meter.Check(); p.matches == nil {
+			c.Meter.Check()
+			if p.matches == nil {
 				s.cutAtNumber(p, turn)
 			} else if !s.cutAtMatch(p, turn) {
 				return 0
@@ -95,7 +97,8 @@ func pieceNamer(c *tool.Call) func(int) string {
 		case side == 1:
 			c.Fatalf(1, "too many %% conversion specifications in suffix")
 		default:
-			if spec, format = printf.Parse(rest); spec.Verb == 0 {
+			spec, format = printf.Parse(rest)
+			if spec.Verb == 0 {
 				c.Fatalf(1, "missing conversion specifier in suffix")
 			} else if strings.IndexByte("diuoxX", spec.Verb) < 0 {
 				c.Fatalf(1, "invalid conversion specifier in suffix: %c", spec.Verb)
@@ -138,7 +141,8 @@ func (p *cutPoint) parseRegexp(c *tool.Call) {
 	p.matches = basicMatcher(c, p.text[1:end], tool.QuoteText(p.text)+": invalid regular expression: ")
 	if offset := p.text[end+1:]; offset != "" {
 		n, err := strconv.ParseInt(offset, 10, 62)
-		if p.number = int(n); err != nil {
+		p.number = int(n)
+		if err != nil {
 			c.Fatalf(1, "%s: integer expected after delimiter", tool.QuoteText(p.text))
 		}
 	}
@@ -146,7 +150,8 @@ func (p *cutPoint) parseRegexp(c *tool.Call) {
 
 func (p *cutPoint) parseLine(c *tool.Call, last int) {
 	n, err := tool.ParseCount(p.text, "")
-	switch p.number = tool.Clamp(n); {
+	p.number = tool.Clamp(n)
+	switch {
 	case err != nil:
 		c.Fatalf(1, "%s: invalid pattern", tool.QuoteText(p.text))
 	case n == 0:
@@ -211,7 +216,8 @@ func (s *contextSplitter) cutAtMatch(p cutPoint, turn int) bool {
 // write makes a piece of the lines before end.
 func (s *contextSplitter) write(end int) {
 	c, piece := s.c, s.data[s.starts[s.next]:s.starts[end]]
-	if s.next = end; len(piece) == 0 && c.Has("z") {
+	s.next = end
+	if len(piece) == 0 && c.Has("z") {
 		return
 	}
 	name := s.name(len(s.made))
@@ -220,7 +226,8 @@ func (s *contextSplitter) write(end int) {
 		s.giveUp()
 	}
 	c.Meter.Alloc(len(name) + 32)
-	if s.made = append(s.made, name); !c.Has("s") {
+	s.made = append(s.made, name)
+	if !c.Has("s") {
 		c.Out.Int(int64(len(piece)))
 		c.Out.Byte('\n')
 	}
@@ -231,7 +238,8 @@ func (s *contextSplitter) fail(p cutPoint, turn int, problem string, end int) {
 	if turn > 0 {
 		problem += " on repetition " + strconv.Itoa(turn)
 	}
-	if s.c.Errorf("%s: %s", tool.QuoteText(p.text), problem); p.text[0] != '%' {
+	s.c.Errorf("%s: %s", tool.QuoteText(p.text), problem)
+	if p.text[0] != '%' {
 		s.write(end)
 	}
 	s.giveUp()

@@ -50,7 +50,8 @@ func runCut(c *tool.Call) int {
 		for block := r.Lines(k.eol); block != nil; block = r.Lines(k.eol) {
 			for len(block) > 0 {
 				var line []byte
-				if line, block = cutLine(block, k.eol); byFields {
+				line, block = cutLine(block, k.eol)
+				if byFields {
 					k.fields(line)
 				} else {
 					k.bytes(line)
@@ -105,7 +106,8 @@ func parseSpans(c *tool.Call, list string) []span {
 		var s span
 		s, list = parseSpan(c, list)
 		spans = append(spans, s)
-		if more = list != ""; more {
+		more = list != ""
+		if more {
 			list = list[1:]
 		}
 	}
@@ -217,7 +219,8 @@ func (k *cutter) printFields(line []byte, end int) {
 			return
 		}
 		line = line[end+1:]
-		if end = bytes.IndexByte(line, k.delimiter); end < 0 {
+		end = bytes.IndexByte(line, k.delimiter)
+		if end < 0 {
 			end = len(line)
 		}
 	}

@@ -27,7 +27,8 @@ func runEnvsubst(c *tool.Call) int {
 	named := map[string]bool{}
 	for _, format := range c.Operands {
 		for _, name := range references([]byte(format)) {
-			if named[string(name)] = true; name != nil && c.Has("v") {
+			named[string(name)] = true
+			if name != nil && c.Has("v") {
 				c.Out.Line(string(name))
 			}
 		}
@@ -38,7 +39,8 @@ func runEnvsubst(c *tool.Call) int {
 	r := c.NewReader(c.Stdin)
 	for block := r.Lines('\n'); block != nil; block = r.Lines('\n') {
 		for text, name := range references(block) {
-			if c.Meter.Check(); name != nil && (len(c.Operands) == 0 || named[string(name)]) {
+			c.Meter.Check()
+			if name != nil && (len(c.Operands) == 0 || named[string(name)]) {
 				c.Out.String(c.Getenv(string(name)))
 			} else {
 				c.Out.Bytes(text)
@@ -57,7 +59,8 @@ func references(text []byte) iter.Seq2[[]byte, []byte] {
 		for len(text) > 0 {
 			name, n := reference(text)
 			if name == nil {
-				if n = bytes.IndexByte(text[1:], '$') + 1; n == 0 {
+				n = bytes.IndexByte(text[1:], '$') + 1
+				if n == 0 {
 					n = len(text)
 				}
 			}

@@ -49,7 +49,8 @@ func runFmt(c *tool.Call) int {
 	f.c, f.width = c, fmtWidth(c, c.Value("w", "75"), 2500)
 	f.goal = f.width * 187 / 200
 	if goal, ok := c.Lookup("g"); ok {
-		if f.goal = fmtWidth(c, goal, f.width); !c.Has("w") {
+		f.goal = fmtWidth(c, goal, f.width)
+		if !c.Has("w") {
 			f.width = f.goal + 10
 		}
 	}
@@ -63,7 +64,8 @@ func runFmt(c *tool.Call) int {
 			status = cannotOpen(c, name, err)
 			continue
 		}
-		if f.refill(r); r.Err() != nil {
+		f.refill(r)
+		if r.Err() != nil {
 			status = c.Errorf("read error")
 		}
 		r.Close()
@@ -93,7 +95,8 @@ func (f *filler) refill(r *tool.Reader) {
 			f.copyLine(line)
 			continue
 		}
-		if lines++; lines == 1 {
+		lines++
+		if lines == 1 {
 			f.start(line)
 		} else {
 			f.otherIndent = line.indent
@@ -122,7 +125,8 @@ func (f *filler) parse(raw []byte) fmtLine {
 
 func (f *filler) skipBlanks(text []byte, column int) ([]byte, int) {
 	for ; len(text) > 0 && isBlank(text[0]); text = text[1:] {
-		if column++; text[0] == '\t' {
+		column++
+		if text[0] == '\t' {
 			column, f.tabs = (column+7)/8*8, true
 		}
 	}
@@ -165,7 +169,8 @@ func (f *filler) copyLine(line fmtLine) {
 			line.ended = true
 		}
 	}
-	if f.c.Out.Bytes(line.text); line.ended {
+	f.c.Out.Bytes(line.text)
+	if line.ended {
 		f.c.Out.Byte('\n')
 	}
 }
@@ -181,7 +186,8 @@ func (f *filler) addWords(line fmtLine) {
 		w.gap = next - end
 		w.final = w.period && (len(rest) == 0 || w.gap > 1)
 		if len(rest) == 0 || f.uniform {
-			if w.gap = 1; w.final {
+			w.gap = 1
+			if w.final {
 				w.gap = 2
 			}
 		}

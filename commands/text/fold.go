@@ -36,7 +36,8 @@ func runFold(c *tool.Call) int {
 				c.Meter.Check()
 				c.Out.Bytes(chunk[:n])
 				c.Out.Byte('\n')
-				if chunk = chunk[n:]; chunk[0] == '\n' {
+				chunk = chunk[n:]
+				if chunk[0] == '\n' {
 					chunk = chunk[1:]
 				}
 			}

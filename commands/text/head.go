@@ -67,7 +67,8 @@ func parseExtent(c *tool.Call) extent {
 			continue
 		}
 		problem := "invalid number of lines"
-		if e.bytes = f.Name == "c"; e.bytes {
+		e.bytes = f.Name == "c"
+		if e.bytes {
 			problem = "invalid number of bytes"
 		}
 		e.n = c.Count(strings.TrimPrefix(f.Value, "-"), tool.CountSuffixes, 0, problem)

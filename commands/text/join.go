@@ -78,7 +78,8 @@ func runJoin(c *tool.Call) int {
 		return c.Errorf("both files cannot be standard input: No such file or directory")
 	}
 	for _, in := range []*joinInput{a, b} {
-		if j.read(in); in.current != nil {
+		j.read(in)
+		if in.current != nil {
 			in.columns = len(in.current.fields)
 		}
 	}
@@ -188,7 +189,8 @@ func (j *joiner) split(r *record) {
 			end++
 		}
 		field := text
-		if more = end >= 0 && end < len(text); more {
+		more = end >= 0 && end < len(text)
+		if more {
 			field, text = text[:end], text[end+1:]
 		}
 		if j.byBlanks {

@@ -101,7 +101,8 @@ func nlStyle(c *tool.Call, option, fallback, section string) lineFilter {
 	case "a":
 		var empties int64
 		return func(line []byte) bool {
-			if empties++; len(line) > 0 || empties == group {
+			empties++
+			if len(line) > 0 || empties == group {
 				empties = 0
 			}
 			return empties == 0

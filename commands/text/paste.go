@@ -42,7 +42,8 @@ func pasteDelimiters(c *tool.Call) []string {
 	for i := 0; i < len(list); i++ {
 		d := list[i : i+1]
 		if d == `\` {
-			if i++; i == len(list) {
+			i++
+			if i == len(list) {
 				c.Fatalf(1, "delimiter list ends with an unescaped backslash: %s", list)
 			}
 			d = list[i : i+1]
@@ -61,7 +62,8 @@ func pasteColumns(c *tool.Call, delimiters []string, eol byte) int {
 	names, stdin := c.Inputs(), c.NewReader(c.Stdin)
 	readers := make([]*tool.Reader, len(names))
 	for i, name := range names {
-		if readers[i] = stdin; name != "-" {
+		readers[i] = stdin
+		if name != "-" {
 			readers[i] = c.MustOpen(name)
 		}
 	}

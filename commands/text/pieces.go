@@ -47,7 +47,8 @@ func newPieceWriter(c *tool.Call, pieces int64) *pieceWriter {
 	} else if length < needed {
 		c.Fatalf(1, "the suffix length needs to be at least %d", needed)
 	}
-	if from = strings.TrimLeft(from, "0"); len(from) > length {
+	from = strings.TrimLeft(from, "0")
+	if len(from) > length {
 		c.Exit(c.UsageError("numerical suffix start value is too large for the suffix length"))
 	}
 	c.Meter.Alloc(length * 3)
@@ -94,11 +95,13 @@ func (p *pieceWriter) advance() {
 
 func (p *pieceWriter) next() {
 	c := p.c
-	if p.close(); p.suffix == nil {
+	p.close()
+	if p.suffix == nil {
 		c.Fatalf(1, "output file suffixes exhausted")
 	}
 	p.name = p.prefix + string(p.suffix) + c.Value("additional-suffix", "")
-	if p.advance(); c.Has("filter") {
+	p.advance()
+	if c.Has("filter") {
 		return
 	}
 	if c.Has("verbose") {
@@ -132,7 +135,8 @@ func (p *pieceWriter) discard() {
 func (p *pieceWriter) close() {
 	c := p.c
 	command, filtered := c.Lookup("filter")
-	if p.discard(); !filtered || p.name == "" {
+	p.discard()
+	if !filtered || p.name == "" {
 		return
 	}
 	if c.Has("verbose") {

@@ -117,14 +117,16 @@ func newPaginator(c *tool.Call) *paginator {
 		c.Fatalf(1, "cannot specify both printing across and printing in parallel")
 	}
 	p.choosePages()
-	if p.headed, p.rows = c.Last("t", "T") == "" && p.length > 10, p.length; p.headed {
+	p.headed, p.rows = c.Last("t", "T") == "" && p.length > 10, p.length
+	if p.headed {
 		p.rows -= 10
 	}
 	if p.double {
 		p.rows = max(p.rows/2, 1)
 	}
 	if text, ok := c.Lookup("n"); ok {
-		if p.numberSeparator = '\t'; text != "" && !chars.IsDigit(text[0]) {
+		p.numberSeparator = '\t'
+		if text != "" && !chars.IsDigit(text[0]) {
 			p.numberSeparator, text = text[0], text[1:]
 		}
 		p.digits = p.optionalWidth("n", text, 5)
@@ -156,7 +158,8 @@ func (p *paginator) choosePages() {
 		pages, c.Operands = c.Operands[i][1:], slices.Delete(c.Operands, i, i+1)
 	}
 	first, last, limited := strings.Cut(pages, ":")
-	if p.firstPage, p.lastPage = tool.Clamp(c.Count(first, "", 1, "invalid page range")), math.MaxInt; limited {
+	p.firstPage, p.lastPage = tool.Clamp(c.Count(first, "", 1, "invalid page range")), math.MaxInt
+	if limited {
 		p.lastPage = tool.Clamp(c.Count(last, "", int64(p.firstPage), "invalid page range"))
 	}
 }
@@ -185,10 +188,12 @@ func (p *paginator) arrange() {
 	if several && p.inTabs == 0 && p.separator != "\t" {
 		p.inTabs = 8
 	}
-	if p.cellWidth = p.width - (p.columns-1)*len(p.separator); p.merge {
+	p.cellWidth = p.width - (p.columns-1)*len(p.separator)
+	if p.merge {
 		p.cellWidth -= p.numberWidth()
 	}
-	if p.cellWidth /= p.columns; p.cellWidth < 1 {
+	p.cellWidth /= p.columns
+	if p.cellWidth < 1 {
 		c.Fatalf(1, "page width too narrow")
 	}
 }
@@ -215,7 +220,8 @@ func (s *pageSource) page(c *tool.Call, n int) (lines []string, ok bool) {
 	full := !s.fed && s.rest != nil
 	for s.fed = false; len(lines) < n && !s.fed; {
 		if len(s.rest) == 0 {
-			if s.rest = s.r.Line('\n'); s.rest == nil {
+			s.rest = s.r.Line('\n')
+			if s.rest == nil {
 				break
 			}
 		}

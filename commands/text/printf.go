@@ -86,7 +86,8 @@ func (p *printer) escape(text string, zeroPrefix bool) (used int) {
 			p.Fatalf(1, missing)
 		}
 	}
-	if used = writeEscape(p.Call, text, zeroPrefix); used == 0 && text != "" {
+	used = writeEscape(p.Call, text, zeroPrefix)
+	if used == 0 && text != "" {
 		p.Out.Byte(text[0])
 		return 1
 	}
@@ -138,7 +139,8 @@ func (p *printer) parseSpec(text string) (s printf.Spec, rest string) {
 	} else if precise {
 		s.Prec, rest = printf.Digits(rest[1:])
 	}
-	if rest = printf.SkipModifiers(rest); rest != "" {
+	rest = printf.SkipModifiers(rest)
+	if rest != "" {
 		s.Verb, rest = rest[0], rest[1:]
 	}
 	among := func(verbs string) bool { return strings.IndexByte(verbs, s.Verb) >= 0 }

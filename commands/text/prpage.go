@@ -34,7 +34,8 @@ func (p *paginator) printBody(columns [][]string, fed bool) int {
 		p.printRow(columns, row)
 		p.c.Out.Byte('\n')
 		closes := row == rows-1 && !p.headed && (fed || p.columns > 1 && !p.across && !p.merge)
-		if printed++; p.double && !closes {
+		printed++
+		if p.double && !closes {
 			p.c.Out.Byte('\n')
 			printed++
 		}
@@ -127,7 +128,8 @@ func (p *paginator) printCell(line string, used int) {
 		case b < ' ' || b > '~':
 			width = 0
 		}
-		if used += width; p.cut && used > p.cellWidth {
+		used += width
+		if p.cut && used > p.cellWidth {
 			break
 		}
 		if line[i] == '\t' && p.inTabs > 0 {
@@ -148,7 +150,8 @@ func (p *paginator) put(text string) {
 			continue
 		}
 		p.release()
-		if p.c.Out.Byte(b); b > ' ' && b <= '~' {
+		p.c.Out.Byte(b)
+		if b > ' ' && b <= '~' {
 			p.position++
 		}
 	}

@@ -108,7 +108,8 @@ func reverseLines(c *tool.Call, r *tool.Reader) (lines int, problem string) {
 		for i := 0; i < len(text); {
 			size := 1
 			if text[i] >= utf8.RuneSelf {
-				if _, size = utf8.DecodeRune(text[i:]); size == 1 {
+				_, size = utf8.DecodeRune(text[i:])
+				if size == 1 {
 					return lines, "Invalid or incomplete multibyte or wide character"
 				}
 				slices.Reverse(buf[i : i+size])

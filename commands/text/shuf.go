@@ -85,7 +85,8 @@ func newDeck(c *tool.Call, eol byte, needed bool) deck {
 			d.lines = append(d.lines, []byte(operand))
 		}
 	default:
-		if c.WantOperands(0, 1); needed {
+		c.WantOperands(0, 1)
+		if needed {
 			d.lines = readLines(c, c.Inputs()[0], eol)
 		}
 	}

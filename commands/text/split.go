@@ -63,7 +63,8 @@ func runSplit(c *tool.Call) int {
 	}
 	out.input = r.Info()
 	defer out.discard()
-	if cut(r, out); r.Err() != nil {
+	cut(r, out)
+	if r.Err() != nil {
 		return c.FileError(name, r.Err())
 	}
 	out.close()
@@ -138,10 +139,12 @@ func parseChunks(c *tool.Call, text string, eol byte) chunks {
 	if !one {
 		total = text
 	}
-	if k.total = c.Count(total, "", 1, "invalid number of chunks"); only == "" || !one {
+	k.total = c.Count(total, "", 1, "invalid number of chunks")
+	if only == "" || !one {
 		return k
 	}
-	if k.only = c.Count(only, "", 1, "invalid chunk number"); k.only > k.total {
+	k.only = c.Count(only, "", 1, "invalid chunk number")
+	if k.only > k.total {
 		c.Fatalf(1, "invalid chunk number: %s%s", tool.QuoteText(only), tool.OutOfRange)
 	}
 	if c.Has("filter") {
@@ -172,7 +175,8 @@ func (k chunks) split(r *tool.Reader, out *pieceWriter) {
 			end = k.end(data, start, int(min((i+1)*size, int64(end))))
 		}
 		parts := [][]byte{data[start:end]}
-		if start = end; k.kind == 'r' {
+		start = end
+		if k.kind == 'r' {
 			parts = parts[:0]
 			for j := i; j < int64(len(lines)); j += min(k.total, int64(len(lines))) {
 				parts = append(parts, lines[j])

@@ -74,13 +74,16 @@ func (t *table) read(lines, names []string) {
 	for _, line := range lines {
 		cells = cells[:0]
 		for more := line != ""; more; {
-			if c.Meter.Check(); !exact {
-				if line = strings.TrimLeft(line, separators); line == "" {
+			c.Meter.Check()
+			if !exact {
+				line = strings.TrimLeft(line, separators)
+				if line == "" {
 					break
 				}
 			}
 			end := strings.IndexAny(line, separators)
-			if more = end >= 0 && len(cells)+1 != limit; !more {
+			more = end >= 0 && len(cells)+1 != limit
+			if !more {
 				end = len(line)
 			}
 			_, size := utf8.DecodeRuneInString(line[end:])
@@ -173,7 +176,8 @@ func (t *table) printRow(row []string) (more bool) {
 			text, rest = chars.CutWidth(text, col.width)
 		}
 		if col.field < len(row) {
-			if row[col.field] = ""; col.wrap && rest != "" {
+			row[col.field] = ""
+			if col.wrap && rest != "" {
 				row[col.field], more = rest, true
 			}
 		}
@@ -182,7 +186,8 @@ func (t *table) printRow(row []string) (more bool) {
 			out.Repeat(' ', padding)
 			padding = 0
 		}
-		if out.String(text); !last {
+		out.String(text)
+		if !last {
 			out.Repeat(' ', padding)
 			out.String(t.gap)
 		}
@@ -205,7 +210,8 @@ func (t *table) printJSON() {
 			}
 			out.String("\n         ")
 			quote.WriteJSON(out.String, strings.ToLower(col.name))
-			if out.String(": "); col.cell(row) == "" {
+			out.String(": ")
+			if col.cell(row) == "" {
 				out.String("null")
 			} else {
 				quote.WriteJSON(out.String, col.cell(row))

@@ -37,12 +37,14 @@ func runTsort(c *tool.Call) int {
 			c.Out.Line(queue[0].name)
 			queue[0].printed = true
 			for _, v := range slices.Backward(queue[0].after) {
-				if v.waiting--; v.waiting == 0 {
+				v.waiting--
+				if v.waiting == 0 {
 					queue = append(queue, v)
 				}
 			}
 		}
-		if left = slices.DeleteFunc(left, func(v *vertex) bool { return v.printed }); len(left) > 0 {
+		left = slices.DeleteFunc(left, func(v *vertex) bool { return v.printed })
+		if len(left) > 0 {
 			status = c.Errorf("%s: input contains a loop:", tool.QuoteIfNeeded(name))
 			breakLoop(c, left)
 		}

@@ -236,7 +236,8 @@ func (s *wordScanner) step(data []byte) int {
 			s.partial = bytes.Clone(data)
 			return len(data)
 		}
-		if r, size = utf8.DecodeRune(data); size == 1 {
+		r, size = utf8.DecodeRune(data)
+		if size == 1 {
 			return 1
 		}
 	}

@@ -29,12 +29,15 @@ type aggregator struct {
 func newAggregator(j *job, in *reader, source, along string) *aggregator {
 	a := &aggregator{env: j.env(in), separate: along == "C"}
 	a.Aggregate = a.env.CompileAggregate(source)
-	if a.names = a.Names; along == "" {
+	a.names = a.Names
+	if along == "" {
 		return a
 	}
 	s := in.chosen(along)
-	if a.along = s.columns; a.separate {
-		if a.names = s.of(in.headers); len(a.Names) != 1 {
+	a.along = s.columns
+	if a.separate {
+		a.names = s.of(in.headers)
+		if len(a.Names) != 1 {
 			j.failf("-C/--along-cols takes a single aggregation")
 		}
 	}

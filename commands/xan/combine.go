@@ -91,7 +91,8 @@ func catColumns(j *job) {
 	for {
 		ended := 0
 		for i, in := range inputs {
-			if parts[i] = in.next(); parts[i] == nil {
+			parts[i] = in.next()
+			if parts[i] == nil {
 				parts[i], ended = make([]string, len(in.headers)), ended+1
 			}
 		}
@@ -181,12 +182,14 @@ func openJoinSides(j *job, kind string) [2]*joinSide {
 		in := j.open(j.take("FILE"))
 		sides[i] = &joinSide{reader: in, key: in.selection(columns), shown: in.others()}
 	}
-	if j.WantOperands(0, 0); len(sides[0].key.columns) != len(sides[1].key.columns) {
+	j.WantOperands(0, 0)
+	if len(sides[0].key.columns) != len(sides[1].key.columns) {
 		j.failf("the two selections must have the same number of columns")
 	}
 	drop := "none"
 	if slices.Equal(sides[0].key.of(sides[0].headers), sides[1].key.of(sides[1].headers)) && !j.Has("i") && kind != "full" {
-		if drop = "right"; kind == "right" {
+		drop = "right"
+		if kind == "right" {
 			drop = "left"
 		}
 	}

@@ -81,7 +81,8 @@ func jsonCell(j *job, v ordjson.Value) string {
 
 // flatten calls f on each value within v that is no object, with its dotted path.
 func flatten(j *job, v ordjson.Value, name string, f func(name string, v ordjson.Value)) {
-	if j.Meter.Check(); v.Object() == nil {
+	j.Meter.Check()
+	if v.Object() == nil {
 		f(name, v)
 		return
 	}
@@ -138,7 +139,8 @@ func printRecords(j *job, records []ordjson.Value) {
 		slices.Sort(names)
 	}
 	for i, name := range names {
-		if places[name] = i; name == "" {
+		places[name] = i
+		if name == "" {
 			names[i] = j.Value("value-column", "value")
 		}
 	}

@@ -46,12 +46,14 @@ func runExplode(j *job) {
 			j.Meter.Check()
 			going, empty := 0, true
 			for n, i := range s.columns {
-				if row[i], rests[n], more = strings.Cut(rests[n], separator); more {
+				row[i], rests[n], more = strings.Cut(rests[n], separator)
+				if more {
 					going++
 				}
 				empty = empty && row[i] == ""
 			}
-			if more = going > 0; more && going < len(rests) {
+			more = going > 0
+			if more && going < len(rests) {
 				in.failf("the selected cells differ in their number of values")
 			}
 			if !empty || !dropEmpty {
@@ -128,7 +130,8 @@ func runFlatmap(j *job) {
 		out = append(out, "")
 	}
 	expr := env.CompileColumns(source)
-	if out[at] = name; len(expr.Names) != 1 {
+	out[at] = name
+	if len(expr.Names) != 1 {
 		j.failf("expected one expression")
 	}
 	j.out.header(in, out)
@@ -183,7 +186,8 @@ func runFixlengths(j *job) {
 			}
 		}
 	}
-	if length = j.number("l", length); length == 0 && j.Has("l") {
+	length = j.number("l", length)
+	if length == 0 && j.Has("l") {
 		j.failf("the length must be at least 1")
 	}
 	j.Meter.Alloc(min(length, 1<<40) * 16)

@@ -220,7 +220,8 @@ func dedupInMemory(j *job, in *reader, by *selection) {
 		counts[key]++
 	}
 	j.out.copy(in, slices.DeleteFunc(rows, func(row []string) bool {
-		if j.Meter.Check(); duplicates {
+		j.Meter.Check()
+		if duplicates {
 			return counts[by.key(row)] == 1
 		}
 		counts[by.key(row)]--

@@ -44,7 +44,8 @@ func (j *job) listed(name, column string) []string {
 	var items []string
 	if column == "" {
 		for line := range strings.Lines(j.mustRead(name)) {
-			if line = strings.TrimRight(line, "\r\n"); line != "" {
+			line = strings.TrimRight(line, "\r\n")
+			if line != "" {
 				items = push(j, items, line)
 			}
 		}

@@ -95,7 +95,8 @@ func (r *reader) selection(text string) *selection {
 func cutUnquoted(text string, separator byte) (before, after string, found bool) {
 	quoted := false
 	for i := range len(text) {
-		if quoted = quoted != (text[i] == '"'); text[i] == separator && !quoted {
+		quoted = quoted != (text[i] == '"')
+		if text[i] == separator && !quoted {
 			return text[:i], text[i+1:], true
 		}
 	}
@@ -165,7 +166,8 @@ func (r *reader) position(text string, open int) int {
 	rank, columns := text, r.others().columns
 	if !isIndex(text, len(columns)) {
 		name, bracketed, ok := cutUnquoted(text, '[')
-		if rank, name = strings.TrimSuffix(bracketed, "]"), unquoteName(name); !ok {
+		rank, name = strings.TrimSuffix(bracketed, "]"), unquoteName(name)
+		if !ok {
 			rank = "0"
 		}
 		columns = r.matching(func(header string) bool { return header == name })

@@ -136,7 +136,8 @@ func toMarkdown(j *job, in *reader, s *selection) {
 		g.add(s.of(row), escaper.Replace)
 	}
 	for n, row := range g.rows {
-		if g.print(row, "| ", " | ", " |"); n == 0 {
+		g.print(row, "| ", " | ", " |")
+		if n == 0 {
 			g.rule("-", "| ", " | ", " |")
 		}
 	}
@@ -151,7 +152,8 @@ func toHTML(j *job, in *reader, s *selection) {
 		}
 		j.out.String("    </tr>\n")
 	}
-	if j.out.String("<table>\n"); in.named {
+	j.out.String("<table>\n")
+	if in.named {
 		j.out.String("  <thead>\n")
 		write("th", in.headers)
 		j.out.String("  </thead>\n")

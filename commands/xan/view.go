@@ -39,11 +39,13 @@ func (g *grid) print(row []string, start, between, end string) {
 	out := g.j.out
 	for i, cell := range row {
 		padding := g.widths[i] - chars.TextWidth(cell)
-		if out.String(start); g.right[i] {
+		out.String(start)
+		if g.right[i] {
 			out.Repeat(' ', padding)
 			padding = 0
 		}
-		if out.String(cell); end != "" || i < len(row)-1 {
+		out.String(cell)
+		if end != "" || i < len(row)-1 {
 			out.Repeat(' ', padding)
 		}
 		start = between
@@ -167,7 +169,8 @@ func (g *grid) printTable(headed, plain bool) {
 	}
 	g.rule("─", "┌─", "─┬─", "─┐")
 	for n, row := range g.rows {
-		if g.print(row, "│ ", " │ ", " │"); n == 0 && headed {
+		g.print(row, "│ ", " │ ", " │")
+		if n == 0 && headed {
 			g.rule("─", "├─", "─┼─", "─┤")
 		}
 	}

@@ -74,7 +74,8 @@ func run(c *tool.Call) int {
 	name := c.Operands[0]
 	var known []string
 	for _, s := range subcommands {
-		if known = append(known, strings.Fields(s.names)...); slices.Contains(strings.Fields(s.names), name) {
+		known = append(known, strings.Fields(s.names)...)
+		if slices.Contains(strings.Fields(s.names), name) {
 			return s.start(c)
 		}
 	}

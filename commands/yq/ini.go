@@ -77,7 +77,8 @@ func iniPair(m *budget.Meter, doc *tableText, t *table, start int, line string) 
 	p := pair{start: start, end: start + len(line), valueStart: start + len(line) - len(strings.TrimLeft(rest, " \t"))}
 	doc.spaced = doc.spaced || hasValue && strings.HasSuffix(key, " ")
 	v, length := iniValue(m, rest)
-	if p.valueEnd = p.valueStart + length; !hasValue {
+	p.valueEnd = p.valueStart + length
+	if !hasValue {
 		key, v = withoutComment(key), ordjson.Bool(true)
 	}
 	key, isList := strings.CutSuffix(strings.TrimSpace(key), "[]")
@@ -118,7 +119,8 @@ func iniValue(m *budget.Meter, rest string) (v ordjson.Value, length int) {
 	if text != "" { // a colour such as #fff is a value
 		text = text[:commentStart(text, 1)]
 	}
-	if text = strings.TrimSpace(text); text == "true" || text == "false" {
+	text = strings.TrimSpace(text)
+	if text == "true" || text == "false" {
 		return ordjson.Bool(text == "true"), len(text)
 	}
 	return ordjson.String(text), len(text)
@@ -147,7 +149,8 @@ func (d ini) section(b *builder, v ordjson.Value, name string, depth, start int)
 		needsHeader = false
 	}
 	for _, member := range v.Members() {
-		if b.m.Check(); strings.ContainsAny(member.Key, "=[]\n") {
+		b.m.Check()
+		if strings.ContainsAny(member.Key, "=[]\n") {
 			return cannotWrite(member.Key, formatINI, "it is not a name for a key")
 		} else if member.Value.Object() != nil {
 			inner = append(ordjson.Grow(b.m, inner, 1), member)

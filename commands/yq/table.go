@@ -127,7 +127,8 @@ func addedTables(m *budget.Meter, old, now ordjson.Value, sections []section, de
 	added := ordjson.NewObject(m, 0)
 	for _, member := range now.Members() {
 		was, existed := old.Object().Get(m, member.Key)
-		switch m.Check(); {
+		m.Check()
+		switch {
 		case !existed && (!hasHeader || depth == 0 && needsHeader(member)):
 			added.Add(m, member.Key, member.Value)
 		case inside[member.Key] == nil || was.Kind() != member.Value.Kind():
@@ -260,7 +261,8 @@ func (t *table) finish(m *budget.Meter, depth int) ordjson.Value {
 	o := ordjson.NewObject(m, len(t.keys))
 	for _, key := range t.keys {
 		f := t.fields[key]
-		if m.Check(); f.isArray {
+		m.Check()
+		if f.isArray {
 			items := ordjson.Grow(m, []ordjson.Value(nil), len(f.tables))
 			for _, item := range f.tables {
 				items = append(items, item.finish(m, depth+1))

@@ -87,7 +87,8 @@ func (r *tomlReader) span(set string) string {
 }
 
 func (r *tomlReader) skipComment() {
-	if r.span(" \t"); r.at(0) == '#' {
+	r.span(" \t")
+	if r.at(0) == '#' {
 		r.pos += max(strings.IndexByte(r.src[r.pos:], '\n'), 1)
 	}
 }
@@ -100,7 +101,8 @@ func (r *tomlReader) skipLines() int {
 }
 
 func (r *tomlReader) endLine() int {
-	if r.skipComment(); !r.take("\n") {
+	r.skipComment()
+	if !r.take("\n") {
 		r.fail("expected the end of the line")
 	}
 	return r.pos
@@ -141,7 +143,8 @@ func (r *tomlReader) header(t *table) (_ *table, path []ordjson.Value) {
 		isLast := i == len(keys)-1
 		appends := isLast && closer == "]]"
 		f := t.fields[key.Str()]
-		switch r.m.Alloc(fieldSize); {
+		r.m.Alloc(fieldSize)
+		switch {
 		case f == nil:
 			f = t.add(r.m, key.Str(), &field{tables: []*table{{}}, isArray: appends})
 		case appends && f.isArray:
@@ -149,7 +152,8 @@ func (r *tomlReader) header(t *table) (_ *table, path []ordjson.Value) {
 		case f.tables == nil, appends, isLast && (f.isArray || f.tables[0].origin != implied):
 			r.redefined(key.Str())
 		}
-		if t, path = f.tables[len(f.tables)-1], append(path, key); f.isArray {
+		t, path = f.tables[len(f.tables)-1], append(path, key)
+		if f.isArray {
 			path = append(path, ordjson.Int(len(f.tables)-1))
 		}
 	}
@@ -186,7 +190,8 @@ func (r *tomlReader) anyValue() ordjson.Value {
 			return ordjson.String(r.quoted(quote))
 		}
 	}
-	switch r.m.Alloc(ordjson.ContainerSize); {
+	r.m.Alloc(ordjson.ContainerSize)
+	switch {
 	case r.take("["):
 		var items []ordjson.Value
 		r.list("]", func() {
@@ -207,7 +212,8 @@ func (r *tomlReader) list(closer string, item func()) {
 	r.m.Nest(r.depth, maxDepth)
 	for r.skipLines(); !r.take(closer); r.skipLines() {
 		item()
-		if r.skipLines(); !r.take(",") && r.at(0) != closer[0] {
+		r.skipLines()
+		if !r.take(",") && r.at(0) != closer[0] {
 			r.fail("expected , or %s", closer)
 		}
 	}

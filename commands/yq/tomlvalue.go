@@ -15,7 +15,8 @@ func (r *tomlReader) quoted(quote string) string {
 	if quote[0] == '"' {
 		special = "\"\\\n"
 	}
-	if r.pos += len(quote); isLong {
+	r.pos += len(quote)
+	if isLong {
 		r.take("\n")
 	}
 	for b := (builder{m: r.m}); ; {
@@ -37,7 +38,8 @@ func (r *tomlReader) quoted(quote string) string {
 			b.text(text)
 			return ordjson.OwnString(b.buf).Str()
 		}
-		if b.text(text); r.take(`\`) {
+		b.text(text)
+		if r.take(`\`) {
 			b.text(r.escape(isLong))
 		} else {
 			b.text(r.src[r.pos : r.pos+1])

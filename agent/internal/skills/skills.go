@@ -79,7 +79,8 @@ func load(source fs.FS, name string) (s skill, err error) {
 		if err != nil {
 			return err
 		}
-		if size += info.Size(); size > maxBytes {
+		size += info.Size()
+		if size > maxBytes {
 			return fmt.Errorf("it is over %d MiB", maxBytes>>20)
 		}
 		s.files[strings.TrimPrefix(file, name+"/")], err = fs.ReadFile(source, file)

@@ -24,7 +24,8 @@ func (s *signals) watch(name string) (<-chan struct{}, func()) {
 	return raised, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if delete(s.watchers[name], raised); len(s.watchers[name]) == 0 {
+		delete(s.watchers[name], raised)
+		if len(s.watchers[name]) == 0 {
 			delete(s.watchers, name)
 		}
 	}

@@ -15,7 +15,8 @@ import (
 
 // ast shows the tree that Config.Rewrite would get, a node a line.
 func (r *REPL) ast(script string) (err error) {
-	if script = cmp.Or(script, r.last.script); script == "" {
+	script = cmp.Or(script, r.last.script)
+	if script == "" {
 		return errors.New("needs a SCRIPT, since none has run yet")
 	}
 	var tree syntaxtree.Tree

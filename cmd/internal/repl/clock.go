@@ -24,7 +24,8 @@ func startClock(limit time.Duration, expire func()) *clock {
 func (c *clock) pause() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pauses++; c.pauses == 1 {
+	c.pauses++
+	if c.pauses == 1 {
 		c.timer.Stop()
 		c.spent += time.Since(c.since)
 	}
@@ -34,7 +35,8 @@ func (c *clock) pause() time.Duration {
 func (c *clock) resume() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pauses--; c.pauses == 0 {
+	c.pauses--
+	if c.pauses == 0 {
 		c.since = time.Now()
 		c.timer.Reset(c.limit - c.spent)
 	}

@@ -66,7 +66,8 @@ func (w *workspace) functions() (names []string) {
 	for _, e := range w.past {
 		parts := strings.Split(e.script, "()")
 		for _, part := range parts[:len(parts)-1] {
-			if part = strings.TrimSpace(part); wordStart(part) < len(part) {
+			part = strings.TrimSpace(part)
+			if wordStart(part) < len(part) {
 				names = append(names, part[wordStart(part):])
 			}
 		}
@@ -89,7 +90,8 @@ func (r *REPL) paths(word string, foldersOnly bool) (words []string) {
 		if hidden || foldersOnly && !isFolder || printable(name) != name {
 			continue
 		}
-		if name = escapeWord(strings.TrimPrefix(name, home)); home != "" {
+		name = escapeWord(strings.TrimPrefix(name, home))
+		if home != "" {
 			name = "~" + name
 		}
 		if isFolder {

@@ -63,7 +63,8 @@ func (c *compiler) pattern(b *binder, moves []move, p *gojq.Pattern, from int, s
 			c.meter.Check()
 			step.variable = b.slot(name)
 		}
-		if moves = append(moves, step); inside != nil {
+		moves = append(moves, step)
+		if inside != nil {
 			moves = c.pattern(b, moves, inside, step.to, s)
 		}
 	}

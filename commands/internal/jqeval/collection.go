@@ -234,7 +234,8 @@ func (m *machine) flatten(v, depth Value) (Value, error) {
 func (m *machine) appendFlat(flat, items []Value, depth float64) []Value {
 	m.enter(2)
 	for _, v := range items {
-		if m.meter.Check(); isArray(v) && depth != 0 {
+		m.meter.Check()
+		if isArray(v) && depth != 0 {
 			flat = m.appendFlat(flat, m.items(v), depth-1)
 		} else {
 			flat = push(m, flat, v)

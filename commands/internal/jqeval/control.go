@@ -131,7 +131,8 @@ func limit(n, f code) code {
 			if err := out(result); err != nil {
 				return err
 			}
-			if left--; left <= 0 {
+			left--
+			if left <= 0 {
 				return errStop
 			}
 			return nil
@@ -146,7 +147,8 @@ func limit(n, f code) code {
 func skipping(f *code, count float64) code {
 	return code{many: func(e *env, in item, out yield) error {
 		return f.each(e, in, func(result item) error {
-			if count--; count >= 0 {
+			count--
+			if count >= 0 {
 				return nil
 			}
 			return out(result)

@@ -52,7 +52,8 @@ func (c *compiler) problem(message string) {
 	if c.reported == nil {
 		c.reported = map[string]bool{}
 	}
-	if c.meter.Alloc(2 * len(message)); !c.reported[message] {
+	c.meter.Alloc(2 * len(message))
+	if !c.reported[message] {
 		c.reported[message] = true
 		c.problems = append(c.problems, message)
 	}

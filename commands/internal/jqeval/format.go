@@ -89,7 +89,8 @@ func (m *machine) row(v Value, name, separator, quote string, table *escapes) (V
 	}
 	buf := ordjson.Grow(m.meter, []byte(nil), size)
 	for i, cell := range m.items(v) {
-		if m.meter.Check(); i > 0 {
+		m.meter.Check()
+		if i > 0 {
 			buf = m.write(buf, separator)
 		}
 		switch {
@@ -119,7 +120,8 @@ func shellWords(m *machine, v Value) (Value, error) {
 	}
 	var buf []byte
 	for i, word := range words {
-		if m.meter.Check(); i > 0 {
+		m.meter.Check()
+		if i > 0 {
 			buf = m.write(buf, " ")
 		}
 		switch {
@@ -140,7 +142,8 @@ func decodeURI(m *machine, v Value) (Value, error) {
 	for s := text; s != "" && valid; {
 		m.meter.Check()
 		plain, rest, escaped := strings.Cut(s, "%")
-		if buf = append(buf, plain...); !escaped {
+		buf = append(buf, plain...)
+		if !escaped {
 			break
 		}
 		digits := rest[:min(len(rest), 2)]

@@ -245,7 +245,8 @@ func runeCount(s string) int {
 func runeOffset(s string, n int) int {
 	for i := range len(s) {
 		if utf8.RuneStart(s[i]) {
-			if n--; n < 0 {
+			n--
+			if n < 0 {
 				return i
 			}
 		}

@@ -162,7 +162,8 @@ func (l *lexer) scan() string {
 			return op
 		}
 	}
-	if l.pos++; !strings.Contains("?=;,:|+-*/%<>()[]{}", l.text[start:l.pos]) {
+	l.pos++
+	if !strings.Contains("?=;,:|+-*/%<>()[]{}", l.text[start:l.pos]) {
 		return invalidCharacter
 	}
 	return "'" + l.text[start:l.pos] + "'"

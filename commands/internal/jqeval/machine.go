@@ -148,7 +148,8 @@ const (
 )
 
 func (m *machine) enter(frames int) {
-	if m.frames += frames; m.frames > m.charged+frameCharge {
+	m.frames += frames
+	if m.frames > m.charged+frameCharge {
 		m.meter.Nest(m.frames, maxFrames)
 		m.meter.Alloc((m.frames - m.charged) * frameSize)
 		m.charged = m.frames

@@ -98,7 +98,8 @@ const maxOrder = 1_000_000
 func bessel(f func(n int, x float64) float64) func(n, x code) code {
 	return func(n, x code) code {
 		return binary(n, x, func(m *machine, n, x Value) (Value, error) {
-			if m.meter.Check(); !(math.Abs(n.Float()) <= maxOrder) {
+			m.meter.Check()
+			if !(math.Abs(n.Float()) <= maxOrder) {
 				return null, m.typeError(n, "is too high an order: not supported")
 			}
 			return ordjson.Float(f(int(n.Float()), x.Float())), m.needNumbers(n, x)

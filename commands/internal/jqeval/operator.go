@@ -115,7 +115,8 @@ func subtract(m *machine, a, b Value) (Value, error) {
 	unwanted := m.membership(m.items(b), a.Array().Len())
 	var kept []Value
 	for _, v := range m.items(a) {
-		if m.meter.Check(); !unwanted(v) {
+		m.meter.Check()
+		if !unwanted(v) {
 			kept = push(m, kept, v)
 		}
 	}

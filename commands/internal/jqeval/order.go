@@ -125,7 +125,8 @@ func (m *machine) classify(keys []Value) (classes []int32, count int) {
 	firsts := map[scalar]int32{}
 	var distinct []ranked
 	for i, key := range keys {
-		if m.meter.Check(); isScalar(key) && (!isNumber(key) || key.IsFloat()) {
+		m.meter.Check()
+		if isScalar(key) && (!isNumber(key) || key.IsFloat()) {
 			id := scalar{key.Str(), key.Float(), key.Kind()}
 			if first, seen := firsts[id]; seen {
 				classes[i] = -1 - first

@@ -341,7 +341,8 @@ func (m *machine) deleteKeys(v Value, keys []Value) (Value, error) {
 	}
 	o := v.Object()
 	for _, key := range keys {
-		if m.meter.Check(); !isString(key) {
+		m.meter.Check()
+		if !isString(key) {
 			return null, m.fail("Cannot delete %s field of object", key.Kind())
 		}
 		o = o.Without(m.meter, key.Str())
@@ -353,7 +354,8 @@ func (m *machine) deleteElements(items, keys []Value) (_ Value, err error) {
 	doomed := sized[bool](m, len(items))[:len(items)]
 	for _, key := range keys {
 		var start, end int
-		switch m.meter.Check(); {
+		m.meter.Check()
+		switch {
 		case isNumber(key):
 			start = arrayIndex(key.Float(), len(items))
 			end = start + 1

@@ -175,7 +175,8 @@ func (s search) each(withGroups bool, visit func(groups []int) error) error {
 		if err := visit(groups); err != nil || !s.global {
 			return err
 		}
-		if from = groups[1]; from == groups[0] {
+		from = groups[1]
+		if from == groups[0] {
 			_, size := utf8.DecodeRuneInString(s.text[from:])
 			from += max(size, 1)
 		}
@@ -201,7 +202,8 @@ func (s search) matches(out func(Value) error) error {
 	m := s.m
 	bytes, characters := 0, 0 // how far the count has come
 	offset := func(at int) ordjson.Member {
-		if m.meter.Check(); at < 0 {
+		m.meter.Check()
+		if at < 0 {
 			return member("offset", ordjson.Int(-1))
 		} else if at >= bytes {
 			characters += runeCount(s.text[bytes:at])
@@ -306,7 +308,8 @@ func (s search) replace(e *env, with *code) ([]Value, error) {
 	m.enter(levelFrames)
 	err := s.each(usesGroups && s.NumGroups() > 0, func(groups []int) (err error) {
 		gap, named := s.text[from:max(from, groups[0])], null
-		if from = groups[1]; usesGroups {
+		from = groups[1]
+		if usesGroups {
 			named = s.named(groups)
 		}
 		if inserts, err = with.collect(e, named, inserts[:0]); err != nil {

@@ -161,7 +161,8 @@ func implode(m *machine, v Value) (Value, error) {
 	}
 	buf := sized[byte](m, m.size(v))
 	for _, point := range m.items(v) {
-		if m.meter.Check(); !isNumber(point) || math.IsNaN(point.Float()) {
+		m.meter.Check()
+		if !isNumber(point) || math.IsNaN(point.Float()) {
 			return null, m.typeError(point, "can't be imploded, unicode codepoint needs to be numeric")
 		}
 		buf = utf8.AppendRune(ordjson.Grow(m.meter, buf, utf8.UTFMax), rune(max(min(point.Float(), math.MaxInt32), -1)))
@@ -191,7 +192,8 @@ func join(m *machine, v, separator Value) (Value, error) {
 	}
 	var buf []byte
 	for i, part := range items {
-		if m.meter.Check(); i > 0 && !isString(separator) && !separator.IsNull() {
+		m.meter.Check()
+		if i > 0 && !isString(separator) && !separator.IsNull() {
 			return add(m, ordjson.OwnString(buf), separator) // for its error
 		} else if i > 0 {
 			buf = m.write(buf, separator.Str())

@@ -193,7 +193,8 @@ func (s *Scanner) Pass(text []byte) {
 	for s.owed > 0 && len(text) > 0 {
 		var line []byte
 		line, text = s.cut(text)
-		if s.owed--; !s.show(line, false) {
+		s.owed--
+		if !s.show(line, false) {
 			s.owed = 0
 		}
 	}

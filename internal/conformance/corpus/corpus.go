@@ -38,7 +38,8 @@ func ReadPin(name string) (Pin, error) {
 	pin := Pin{Sums: map[string]string{}}
 	for line := range strings.Lines(string(data)) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), " ")
-		switch value = strings.TrimSpace(value); {
+		value = strings.TrimSpace(value)
+		switch {
 		case key == "" || key[0] == '#':
 		case key == "repository":
 			pin.Repository = value

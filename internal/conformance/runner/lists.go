@@ -39,7 +39,8 @@ func ReadList(fixtures, folder, suite string) (*List, error) {
 		if id == "" {
 			continue
 		}
-		if l.Reasons[id] = strings.TrimSpace(reason); l.Reasons[id] == "" {
+		l.Reasons[id] = strings.TrimSpace(reason)
+		if l.Reasons[id] == "" {
 			return nil, fmt.Errorf("%s: %s has no reason", l.path, id)
 		}
 	}

@@ -24,7 +24,8 @@ func (w walker) command(call *ast.Simple, args []arg) {
 			return
 		}
 		var sure bool
-		if args, sure = w.inner(call, name, args[1:]); !sure {
+		args, sure = w.inner(call, name, args[1:])
+		if !sure {
 			w.found(Unknown, call, name+" may run other commands")
 			return
 		}
@@ -91,7 +92,8 @@ func hasShort(word string, letter byte) bool {
 func operands(args []arg, switches, valued string) (rest []arg, sure bool) {
 	for len(args) > 0 && strings.HasPrefix(args[0].text, "-") && args[0] != (arg{"-", true}) {
 		option := args[0]
-		if args = args[1:]; option == (arg{"--", true}) {
+		args = args[1:]
+		if option == (arg{"--", true}) {
 			break
 		}
 		switch letters := strings.TrimLeft(option.text[1:], switches); {
@@ -117,7 +119,8 @@ func hide(args []arg, placeholder string) []arg {
 }
 
 func xargs(args []arg) (next []arg, sure bool) {
-	if next, sure = operands(args, "0rtx", "adEILnPs"); len(next) == 0 {
+	next, sure = operands(args, "0rtx", "adEILnPs")
+	if len(next) == 0 {
 		return []arg{{"echo", true}}, sure
 	}
 	for i, option := range args[:len(args)-len(next)] {
@@ -134,7 +137,8 @@ func xargs(args []arg) (next []arg, sure bool) {
 
 // find reports the commands of -exec and its kin.
 func (w walker) find(call *ast.Simple, args []arg) (sure bool) {
-	if w.depth++; w.depth > maxScripts {
+	w.depth++
+	if w.depth > maxScripts {
 		return false
 	}
 	for i := 0; i < len(args); i++ {
@@ -153,7 +157,8 @@ func (w walker) find(call *ast.Simple, args []arg) (sure bool) {
 func (w walker) script(call *ast.Simple, words []arg) (sure bool) {
 	texts := make([]string, len(words))
 	for i, word := range words {
-		if texts[i] = word.text; !word.known {
+		texts[i] = word.text
+		if !word.known {
 			return false
 		}
 	}

@@ -81,7 +81,8 @@ func (p *Pipe) read(ctx context.Context, out []byte, delim int) (int, error) {
 		}
 	}
 	n := copy(out, data)
-	if p.start += n; p.start == len(p.buf) {
+	p.start += n
+	if p.start == len(p.buf) {
 		p.buf, p.start = p.buf[:0], 0
 	}
 	// Waking a writer for a few free bytes would switch goroutines on every line.

@@ -220,7 +220,8 @@ func (m *Model) stream(w http.ResponseWriter, r *Request, reply Reply) {
 	if reply.Text != "" {
 		first, second := halves(reply.Text)
 		open(object{"type": "text", "text": ""})
-		if add("text_delta", "text", first); reply.Midway != nil {
+		add("text_delta", "text", first)
+		if reply.Midway != nil {
 			reply.Midway()
 		}
 		add("text_delta", "text", second)

@@ -47,7 +47,8 @@ func TextWidth(text string) int {
 // CutWidth splits text after as many characters as fit in width columns, and at least one.
 func CutWidth(text string, width int) (fits, rest string) {
 	for i, r := range text {
-		if width -= shownWidth(r); width < 0 && i > 0 {
+		width -= shownWidth(r)
+		if width < 0 && i > 0 {
 			return text[:i], text[i:]
 		}
 	}

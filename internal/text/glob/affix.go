@@ -107,7 +107,8 @@ func (p *Pattern) shortestPrefix(m *budget.Meter, s string) int {
 			if starNext < 0 {
 				return -1
 			}
-			if starPos = p.widen(s, starPos, starNext); starPos < 0 {
+			starPos = p.widen(s, starPos, starNext)
+			if starPos < 0 {
 				return -1
 			}
 			next, pos = starNext, starPos
@@ -147,7 +148,8 @@ func (p *Pattern) boundary(s string, pos int) bool {
 // Find returns the first, and there the longest, match in s, or -1, -1.
 func (p *Pattern) Find(m *budget.Meter, s string) (start, end int) {
 	if text, before, after, ok := p.shape(); ok && !before && !after {
-		if start = strings.Index(s, text); start < 0 {
+		start = strings.Index(s, text)
+		if start < 0 {
 			return -1, -1
 		}
 		return start, start + len(text)

@@ -138,7 +138,8 @@ func splitGroup(s string) (alts []string, size int) {
 				alts, start = append(alts, s[start:i]), i+1
 			}
 		case ')':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return append(alts, s[start:i]), i + 1
 			}
 		}

@@ -42,7 +42,8 @@ func (p *Pattern) Match(m *budget.Meter, s string) bool {
 			return false
 		}
 		m.Check()
-		if starPos = p.widen(s, starPos, starNext); starPos < 0 {
+		starPos = p.widen(s, starPos, starNext)
+		if starPos < 0 {
 			return false
 		}
 		next, pos = starNext, starPos

@@ -30,7 +30,8 @@ func parseSet(s string, flags Flags) (*charSet, int) {
 		}
 		low, size := member(s[i:], flags)
 		high := low
-		if i += size; i+1 < len(s) && s[i] == '-' && s[i+1] != ']' {
+		i += size
+		if i+1 < len(s) && s[i] == '-' && s[i+1] != ']' {
 			high, size = member(s[i+1:], flags)
 			i += 1 + size
 		}

@@ -166,7 +166,8 @@ func (d *Decoder) token() (problem string) {
 	for i < len(s) && s[i] <= ' ' && endsWord[s[i]] {
 		i++
 	}
-	if d.pos = i; i == len(s) {
+	d.pos = i
+	if i == len(s) {
 		if d.refill() {
 			return ""
 		}
@@ -176,7 +177,8 @@ func (d *Decoder) token() (problem string) {
 	switch {
 	case d.Seq && (c == recordSeparator || !d.inSequence):
 		d.pos++
-		if d.inSequence = c == recordSeparator; d.unfinished() {
+		d.inSequence = c == recordSeparator
+		if d.unfinished() {
 			return "Truncated value"
 		}
 		return ""
@@ -227,7 +229,8 @@ func (d *Decoder) quoted() (problem string) {
 	if d.ended {
 		return "Unfinished string"
 	}
-	if d.pos++; d.window[d.pos-1] == recordSeparator {
+	d.pos++
+	if d.window[d.pos-1] == recordSeparator {
 		return "Truncated value"
 	}
 	decoded, problem := unquote(d.Meter, raw)

@@ -112,7 +112,8 @@ func (e *eventState) comma(m *budget.Meter, top *Value) (problem string) {
 		return needPairs
 	}
 	e.emitLeaf(m)
-	if e.last = ','; top.Kind() == KindNumber {
+	e.last = ','
+	if top.Kind() == KindNumber {
 		*top = Float(top.Float() + 1)
 	} else {
 		*top = Value{}

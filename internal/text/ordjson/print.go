@@ -81,7 +81,8 @@ func Abbreviate(m *budget.Meter, v Value) string {
 
 // room makes sure that n more bytes fit, and a little punctuation.
 func (p *Printer) room(n int) {
-	if n += 48; n > cap(p.buf)-len(p.buf) {
+	n += 48
+	if n > cap(p.buf)-len(p.buf) {
 		p.makeRoom(n)
 	}
 }
@@ -174,7 +175,8 @@ func (p *Printer) leaf(v Value) {
 func (p *Printer) array(items []Value, depth int) {
 	p.mark(KindArray, '[')
 	for i, item := range items {
-		if check(p.Meter); p.full() {
+		check(p.Meter)
+		if p.full() {
 			return
 		}
 		if i > 0 {
@@ -194,7 +196,8 @@ func (p *Printer) object(o *Object, depth int) {
 	}
 	p.mark(KindObject, '{')
 	for i, member := range members {
-		if check(p.Meter); p.full() {
+		check(p.Meter)
+		if p.full() {
 			return
 		}
 		if i > 0 {
@@ -225,7 +228,8 @@ func (p *Printer) quote(s string) {
 	for turns := 1; s != "" && !p.full(); turns++ {
 		n := plainPrefix(s[:min(len(s), piece)])
 		p.raw(s[:n])
-		if s = s[n:]; s != "" {
+		s = s[n:]
+		if s != "" {
 			s = s[p.character(s):]
 		}
 		if n == piece || turns%piece == 0 {

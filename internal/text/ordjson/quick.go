@@ -86,11 +86,13 @@ func quickArray(m *budget.Meter, s string, i, depth int) (Value, int) {
 	c, i := nextByte(s, i)
 	for ; c != ']'; i++ {
 		var v Value
-		if v, i = quickValue(m, s, i, depth); i < 0 {
+		v, i = quickValue(m, s, i, depth)
+		if i < 0 {
 			return Value{}, -1
 		}
 		items = append(Grow(m, items, 1), v)
-		if c, i = nextByte(s, i); c == ']' {
+		c, i = nextByte(s, i)
+		if c == ']' {
 			break
 		} else if c != ',' {
 			return Value{}, -1
@@ -108,20 +110,25 @@ func quickObject(m *budget.Meter, s string, i, depth int) (Value, int) {
 	c, i := nextByte(s, i)
 	for ; c != '}'; i++ {
 		var member Member
-		if c, i = nextByte(s, i); c != '"' {
+		c, i = nextByte(s, i)
+		if c != '"' {
 			return Value{}, -1
 		}
-		if member.Key, i = quickString(m, s, i+1); i < 0 {
+		member.Key, i = quickString(m, s, i+1)
+		if i < 0 {
 			return Value{}, -1
 		}
-		if c, i = nextByte(s, i); c != ':' {
+		c, i = nextByte(s, i)
+		if c != ':' {
 			return Value{}, -1
 		}
-		if member.Value, i = quickValue(m, s, i+1, depth); i < 0 {
+		member.Value, i = quickValue(m, s, i+1, depth)
+		if i < 0 {
 			return Value{}, -1
 		}
 		members = append(Grow(m, members, 1), member)
-		if c, i = nextByte(s, i); c == '}' {
+		c, i = nextByte(s, i)
+		if c == '}' {
 			break
 		} else if c != ',' {
 			return Value{}, -1

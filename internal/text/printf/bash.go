@@ -63,7 +63,8 @@ func (p *builtin) pass(env *Env, format string) bool {
 		case strings.HasPrefix(format, "%%"):
 			env.Out, format = append(env.Out, '%'), format[2:]
 		default:
-			if format, more = p.directive(env, format); !more {
+			format, more = p.directive(env, format)
+			if !more {
 				return false
 			}
 		}
@@ -137,7 +138,8 @@ func expandArgument(env *Env, s string) (_ string, stop bool) {
 // parseSpec reads flags, width and precision from after a percent sign.
 func (p *builtin) parseSpec(env *Env, text string) (s Spec, starPrec bool, rest string) {
 	s.Prec = -1
-	if text = s.ParseFlags(text); startsWithAny(text, "*") {
+	text = s.ParseFlags(text)
+	if startsWithAny(text, "*") {
 		s.SetWidth(p.star(env))
 		text = text[1:]
 	} else {
@@ -226,7 +228,8 @@ func (p *builtin) time(env *Env, s Spec, directive, text string) (rest string) {
 		if text[end] == '(' {
 			depth++
 		} else if text[end] == ')' {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				break
 			}
 		}

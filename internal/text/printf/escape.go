@@ -139,7 +139,8 @@ func ANSIC(s string, utf8 bool) string {
 			dst, used = append(dst, rest[0]), 1
 		case strings.HasPrefix(rest, "x{"):
 			value, n := Number(rest[2:], 16, len(rest))
-			if dst, used = append(dst, byte(value)), 2+n; startsWithAny(rest[used:], "}") {
+			dst, used = append(dst, byte(value)), 2+n
+			if startsWithAny(rest[used:], "}") {
 				used++
 			}
 		case strings.HasPrefix(rest, "c?"):

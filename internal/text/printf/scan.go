@@ -86,13 +86,15 @@ func ParseLong(text string) (x Long, used int, outOfRange bool) {
 	var digits []byte
 	var exp, n int
 	if hasHexPrefix(text[i:]) {
-		if digits, exp, n = scanReal(buf[:0], text[i+2:], 16); n > 0 {
+		digits, exp, n = scanReal(buf[:0], text[i+2:], 16)
+		if n > 0 {
 			n += 2
 		}
 	}
 	if n == 0 {
 		base = 10
-		if digits, exp, n = scanReal(buf[:0], text[i:], 10); n == 0 {
+		digits, exp, n = scanReal(buf[:0], text[i:], 10)
+		if n == 0 {
 			return Long{}, 0, false
 		}
 	}
@@ -204,7 +206,8 @@ func quotient(a, b uint64) Long {
 	}
 	q, rest := bits.Div64(hi, lo, y.mant)
 	if rest > y.mant-rest {
-		if q++; q == 0 {
+		q++
+		if q == 0 {
 			return normal(false, 1, exp+64)
 		}
 	}

@@ -63,7 +63,8 @@ func Parse(text string) (s Spec, rest string) {
 	if text != "" && text[0] == '.' {
 		s.Prec, text = Digits(text[1:])
 	}
-	if text = SkipModifiers(text); text != "" {
+	text = SkipModifiers(text)
+	if text != "" {
 		s.Verb, text = text[0], text[1:]
 	}
 	return s, text

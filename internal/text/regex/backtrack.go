@@ -137,7 +137,8 @@ func (b *backtracker) nextStart(pos int) int {
 		pos += i
 	default:
 		for pos < len(b.text) && !b.prog.first.has(b.text[pos]) {
-			if pos++; pos%window == 0 {
+			pos++
+			if pos%window == 0 {
 				b.m.Check()
 			}
 		}
@@ -201,7 +202,8 @@ func (b *backtracker) attempt(start int) (found bool) {
 	b.regs[0] = start
 	pc, pos := int32(0), start
 	for {
-		if b.work++; b.work > 2048 {
+		b.work++
+		if b.work > 2048 {
 			b.rest()
 		}
 		in := &insts[pc]
@@ -220,7 +222,8 @@ func (b *backtracker) attempt(start int) (found bool) {
 				continue
 			}
 		case opSpan:
-			if pos = b.span(pc, text, pos); pos >= 0 {
+			pos = b.span(pc, text, pos)
+			if pos >= 0 {
 				continue
 			}
 		case opSplit:
@@ -249,11 +252,13 @@ func (b *backtracker) attempt(start int) (found bool) {
 				return true
 			}
 		default:
-			if pc, pos = b.uncommon(in, pc, pos); pos >= 0 {
+			pc, pos = b.uncommon(in, pc, pos)
+			if pos >= 0 {
 				continue
 			}
 		}
-		if pc, pos = b.retreat(); pos < 0 {
+		pc, pos = b.retreat()
+		if pos < 0 {
 			return found
 		}
 	}
@@ -349,7 +354,8 @@ func (b *backtracker) giveBack(pc int32, floor, pos int) int {
 	in := &b.prog.insts[pc-1]
 	next := b.prog.spans[in.x].next
 	for ; pos >= floor; pos-- {
-		if b.work++; b.work%window == 0 {
+		b.work++
+		if b.work%window == 0 {
 			b.m.Check()
 		}
 		switch {

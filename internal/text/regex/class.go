@@ -5,7 +5,8 @@ import "strings"
 // perlClass reads what follows the [ at start.
 func (p *parser) perlClass(start int) *set {
 	p.descend()
-	if p.pos--; p.syntax == Perl && p.className() != "" {
+	p.pos--
+	if p.syntax == Perl && p.className() != "" {
 		p.fail("POSIX named classes are supported only within a class")
 	}
 	p.pos++
@@ -79,7 +80,8 @@ func (p *parser) classItem(s *set) {
 	if ranged {
 		p.pos++
 		end := p.pos
-		if hi, named = p.classElement(); named != nil {
+		hi, named = p.classElement()
+		if named != nil {
 			p.fault(end, faultRangeEnd)
 		}
 		if hi < lo {

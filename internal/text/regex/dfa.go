@@ -191,7 +191,8 @@ func (d *dfa) move(state, column int32, r rune) int32 {
 	key := d.states[state/d.prog.stride]
 	if d.full() {
 		d.forget()
-		if state = 0; key != d.states[0] {
+		state = 0
+		if key != d.states[0] {
 			state = d.addState(key)
 		}
 	}
@@ -200,7 +201,8 @@ func (d *dfa) move(state, column int32, r rune) int32 {
 		d.table[state+column] = move
 		return move
 	}
-	if d.spend(0); d.extra == nil {
+	d.spend(0)
+	if d.extra == nil {
 		d.extra = map[[2]int32]int32{}
 	}
 	d.extra[[2]int32{state, column}] = move
@@ -275,7 +277,8 @@ func (d *dfa) divide() {
 }
 
 func (d *dfa) newPass() {
-	if d.pass++; d.pass == 0 {
+	d.pass++
+	if d.pass == 0 {
 		clear(d.marks)
 		d.pass = 1
 	}
@@ -290,7 +293,8 @@ func (d *dfa) seed(column int32, r rune, behind, ahead side) seed {
 	d.newPass()
 	s := seed{matched: d.follow(0, r, behind, ahead)}
 	s.threads = slices.Clone(d.threads)
-	if d.spend(4 * len(s.threads)); d.seeds == nil {
+	d.spend(4 * len(s.threads))
+	if d.seeds == nil {
 		d.seeds = map[int32]seed{}
 	}
 	d.seeds[key] = s
@@ -320,7 +324,8 @@ func (d *dfa) follow(pc int32, r rune, behind, ahead side) (found bool) {
 				stack = append(stack, pc+1)
 			}
 		case opMatch:
-			if found = true; d.kind == leftmost && !d.re.syntax.posix() {
+			found = true
+			if d.kind == leftmost && !d.re.syntax.posix() {
 				stack = stack[:0]
 			}
 		default:
@@ -365,7 +370,8 @@ func run(table []int32, column *[256]uint8, state int32, b []byte) (taken int, r
 func runMatching(table []int32, column *[256]uint8, state int32, b []byte, pos, end int) (_, _ int, reached, move int32) {
 	for pos < len(b) {
 		row := table[state:]
-		if move = row[column[b[pos]]]; move&(unknown|dead) != 0 {
+		move = row[column[b[pos]]]
+		if move&(unknown|dead) != 0 {
 			return pos, end, state, move
 		}
 		pos++
@@ -409,7 +415,8 @@ func (d *dfa) scan(b []byte, pos int, how anchoring) int {
 	for pos < len(b) {
 		for stop := min(len(b), pos+window); pos < stop; {
 			var move int32
-			if pos, end, state, move = runMatching(d.table, &d.prog.column, state, b[:stop], pos, end); move == 0 {
+			pos, end, state, move = runMatching(d.table, &d.prog.column, state, b[:stop], pos, end)
+			if move == 0 {
 				break
 			}
 			size := 1
@@ -443,7 +450,8 @@ func (d *dfa) scanBack(b []byte, floor, pos int) int {
 		if move&matched != 0 {
 			start = pos
 		}
-		if pos, state = pos-size, move&stateMask; move&dead != 0 || pos < floor {
+		pos, state = pos-size, move&stateMask
+		if move&dead != 0 || pos < floor {
 			return start
 		}
 		if steps%window == 0 {

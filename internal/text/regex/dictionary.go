@@ -52,7 +52,8 @@ func newDictionary(pattern string, syntax Syntax, flags Flags) *dictionary {
 			d.words[word], lengths[len(word)] = int32(len(d.words)), true
 		}
 	}
-	if d.lengths = slices.Sorted(maps.Keys(lengths)); flags&WholeLine == 0 {
+	d.lengths = slices.Sorted(maps.Keys(lengths))
+	if flags&WholeLine == 0 {
 		d.buildFilter()
 	}
 	slices.Reverse(d.lengths)

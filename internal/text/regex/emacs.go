@@ -11,7 +11,8 @@ func FromEmacs(text string) string {
 		case c == '+' || c == '?':
 			b.WriteByte('\\')
 		case c == '\\' && i+1 < len(text):
-			if i++; strings.IndexByte("+?{}", text[i]) < 0 {
+			i++
+			if strings.IndexByte("+?{}", text[i]) < 0 {
 				b.WriteByte('\\')
 			}
 		case c == '[':

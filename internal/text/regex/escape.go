@@ -136,7 +136,8 @@ func (p *parser) escapedProperty(start int) *set {
 	var name string
 	if closed := false; p.take("{") {
 		negate = p.take("^") != negate
-		if name, closed = p.until("}"); !closed {
+		name, closed = p.until("}")
+		if !closed {
 			p.faultNamed(start, faultProperty, "{"+name+"}")
 		}
 	} else if p.more() {

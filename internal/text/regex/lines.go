@@ -68,7 +68,8 @@ func (x *machine) followClues(m *budget.Meter, clues clueSearch, b []byte, pos i
 			credit += (end-pos)/4 - (end - start - first) - 16
 		}
 		if ok {
-			if dst = append(dst, end); len(dst) >= enough {
+			dst = append(dst, end)
+			if len(dst) >= enough {
 				return len(b), dst
 			}
 		}
@@ -205,7 +206,8 @@ func (s *lineScan) together() {
 			}
 			s.pos[i]--
 			if move&unknown != 0 {
-				if s.state[i] = ^move - int32(s.prog.column[s.text[s.pos[i]]]); s.full() {
+				s.state[i] = ^move - int32(s.prog.column[s.text[s.pos[i]]])
+				if s.full() {
 					continue
 				}
 			}
@@ -257,7 +259,8 @@ func (s *lineScan) alone(lane int) {
 	for *pos < end {
 		s.m.Check()
 		n, state, move := run(s.table, &s.prog.column, s.state[lane], s.text[*pos:min(end, *pos+window)])
-		if *pos, s.state[lane] = *pos+n, state; move != 0 {
+		*pos, s.state[lane] = *pos+n, state
+		if move != 0 {
 			s.attend(lane, move)
 		}
 	}

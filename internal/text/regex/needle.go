@@ -128,7 +128,8 @@ func (n *needle) index(m *budget.Meter, b []byte) int {
 		}
 		end := min(last+1, pos+window)
 		if i := bytes.IndexByte(b[pos+n.rare:end+n.rare], n.text[n.rare]); i >= 0 {
-			if pos += i; string(b[pos:pos+len(n.text)]) == n.text {
+			pos += i
+			if string(b[pos:pos+len(n.text)]) == n.text {
 				return pos
 			}
 			end = pos + 1

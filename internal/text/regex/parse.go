@@ -163,7 +163,8 @@ func (p *parser) tooBig() {
 }
 
 func (p *parser) descend() {
-	if p.depth++; p.depth > maxHeight/4 {
+	p.depth++
+	if p.depth > maxHeight/4 {
 		p.tooBig()
 	}
 }
@@ -198,7 +199,8 @@ func (p *parser) add(n *node) *node {
 		n.nullable = true
 	}
 	n.size++
-	if p.nodes++; p.nodes > maxNodes || n.size > maxSize || n.height > maxHeight {
+	p.nodes++
+	if p.nodes > maxNodes || n.size > maxSize || n.height > maxHeight {
 		p.tooBig()
 	}
 	return n
@@ -244,7 +246,8 @@ func (p *parser) bothCases(r rune) *set {
 	}
 	s := new(set)
 	for f := unicode.SimpleFold(r); ; f = unicode.SimpleFold(f) {
-		if s.addRange(f, f, p.lastByte); f == r {
+		s.addRange(f, f, p.lastByte)
+		if f == r {
 			break
 		}
 	}
@@ -296,7 +299,8 @@ func (p *parser) push(items []*node, n *node) []*node {
 	last := items[len(items)-1]
 	last.text = append(last.text, n.text...)
 	last.min += n.min
-	if last.size += n.size; last.size > maxSize {
+	last.size += n.size
+	if last.size > maxSize {
 		p.tooBig()
 	}
 	p.nodes--

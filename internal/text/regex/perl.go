@@ -170,7 +170,8 @@ func (p *parser) perlChar(r rune) *node {
 
 func (p *parser) perlRepeats(n *node, grouped bool) *node {
 	for repeated := false; ; repeated = true {
-		if p.skipBlanks(); p.mode&quoting != 0 {
+		p.skipBlanks()
+		if p.mode&quoting != 0 {
 			return n
 		}
 		start := p.pos
@@ -336,7 +337,8 @@ func (p *parser) lookaround(start int) *node {
 		n.op = nBehind
 		p.pos++
 	}
-	if n.negate = p.take("!"); !n.negate && !p.take("=") {
+	n.negate = p.take("!")
+	if !n.negate && !p.take("=") {
 		return nil
 	}
 	if p.syntax == Rust {
@@ -388,7 +390,8 @@ func (p *parser) conditional(start int) *node {
 	case p.take("DEFINE)"):
 		test = p.add(&node{op: nFail})
 	case p.take("?"):
-		if test = p.lookaround(start); test == nil {
+		test = p.lookaround(start)
+		if test == nil {
 			p.fail("assertion expected after (?( or (?(?C)")
 		}
 	case p.take("<"):

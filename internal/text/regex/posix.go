@@ -150,7 +150,8 @@ func (p *parser) strayRepeat() *node {
 		start := p.pos
 		p.pos++
 		least, most, fault := p.bounds()
-		if p.pos = start; fault != "" || most != unbounded && most < least {
+		p.pos = start
+		if fault != "" || most != unbounded && most < least {
 			return nil
 		}
 		name = "{...}"
@@ -322,7 +323,8 @@ func (p *parser) bracketItem(s *set, first bool) bool {
 	}
 	p.pos++
 	hi, named := p.bracketElement()
-	if lo, hi = rangeEnd(lo), rangeEnd(hi); named != nil || hi < lo {
+	lo, hi = rangeEnd(lo), rangeEnd(hi)
+	if named != nil || hi < lo {
 		p.fail(errRange)
 	}
 	s.addRange(lo, hi, p.lastByte)
@@ -350,7 +352,8 @@ func (p *parser) bracketElement() (rune, *set) {
 	if !closed {
 		p.fail(errBracket)
 	}
-	if p.pos += len(name) + 4; !p.more() {
+	p.pos += len(name) + 4
+	if !p.more() {
 		p.fail(errBracket)
 	}
 	if kind == ":" {
@@ -378,7 +381,8 @@ func (p *parser) awkEscapes(text string) string {
 	out := make([]byte, 0, len(text))
 	for p.more() {
 		c := p.peek()
-		if p.pos++; c != '\\' || !p.more() {
+		p.pos++
+		if c != '\\' || !p.more() {
 			out = append(out, c)
 			continue
 		}

@@ -128,7 +128,8 @@ func (c *compiler) split() int32 { return c.add(opSplit, c.here()+1, 0) }
 // land makes a split's other way lead here. A lazy split tries that way first.
 func (c *compiler) land(split int32, lazy bool) {
 	in := &c.insts[split]
-	if in.y = c.here(); lazy {
+	in.y = c.here()
+	if lazy {
 		in.x, in.y = in.y, in.x
 	}
 }

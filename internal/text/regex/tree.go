@@ -138,7 +138,8 @@ func (n *node) width() (least, most int) {
 	case nConcat:
 		for _, sub := range n.subs {
 			l, m := sub.width()
-			if least += l; m == unbounded || most == unbounded {
+			least += l
+			if m == unbounded || most == unbounded {
 				most = unbounded
 			} else {
 				most += m

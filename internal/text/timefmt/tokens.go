@@ -71,7 +71,8 @@ func (p *parser) scan() token {
 		case chars.IsDigit(b):
 			return p.scanNumber(token{kind: unsigned})
 		case b == '+' || b == '-':
-			if p.text = strings.TrimLeft(p.text[1:], blanks); p.text != "" && chars.IsDigit(p.text[0]) {
+			p.text = strings.TrimLeft(p.text[1:], blanks)
+			if p.text != "" && chars.IsDigit(p.text[0]) {
 				return p.scanNumber(token{kind: signed, negative: b == '-'})
 			}
 		case chars.IsLetter(b):
@@ -102,7 +103,8 @@ func (p *parser) skipComment() {
 		if b == '(' {
 			depth++
 		} else if b == ')' {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return
 			}
 		}

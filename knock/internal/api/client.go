@@ -57,7 +57,8 @@ type Request struct {
 func Path(parts ...string) string {
 	var b strings.Builder
 	for _, part := range parts {
-		if part = url.PathEscape(part); strings.Trim(part, ".") == "" {
+		part = url.PathEscape(part)
+		if strings.Trim(part, ".") == "" {
 			part = strings.ReplaceAll(part, ".", "%2E")
 		}
 		b.WriteString("/" + part)

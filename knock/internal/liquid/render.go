@@ -120,7 +120,8 @@ func (s *Scope) render(w io.Writer, source string, locals map[string]any) (err e
 	t := s.parsed[source]
 	if t == nil {
 		var fault *jsonx.SyntaxError
-		if t, fault = Parse(source); fault != nil {
+		t, fault = Parse(source)
+		if fault != nil {
 			return fault
 		}
 		s.parsed[source] = t

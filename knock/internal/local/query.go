@@ -88,7 +88,8 @@ func (c *call) pageBy(listKey string, entries []Value, id func(Value) string) (V
 		if i < 0 {
 			return Value{}, invalid(name, "is not a cursor of this list")
 		}
-		if start, end = i+1, i+1+size; name == "before" {
+		start, end = i+1, i+1+size
+		if name == "before" {
 			start, end = max(i-size, 0), i
 		}
 	}

@@ -17,7 +17,8 @@ func (c *call) listMessages() (Value, error) {
 	}
 	var data Value
 	if text := c.query.Get("trigger_data"); text != "" {
-		if data, _ = jsonx.Parse([]byte(text)); data.Object() == nil {
+		data, _ = jsonx.Parse([]byte(text))
+		if data.Object() == nil {
 			return Value{}, invalid("trigger_data", "must be a JSON object")
 		}
 	}

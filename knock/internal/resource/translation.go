@@ -42,7 +42,8 @@ func ParsePO(text string) (Value, error) {
 	}
 	var entries []entry
 	for i, line := range strings.Split(strings.TrimPrefix(text, "\uFEFF"), "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		keyword, rest, _ := strings.Cut(line, `"`)

@@ -72,7 +72,8 @@ func (e *Editor) ReadLine(prompt string) (line string, pasted bool, err error) {
 	defer e.setEditing(false)
 
 	line, err = e.terminal.ReadLine()
-	if pasted = errors.Is(err, term.ErrPasteIndicator); pasted {
+	pasted = errors.Is(err, term.ErrPasteIndicator)
+	if pasted {
 		err = nil
 	}
 	if e.keys.interrupted {

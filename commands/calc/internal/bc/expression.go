@@ -120,7 +120,8 @@ func (p *parser) step(target *node, operator string) *node {
 
 func (p *parser) assignment(target *node) *node {
 	operator := p.take()
-	if operator = operator[:len(operator)-1]; operator == "" {
+	operator = operator[:len(operator)-1]
+	if operator == "" {
 		p.address -= accessSize // the target is not loaded
 	}
 	value := p.expression(levelAssign)

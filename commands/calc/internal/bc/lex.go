@@ -120,7 +120,8 @@ func (l *lexer) until(closer string) (text string, found bool) {
 	for !found && l.rest != "" {
 		text, l.rest, found = strings.Cut(l.rest, closer)
 		l.Meter.Alloc(2 * len(text))
-		if all = append(all, text...); !found {
+		all = append(all, text...)
+		if !found {
 			l.line += strings.Count(text, "\n")
 			l.rest = l.nextLine()
 		}
@@ -138,7 +139,8 @@ func (l *lexer) number() string {
 			n++
 		}
 		l.Meter.Room(2 * n)
-		if digits = append(digits, l.cut(n)...); l.rest != "\\\n" {
+		digits = append(digits, l.cut(n)...)
+		if l.rest != "\\\n" {
 			break
 		}
 	}

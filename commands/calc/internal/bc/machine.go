@@ -111,7 +111,8 @@ func (m *machine) runItem(item *node) {
 }
 
 func (m *machine) descend() {
-	if m.level++; m.level > m.deepest {
+	m.level++
+	if m.level > m.deepest {
 		m.Meter.Nest(m.level, maxDepth)
 		m.kept.Alloc(levelCost)
 		m.deepest = m.level
@@ -145,7 +146,8 @@ func (m *machine) run(n *node) (f flow) {
 	case opReturn:
 		m.result, f = m.evalOr(n.args[0], 0), flowReturn
 	case opJump:
-		if f = flowBreak; n.text == "continue" {
+		f = flowBreak
+		if n.text == "continue" {
 			f = flowContinue
 		} else if n.text == "halt" {
 			m.Exit(0)
@@ -226,7 +228,8 @@ func (m *machine) eval(n *node) (x number) {
 
 func (m *machine) unary(n *node) number {
 	x := m.eval(n.args[0])
-	switch m.at = n.address; n.text {
+	m.at = n.address
+	switch n.text {
 	case "-":
 		return number{m.calc.New(x.digits, x.digits).Neg(x.digits), x.scale}
 	case "!":
@@ -286,7 +289,8 @@ func (m *machine) index(n *node, address int) int {
 		return 0
 	}
 	i, ok := m.integer(m.eval(n.args[0]))
-	if m.at = address; !ok || i < 0 || i > maxIndex {
+	m.at = address
+	if !ok || i < 0 || i > maxIndex {
 		m.fail("Array " + n.sym.name + " subscript out of bounds.")
 	}
 	return i
@@ -319,7 +323,8 @@ func (m *machine) assign(n *node) (old, x number) {
 		m.at = n.address - accessSize
 		x = m.apply(n.text, old, x)
 	}
-	switch m.at = n.address; {
+	m.at = n.address
+	switch {
 	case target.op == opVariable:
 		m.replace(target.sym.value, x)
 		target.sym.value = x
@@ -412,10 +417,12 @@ func (m *machine) arguments(n *node, f *function) []binding {
 			m.Meter.Alloc(args[i].value.cost())
 		}
 	}
-	if m.at = n.address; f == nil {
+	m.at = n.address
+	if f == nil {
 		m.fail("Function " + n.sym.name + " not defined.")
 	}
-	if m.at += min(len(args), f.params) + 1; len(args) != f.params {
+	m.at += min(len(args), f.params) + 1
+	if len(args) != f.params {
 		m.fail("Parameter number mismatch")
 	}
 	for i, l := range f.locals {

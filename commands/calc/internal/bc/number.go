@@ -128,7 +128,8 @@ func (m *machine) write(x number) {
 	default:
 		text := m.calc.Text(x.digits)
 		point := max(len(text)-x.scale, 0)
-		if m.print(text[:point]); x.scale > 0 {
+		m.print(text[:point])
+		if x.scale > 0 {
 			m.print(".")
 			for range x.scale - len(text) {
 				m.print("0")
@@ -171,7 +172,8 @@ func (m *machine) writeDigit(digit int64, separator string) {
 // print writes text, and breaks long lines with a backslash.
 func (m *machine) print(text string) {
 	for i := range len(text) {
-		if m.column++; text[i] == '\n' {
+		m.column++
+		if text[i] == '\n' {
 			m.column = 0
 		} else if m.column == m.lineLength-1 {
 			m.Out.String("\\\n")

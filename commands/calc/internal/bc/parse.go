@@ -300,11 +300,13 @@ func (p *parser) definition() {
 	f.name, sym.function, p.defining = sym.name, f, f
 	p.definitions++
 	defer func() {
-		if p.defining = nil; p.faulty {
+		p.defining = nil
+		if p.faulty {
 			sym.function = nil
 		}
 	}()
-	if p.expect("("); !p.is(")") {
+	p.expect("(")
+	if !p.is(")") {
 		p.locals(f)
 	}
 	f.params = len(f.locals)
@@ -314,7 +316,8 @@ func (p *parser) definition() {
 	for p.accept("\n") {
 	}
 	if p.accept("auto") {
-		if p.locals(f); !p.is(";", "\n") {
+		p.locals(f)
+		if !p.is(";", "\n") {
 			p.fail()
 		}
 	}
@@ -324,7 +327,8 @@ func (p *parser) definition() {
 func (p *parser) locals(f *function) {
 	for more := true; more; more = p.accept(",") {
 		l := local{shared: p.accept("*") || p.accept("&"), sym: p.name()}
-		if l.isArray = l.shared || p.is("["); l.isArray {
+		l.isArray = l.shared || p.is("[")
+		if l.isArray {
 			p.expect("[")
 			p.expect("]")
 		}

@@ -87,7 +87,8 @@ func (c *Calc) Pow(x *big.Int, n int) *big.Int {
 	c.Meter.Room(budget.Mul(x.BitLen()-1, n) / 8)
 	z := big.NewInt(1)
 	for i := bits.Len(uint(n)) - 1; i >= 0; i-- {
-		if z = c.Mul(z, z); n>>i&1 == 1 {
+		z = c.Mul(z, z)
+		if n>>i&1 == 1 {
 			z = c.Mul(z, x)
 		}
 	}

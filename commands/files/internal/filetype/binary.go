@@ -50,14 +50,16 @@ var signatures = []signature{
 }
 
 func binaryKind(data []byte, whole bool) (description, mime string) {
-	if description, mime = officeKind(data); description != "" {
+	description, mime = officeKind(data)
+	if description != "" {
 		return description, mime
 	}
 	for _, s := range signatures {
 		if len(data) < s.offset || !bytes.HasPrefix(data[s.offset:], []byte(s.magic)) {
 			continue
 		}
-		if description = s.description; s.details != nil {
+		description = s.description
+		if s.details != nil {
 			var head [128]byte
 			copy(head[:], data)
 			description += s.details(head[:])

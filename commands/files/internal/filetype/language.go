@@ -38,7 +38,8 @@ func structuredKind(m *budget.Meter, data []byte, whole bool, t text) (descripti
 
 // countJSON returns how many objects or arrays start the data, up to two.
 func countJSON(data []byte, whole bool) (count int) {
-	if data = bytes.TrimSpace(data); len(data) == 0 || data[0] != '{' && data[0] != '[' {
+	data = bytes.TrimSpace(data)
+	if len(data) == 0 || data[0] != '{' && data[0] != '[' {
 		return 0
 	}
 	for d := json.NewDecoder(bytes.NewReader(data)); count < 2; count++ {
@@ -120,7 +121,8 @@ func textKind(m *budget.Meter, data []byte, t text) (description, mime string) {
 func scriptLanguage(data []byte) (language, bool) {
 	line, _, _ := strings.Cut(string(data[:min(len(data), 128)]), "\n")
 	line, ok := strings.CutPrefix(line, "#!")
-	if line = strings.TrimSpace(line); !ok || !strings.HasPrefix(line, "/") {
+	line = strings.TrimSpace(line)
+	if !ok || !strings.HasPrefix(line, "/") {
 		return language{}, false
 	}
 	command, viaEnv := strings.CutPrefix(line, "/usr/bin/env ")

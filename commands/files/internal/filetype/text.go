@@ -40,7 +40,8 @@ func decode(data []byte) text {
 func decodeBytes(data []byte, cut bool) text {
 	runes, high, reserved := make([]rune, len(data)), false, false
 	for i, b := range data {
-		if runes[i] = rune(b); isControl(runes[i]) {
+		runes[i] = rune(b)
+		if isControl(runes[i]) {
 			return text{}
 		}
 		high, reserved = high || b >= 0x80 && b != 0x85, reserved || b >= 0x80 && b < 0xa0 && b != 0x85

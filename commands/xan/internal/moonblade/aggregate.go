@@ -62,7 +62,8 @@ func (t aggregationTable) addCounts() {
 	for name, sign := range map[string]int{"earliest": -1, "latest": 1} {
 		t.add(name, "s", needAll, func(e *Env, s *Summary, _ []Value) (best Value) {
 			for _, v := range s.all {
-				if e.Meter.Check(); best.kind == kindNull || e.time(v).Compare(best.rich.time) == sign {
+				e.Meter.Check()
+				if best.kind == kindNull || e.time(v).Compare(best.rich.time) == sign {
 					best = datetime(e.time(v))
 				}
 			}
@@ -218,7 +219,8 @@ func compileSeries(e *Env, n *node) series {
 	s := series{aggregation: aggregations()[n.name], value: func() Value { return boolean(true) }}
 	required, rest, _ := strings.Cut(s.arguments, "?")
 	kinds := required + rest
-	if wantArguments(n, len(required), len(kinds)); strings.Contains(kinds, "l") {
+	wantArguments(n, len(required), len(kinds))
+	if strings.Contains(kinds, "l") {
 		s.label = func() Value { return count(e.Index) }
 	}
 	for i, arg := range n.args {

@@ -210,7 +210,8 @@ func (c *compiler) specialForm(n *node) Expr {
 func shortCircuit(args []Expr, until bool) Expr {
 	return func() (v Value) {
 		for _, arg := range args {
-			if v = arg(); v.Truthy() == until {
+			v = arg()
+			if v.Truthy() == until {
 				break
 			}
 		}
@@ -232,7 +233,8 @@ func attempt(expr Expr) Expr {
 }
 
 func (c *compiler) overList(n *node) Expr {
-	if wantArguments(n, 2, 2); n.args[1].op != 'l' {
+	wantArguments(n, 2, 2)
+	if n.args[1].op != 'l' {
 		fail("%s: expected a lambda, such as x => x + 1", n.name)
 	}
 	items, m := c.compile(n.args[0]), c.Meter

@@ -45,7 +45,8 @@ func parseClauses(m *budget.Meter, source string) []clause {
 		start := p.rest
 		c := clause{expr: p.expression(0)}
 		c.names = []string{strings.TrimSpace(start[:len(start)-len(p.rest)])}
-		if c.named = p.take("as"); c.named && p.take("(") {
+		c.named = p.take("as")
+		if c.named && p.take("(") {
 			c.names, c.tuple = nil, true
 			p.sequence(")", func() { c.names = append(c.names, p.label()) })
 		} else if c.named {
@@ -53,7 +54,8 @@ func parseClauses(m *budget.Meter, source string) []clause {
 		}
 		clauses = append(clauses, c)
 	}
-	if p.skip(); p.rest != "" {
+	p.skip()
+	if p.rest != "" {
 		p.unexpected("an operator")
 	}
 	return clauses
@@ -100,7 +102,8 @@ func (p *parser) want(token string) {
 // sequence reads items, separated by commas, up to the closer.
 func (p *parser) sequence(closer string, item func()) {
 	for !p.take(closer) {
-		if item(); !p.sees(closer) {
+		item()
+		if !p.sees(closer) {
 			p.want(",")
 		}
 	}
@@ -170,7 +173,8 @@ func (p *parser) expression(above int) *node {
 			return left
 		}
 		op := operators[i]
-		if p.take(op.token); op.token == "**" {
+		p.take(op.token)
+		if op.token == "**" {
 			op.level-- // it groups from the right
 		}
 		left = p.call(op.token, left, p.expression(op.level))
@@ -207,7 +211,8 @@ func (p *parser) subscript(target *node) *node {
 	}
 	name, args := "get", []*node{target, start}
 	if p.take(":") {
-		if name = "slice"; !p.sees("]") {
+		name = "slice"
+		if !p.sees("]") {
 			args = append(args, p.expression(0))
 		}
 	}
@@ -331,7 +336,8 @@ func (p *parser) regex() Value {
 		p.unexpected("a regex with a closing /")
 	}
 	pattern, fold := strings.ReplaceAll(p.rest[1:end], `\/`, "/"), false
-	if p.rest = p.rest[end+1:]; strings.HasPrefix(p.rest, "i") {
+	p.rest = p.rest[end+1:]
+	if strings.HasPrefix(p.rest, "i") {
 		fold = p.take("i")
 	}
 	return Regex(p.m, pattern, fold)

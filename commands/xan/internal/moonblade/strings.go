@@ -90,7 +90,8 @@ func (v Value) Each(m *budget.Meter, text string) iter.Seq[[]int] {
 	return func(yield func([]int) bool) {
 		literal, groups := v.Cell(m), make([]int, 2)
 		for from := 0; from <= len(text); {
-			if m.Check(); v.kind == kindRegex {
+			m.Check()
+			if v.kind == kindRegex {
 				groups = v.rich.re.FindStringSubmatch(m, text, from, groups)
 			} else if i := strings.Index(text[from:], literal); i >= 0 {
 				groups[0], groups[1] = from+i, from+i+len(literal)
@@ -100,7 +101,8 @@ func (v Value) Each(m *budget.Meter, text string) iter.Seq[[]int] {
 			if groups == nil || !yield(groups) {
 				return
 			}
-			if from = groups[1]; from == groups[0] {
+			from = groups[1]
+			if from == groups[0] {
 				_, size := utf8.DecodeRuneInString(text[from:])
 				from += max(size, 1)
 			}
@@ -133,7 +135,8 @@ func (v Value) Replace(m *budget.Meter, text, with string) string {
 	b, done := builder{m: m}, 0
 	for groups := range v.Each(m, text) {
 		b.add(text[done:groups[0]])
-		if done = groups[1]; v.kind == kindRegex {
+		done = groups[1]
+		if v.kind == kindRegex {
 			v.expand(&b, with, text, groups)
 		} else {
 			b.add(with)
@@ -221,16 +224,19 @@ func format(e *Env, args []Value) Value {
 
 func printfLike(e *Env, args []Value) Value {
 	b, template := builder{m: e.Meter}, e.text(args[0])
-	if args = args[1:]; len(args) == 1 && args[0].kind == kindList {
+	args = args[1:]
+	if len(args) == 1 && args[0].kind == kindList {
 		args = args[0].list()
 	}
 	for {
 		literal, rest, found := strings.Cut(template, "%")
-		if b.add(literal); !found {
+		b.add(literal)
+		if !found {
 			return b.value()
 		}
 		var spec printf.Spec
-		switch spec, template = printf.Parse(rest); {
+		spec, template = printf.Parse(rest)
+		switch {
 		case spec.Verb == '%':
 			b.add("%")
 			continue

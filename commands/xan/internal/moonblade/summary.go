@@ -240,7 +240,8 @@ func Commonest(m *budget.Meter, tallies Tallies, k int) []string {
 		n    int
 	}
 	order := func(a, b tally) int {
-		if m.Check(); a.n != b.n {
+		m.Check()
+		if a.n != b.n {
 			return b.n - a.n
 		}
 		return strings.Compare(a.text, b.text)
@@ -254,7 +255,8 @@ func Commonest(m *budget.Meter, tallies Tallies, k int) []string {
 	}
 	for text, n := range tallies {
 		if t := (tally{text, *n}); !pruned || k > 0 && order(t, all[k-1]) < 0 {
-			if all = append(all, t); len(all) == cap(all) {
+			all = append(all, t)
+			if len(all) == cap(all) {
 				prune()
 			}
 		}
@@ -276,7 +278,8 @@ func (t Statistics) Names() []string {
 	if t.Quartiles {
 		names += " q1 median q3"
 	}
-	if names += " variance stddev min max"; t.Cardinality {
+	names += " variance stddev min max"
+	if t.Cardinality {
 		names += " cardinality mode tied_for_mode"
 	}
 	return strings.Fields(names + " lex_first lex_last min_length max_length")

@@ -163,7 +163,8 @@ func (v Value) number() Value {
 
 // Float returns v as a number.
 func (v Value) Float() float64 {
-	if v = v.number(); v.kind == kindInt {
+	v = v.number()
+	if v.kind == kindInt {
 		return float64(v.n)
 	}
 	return math.Float64frombits(uint64(v.n))

@@ -21,7 +21,8 @@ func (p *parser) flow() span {
 			c.flowEntry()
 			p.setHead(c.value.Content[at], head)
 		}
-		if p.skip(); p.at(0) == ',' {
+		p.skip()
+		if p.at(0) == ',' {
 			p.pos++
 		} else if p.at(0) != closer {
 			p.fail("did not find expected ',' or '%c'", closer)

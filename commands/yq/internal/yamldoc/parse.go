@@ -181,11 +181,13 @@ func (p *parser) block(parent int, where place) span {
 			outer = p.combine(outer, own)
 			continue
 		}
-		if p.skipBlanks(); p.at(0) == '|' || p.at(0) == '>' {
+		p.skipBlanks()
+		if p.at(0) == '|' || p.at(0) == '>' {
 			return p.finish(p.blockText(parent), p.combine(outer, own))
 		}
 		n := p.content(parent, false)
-		if p.skipBlanks(); !p.atIndicator(':') {
+		p.skipBlanks()
+		if !p.atIndicator(':') {
 			return p.finish(n, p.combine(outer, own))
 		}
 		key := p.finish(n, own)
@@ -262,7 +264,8 @@ func (c *collection) blockPair(start, column int, key *span) {
 	if key == nil && c.atIndicator('?') {
 		c.pos++
 		key := c.block(column, afterQuestion)
-		if c.skip(); c.atLineStart() && c.indent == column && c.atIndicator(':') {
+		c.skip()
+		if c.atLineStart() && c.indent == column && c.atIndicator(':') {
 			c.pos++
 			indicator := c.pos
 			c.add(start, indicator, &key, c.block(column, afterQuestion))
@@ -275,7 +278,8 @@ func (c *collection) blockPair(start, column int, key *span) {
 		line, own := c.line, c.parser.properties(properties{}, false)
 		c.skipBlanks()
 		n := c.finish(c.content(column, false), own)
-		if c.skipBlanks(); !c.atIndicator(':') || c.line != line {
+		c.skipBlanks()
+		if !c.atIndicator(':') || c.line != line {
 			c.pos = start
 			c.fail("could not find expected ':'")
 		}
@@ -308,7 +312,8 @@ const entrySize = 160
 func (p *parser) properties(have properties, inFlow bool) properties {
 	for {
 		end := p.pos
-		switch p.skipBlanks(); p.at(0) {
+		p.skipBlanks()
+		switch p.at(0) {
 		case '&':
 			have = p.combine(have, properties{anchor: p.name()})
 		case '!':

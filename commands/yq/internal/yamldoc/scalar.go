@@ -108,7 +108,8 @@ func (p *parser) quoted() string {
 			p.fail("found no end to this quoted scalar")
 		}
 		text := p.s[p.pos : p.pos+n]
-		switch p.pos += n; {
+		p.pos += n
+		switch {
 		case p.at(0) == '\n':
 			buf = p.fold(p.write(buf, strings.TrimRight(text, " \t")), p.skipBreaks())
 		case p.at(0) == '\\':
@@ -202,7 +203,8 @@ func (p *parser) blockText(parent int) span {
 		if blank := spaces == len(text); !blank && indent < 0 {
 			indent = max(spaces, parent+1)
 		} else if blank && (indent < 0 || spaces <= indent) {
-			if at, breaks = at+len(line), breaks+1; chomping == '+' {
+			at, breaks = at+len(line), breaks+1
+			if chomping == '+' {
 				n.end = at - len(line) + len(text)
 			}
 			continue

@@ -115,7 +115,8 @@ func findFrame(m *budget.Meter, text string) frame {
 		case !begun:
 			begun = !isTrivia(line)
 		}
-		if f.end += len(line); !closed {
+		f.end += len(line)
+		if !closed {
 			f.bodyEnd = f.end
 		}
 	}
