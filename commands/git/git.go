@@ -59,7 +59,8 @@ type (
 	file     = store.File
 )
 
-// git is one run of the command.
+// git is one run of the command. Other types hold it in a named field: embedding it would have
+// the compiler write a thousand wrapper methods for each, which makes this package slow to build.
 type git struct {
 	*tool.Call
 	disk      store.Disk
