@@ -252,7 +252,7 @@ func (w *writer) properties(n *Node) string {
 	if n.Kind == Alias {
 		return ""
 	}
-	return strings.Trim(spaced("&", n.Notes().Anchor) + " " + tag, " ")
+	return strings.Trim(spaced("&", n.Notes().Anchor)+" "+tag, " ")
 }
 
 // inline writes n without leaving the line, unless comments inside brackets send it on to column.
