@@ -22,7 +22,7 @@ const addOptions = `
 func (g *git) add() int {
 	spec := g.pathspec(g.args())
 	if g.has("patch") {
-		return g.addHunks(spec)
+		return g.stageHunks(spec)
 	}
 	if len(spec) == 0 && !g.has("all", "update") {
 		g.warn("Nothing specified, nothing added.\n")

@@ -21,6 +21,7 @@ const checkoutOptions = switchingOptions + `
 -b NAME  create a branch
 -B NAME  create or reset a branch
 -f, --force  throw local changes away
+-p, --patch  choose the hunks to discard, by answers on standard input
 -2, --ours  take our side of a conflict
 -3, --theirs  take their side`
 
@@ -35,7 +36,7 @@ type destination struct {
 func (g *git) checkout() int {
 	operands := g.Operands
 	if len(operands) == 0 {
-		if len(g.paths) > 0 {
+		if len(g.paths) > 0 || g.has("patch") {
 			return g.checkOutPaths("", g.paths)
 		}
 		return g.switchTo("")
@@ -43,7 +44,7 @@ func (g *git) checkout() int {
 	first := g.orPrevious(operands[0])
 	paths := slices.Concat(operands[1:], g.paths)
 	switch known := !g.lookup(first).IsZero(); {
-	case len(paths) == 0 && (known || g.has("b", "B", "orphan") || g.guessRemote(first) != ""):
+	case len(paths) == 0 && !g.has("patch") && (known || g.has("b", "B", "orphan") || g.guessRemote(first) != ""):
 		return g.switchTo(first)
 	case g.has("b", "B", "orphan"):
 		g.die("Cannot update paths and switch to branch '%s' at the same time.", cmp.Or(g.value("b"), g.value("B"), g.value("orphan")))

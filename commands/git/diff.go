@@ -106,7 +106,7 @@ func (d *differ) diffWithIndex(tree objectID, spec pathspec) int {
 		}
 	}
 	sortChanges(changes)
-	return d.finish(d.refine(changes))
+	return d.finish(d.refine(d.withCopySources(changes, tree, spec)))
 }
 
 // diffWork compares the index with the working tree.

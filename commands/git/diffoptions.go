@@ -211,15 +211,24 @@ func spaceKey(option string) func(dst, line []byte) []byte {
 
 // between compares two trees as the options say.
 func (d *differ) between(before, after objectID, spec pathspec) []change {
-	changes := d.git.changes(before, after, spec)
-	if d.git.has("find-copies-harder") {
-		for _, f := range d.git.repo.Files(before, spec.filter) {
-			if !slices.ContainsFunc(changes, func(c change) bool { return c.path() == f.Path }) {
-				changes = append(changes, newChange(f, f))
-			}
+	return d.refine(d.withCopySources(d.git.changes(before, after, spec), before, spec))
+}
+
+// withCopySources adds the unchanged files of the old tree, if copies of those are to be found too.
+func (d *differ) withCopySources(changes []change, before objectID, spec pathspec) []change {
+	if !d.git.has("find-copies-harder") && len(d.git.values("find-copies")) < 2 {
+		return changes
+	}
+	changed := map[string]bool{}
+	for _, c := range changes {
+		changed[c.path()] = true
+	}
+	for _, f := range d.git.repo.Files(before, spec.filter) {
+		if !changed[f.Path] {
+			changes = append(changes, newChange(f, f))
 		}
 	}
-	return d.refine(changes)
+	return changes
 }
 
 // refine finds the renames among changes, and keeps those that the options ask for.

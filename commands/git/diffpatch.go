@@ -171,6 +171,16 @@ func (d *differ) printHunks(t textDiff, hunks []linediff.Hunk) {
 	}
 }
 
+// titleAbove returns what follows the header of a hunk that starts at a line of the old text.
+func (t textDiff) titleAbove(start int) string {
+	for at := start - 1; at >= 0; at-- {
+		if line := t.before.Line(at); t.startsFunction(line) {
+			return " " + functionTitle(line)
+		}
+	}
+	return ""
+}
+
 func functionTitle(line []byte) string {
 	line = bytes.TrimLeft(line, " \t")
 	end := min(len(line), 80)

@@ -22,6 +22,7 @@ type transfer struct {
 	refspec
 	id       objectID
 	forMerge bool
+	isHead   bool // the user named the source as HEAD
 }
 
 func (g *git) fetch() (status int) {
@@ -51,7 +52,7 @@ func (g *git) planFetch(remote string, source *git, args []string) (plan []trans
 		if strings.Contains(spec.from, "*") {
 			for _, ref := range source.repo.Refs("refs/") {
 				if to, ok := spec.apply(ref.Name); ok {
-					plan = append(plan, transfer{refspec{ref.Name, to, spec.force}, ref.ID, ref.Name == merged})
+					plan = append(plan, transfer{refspec: refspec{ref.Name, to, spec.force}, id: ref.ID, forMerge: ref.Name == merged})
 				}
 			}
 			continue
@@ -62,9 +63,9 @@ func (g *git) planFetch(remote string, source *git, args []string) (plan []trans
 			g.Exit(choose(g.sub.name == "pull", 1, 128))
 		}
 		to := choose(spec.to == "" || strings.HasPrefix(spec.to, "refs/"), spec.to, headsPrefix+spec.to)
-		plan = append(plan, transfer{refspec{from, to, spec.force}, source.repo.Ref(from), len(args) > 0 || from == merged})
+		plan = append(plan, transfer{refspec: refspec{from, to, spec.force}, id: source.repo.Ref(from), forMerge: len(args) > 0 || from == merged})
 		if mirror := g.trackingRef(remote, from); mirror != "" && mirror != to && remote != "." {
-			plan = append(plan, transfer{refspec{from, mirror, true}, source.repo.Ref(from), false})
+			plan = append(plan, transfer{refspec: refspec{from, mirror, true}, id: source.repo.Ref(from)})
 		}
 	}
 	slices.SortStableFunc(plan, func(a, b transfer) int { return choose(b.forMerge, 1, 0) - choose(a.forMerge, 1, 0) })

@@ -37,6 +37,7 @@ func (g *git) newLogPrinter(usualStyle string, usual format, merges string) *log
 		usual = asPatch
 	}
 	l := &logPrinter{git: g, style: g.newStyle(usualStyle), differ: g.newDiffer(choose(g.has("quiet"), 0, usual))}
+	l.style.notes = g.shownNotes(l.style)
 	byOption := map[string]string{"m": "separate", "c": "combined", "cc": "dense-combined", "diff-merges": g.value("diff-merges")}
 	l.merges = cmp.Or(byOption[g.last("m", "c", "cc", "diff-merges")], merges)
 	if g.has("first-parent") && !g.has("c", "cc", "diff-merges") {
@@ -180,6 +181,9 @@ func (l *logPrinter) besideGraph(write func()) {
 
 func (l *logPrinter) printMessage(e entry) {
 	text := l.style.describe(e)
+	if l.style.name != "" {
+		text += l.style.titledNotes(e.ID)
+	}
 	if l.graph == nil && l.started && !l.style.terminated {
 		l.git.Out.String(l.git.lineEnd())
 	}

@@ -64,7 +64,9 @@ func (l *logPrinter) passLines(c *commit, lines followedLines, followed map[obje
 				l.git.Out.Printf("diff --git %s %s\n", oldName, newName)
 				l.differ.printHeader(step, false)
 				l.git.Out.Printf("--- %s\n+++ %s\n", choose(older.Exists(), oldName, "/dev/null"), newName)
-				l.git.Out.Printf("@@ -%d,%d +%d,%d @@\n", h.Old.Start+min(h.Old.Len(), 1), h.Old.Len(), h.New.Start+1, h.New.Len())
+				// git takes the title from a hunk whose context is as long as the range.
+				title := t.titleAbove(h.Changes[0].Old.Start - max(l.differ.context, lines.Len()))
+				l.git.Out.Printf("@@ -%d,%d +%d,%d @@%s\n", h.Old.Start+min(h.Old.Len(), 1), h.Old.Len(), h.New.Start+1, h.New.Len(), title)
 				l.differ.printHunkLines(t, h)
 			})
 		}

@@ -29,6 +29,7 @@ const mergingOptions = strategyOption + `
 const mergeOptions = mergingOptions + `
 -m, --message=TEXT  the message
 -F, --file=FILE  read it from FILE
+--log[=N]  list the subjects of up to N merged commits in it
 -n  the same as --no-stat
 --abort  give up a merge that has conflicts
 --continue  commit it once they are resolved
@@ -191,7 +192,7 @@ func (g *git) mergeCommits(names []string, action string) int {
 	}
 	m.printMessages()
 	message, given := g.givenMessage()
-	message = g.signedOff(choose(given, message, g.mergeMessage(names)))
+	message = g.signedOff(choose(given, message, g.mergeMessage(names)) + g.mergeLog(names))
 	if g.has("squash") {
 		g.noteSquash(heads[0])
 		g.repo.SetState("MERGE_MSG", m.conflictNote())
@@ -248,6 +249,26 @@ func (g *git) mergeMessage(names []string) string {
 		message += "\n" + g.repo.Tag(id).Message
 	}
 	return message
+}
+
+// mergeLog returns what --log adds to a merge's message: the newest commits that each name brings.
+func (g *git) mergeLog(names []string) (text string) {
+	most := g.number("log", 20)
+	if !g.has("log") || most <= 0 {
+		return ""
+	}
+	for _, name := range names {
+		commits := slices.DeleteFunc(g.series([]objectID{g.head()}, g.lookupCommit(name)), func(c *commit) bool { return len(c.Parents) > 1 })
+		slices.Reverse(commits)
+		lines := mapSlice(commits[:min(len(commits), most)], func(c *commit) string { return subject(c.Message) })
+		text += "\n* " + choose(g.fullRef(name) == "", "commit '"+name+"'", name) + ":"
+		if len(commits) > most {
+			text += " (" + count(len(commits), "commit") + ")"
+			lines = append(lines, "...")
+		}
+		text += "\n  " + strings.Join(lines, "\n  ") + "\n"
+	}
+	return text
 }
 
 func (g *git) intoBranch() string {

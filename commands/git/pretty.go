@@ -22,7 +22,7 @@ const prettyOptions = `
 --decorate[=HOW]  show the refs that name a commit: short, full or no
 --parents  show the ids of the parents
 --use-mailmap, --mailmap  show names as .mailmap has them, as by default
---no-notes  show no notes, as always
+--notes, --show-notes[=NAME]  show the usual notes, or those in refs/notes/NAME
 --no-show-signature  check no signature, as always`
 
 // style is how commits are shown.
@@ -32,6 +32,7 @@ type style struct {
 	template   string
 	terminated bool // a newline follows each commit, instead of parting one from the next
 	date       string
+	notes      []noteBook
 }
 
 // entry is a commit to show, with what the walk knows of it.
@@ -304,10 +305,12 @@ func (s *style) letter(letter byte, e entry) (string, bool) {
 	case 'd', 'D':
 		names := s.decoration(e.ID)
 		return choose(letter == 'd' && names != "", " ("+names+")", names), true
+	case 'N':
+		return s.notesOf(e.ID), true
 	case 'm':
 		return cmp.Or(e.mark, ">"), true
 	}
-	value, ok := map[byte]string{'B': e.Message, 'n': "\n", '%': "%", 'N': "", 'e': ""}[letter]
+	value, ok := map[byte]string{'B': e.Message, 'n': "\n", '%': "%", 'e': ""}[letter]
 	return value, ok
 }
 

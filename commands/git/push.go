@@ -91,7 +91,7 @@ func (g *git) pushSpecs(remote string) (specs []refspec) {
 
 func (g *git) planPush(specs []refspec, target *git) (plan []transfer, ok bool) {
 	for _, spec := range specs {
-		t := transfer{refspec: spec, id: g.lookup(spec.from)}
+		t := transfer{refspec: spec, id: g.lookup(spec.from), isHead: spec.from == "HEAD" || spec.from == "@"}
 		t.from = cmp.Or(g.repo.Follow(g.fullRef(spec.from)).Name, spec.from)
 		t.to = cmp.Or(choose(spec.to == "", t.from, target.fullRef(spec.to)), spec.to)
 		switch {
@@ -139,7 +139,7 @@ func (g *git) pushProblem(remote string, t transfer, old objectID) string {
 func (g *git) pushRef(remote string, target *git, t transfer) (line string, accepted bool) {
 	old := target.repo.Ref(t.to)
 	report := func(summary, remark string) string {
-		return fmt.Sprintf(" %-19s %s%s%s\n", summary, choose(t.from == "", "", shortRef(t.from)+" -> "), shortRef(t.to),
+		return fmt.Sprintf(" %-19s %s%s%s\n", summary, choose(t.from == "", "", choose(t.isHead, "HEAD", shortRef(t.from))+" -> "), shortRef(t.to),
 			choose(remark == "", "", " ("+remark+")"))
 	}
 	if old != t.id {

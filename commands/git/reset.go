@@ -12,6 +12,7 @@ const resetOptions = `
 --hard  move the working tree too, throwing its changes away
 --merge  the same, but keep the changes that are not staged
 --keep  the same, but keep all local changes
+-p, --patch  choose the hunks to unstage, by answers on standard input
 -q, --quiet  print nothing`
 
 func (g *git) reset() int {
@@ -23,6 +24,10 @@ func (g *git) reset() int {
 	}
 	mode := cmp.Or(g.last("soft", "mixed", "hard", "merge", "keep"), "mixed")
 	g.require(choose(mode == "soft", inRepository, inWorkTree))
+	if g.has("patch") {
+		g.refuseHunksFrom(cmp.Or(choose(rev == "HEAD", "", rev), choose(mode == "mixed", "", "--"+mode)))
+		return g.unstageHunks(g.pathspec(paths))
+	}
 	if len(paths) > 0 && mode != "mixed" {
 		g.die("Cannot do %s reset with paths.", mode)
 	}

@@ -16,11 +16,16 @@ const restoreOptions = `
 -3, --theirs  take their side
 -m, --merge  mark a conflict again
 --conflict=STYLE  the same, in the style merge, diff3 or zdiff3
+-p, --patch  choose hunks, by answers on standard input
 --ignore-unmerged  pass over conflicts
 -q, --quiet  print nothing`
 
 func (g *git) restore() int {
 	spec := g.pathspec(g.args())
+	if g.has("patch") {
+		g.refuseHunksFrom(cmp.Or(g.value("source"), choose(g.has("staged") && g.has("worktree"), "--staged --worktree", "")))
+		return choose(g.has("staged"), g.unstageHunks, g.discardHunks)(spec)
+	}
 	if len(spec) == 0 {
 		g.die("you must specify path(s) to restore")
 	}
@@ -52,6 +57,10 @@ func (g *git) outdated(files []file) []file {
 // checkOutPaths is checkout with paths, which takes them from the index or from a revision, and deletes none.
 func (g *git) checkOutPaths(source string, paths []string) int {
 	spec := g.pathspec(paths)
+	if g.has("patch") {
+		g.refuseHunksFrom(source)
+		return g.discardHunks(spec)
+	}
 	written, from := 0, "the index"
 	if source == "" {
 		var ok bool

@@ -45,7 +45,11 @@ func (g *git) stash() int {
 		if status := g.call("checkout", "-b", g.needArgs(1, 2)[0], s.Parents[0].String()); status != 0 {
 			return status
 		}
-		return g.popStash(s, s.position >= 0, true)
+		status := g.popStash(s, false, true)
+		if status != 0 || s.position < 0 {
+			return status
+		}
+		return g.dropStash(s)
 	case "create":
 		if g.hasLocalChanges() {
 			g.Out.Line(g.createStash(strings.Join(g.args(), " "), nil, nil).String())
@@ -97,6 +101,22 @@ func (g *git) hasLocalChanges() bool {
 
 // createStash stores the index, the changes that spec selects and some untracked files.
 func (g *git) createStash(message string, spec pathspec, untracked []string) objectID {
+	work := store.Index{Entries: g.index().Entries}
+	if !g.has("staged") {
+		// A new file that was staged and then deleted stays in the stash, as it does in git's.
+		names := slices.DeleteFunc(g.changedPaths(spec), func(name string) bool {
+			return !g.workFileAt(name).Exists() && !g.repo.Lookup(g.headTree(), name).Exists()
+		})
+		for _, c := range g.uncommitted(g.headTree(), spec) { // A file that left only the index is still worth keeping.
+			names = append(names, choose(c.status == 'D', []string{c.path()}, nil)...)
+		}
+		work.Update(mapSlice(names, g.stage)...)
+	}
+	return g.commitStash(message, g.repo.BuildTree(work.Staged()), untracked)
+}
+
+// commitStash writes the commits of a stash whose working tree is given.
+func (g *git) commitStash(message string, work objectID, untracked []string) objectID {
 	head, branch := g.head(), cmp.Or(g.branchName(), "(no branch)")
 	place := branch + ": " + g.oneline(head)
 	write := func(tree objectID, message string, parents ...objectID) objectID {
@@ -109,23 +129,19 @@ func (g *git) createStash(message string, spec pathspec, untracked []string) obj
 		files := mapSlice(untracked, func(name string) file { return g.stage(name).File })
 		parents = append(parents, write(g.repo.BuildTree(files), "untracked files on "+place+"\n"))
 	}
-	work := store.Index{Entries: g.index().Entries}
-	if !g.has("staged") {
-		// A new file that was staged and then deleted stays in the stash, as it does in git's.
-		names := slices.DeleteFunc(g.changedPaths(spec), func(name string) bool {
-			return !g.workFileAt(name).Exists() && !g.repo.Lookup(g.headTree(), name).Exists()
-		})
-		for _, c := range g.uncommitted(g.headTree(), spec) { // A file that left only the index is still worth keeping.
-			names = append(names, choose(c.status == 'D', []string{c.path()}, nil)...)
-		}
-		work.Update(mapSlice(names, g.stage)...)
-	}
-	return write(g.repo.BuildTree(work.Staged()), choose(message == "", "WIP on "+place, "On "+branch+": "+message), parents...)
+	return write(work, choose(message == "", "WIP on "+place, "On "+branch+": "+message), parents...)
+}
+
+// storeStash puts a stash at the top of the list.
+func (g *git) storeStash(id objectID) {
+	g.repo.SetRef(stashRef, id, g.repo.Commit(id).Message)
+	g.say("Saved working directory and index state %s", g.repo.Commit(id).Message)
 }
 
 func (g *git) pushStash(message string, spec pathspec) int {
-	if g.has("patch") {
-		g.die("'git stash --patch' is not supported")
+	if g.has("patch") && g.has("include-untracked", "all") {
+		g.warn("Can't use --patch and --include-untracked or --all at the same time\n")
+		return 1
 	}
 	if g.head().IsZero() {
 		g.note("You do not have the initial commit yet")
@@ -158,9 +174,10 @@ func (g *git) pushStash(message string, spec pathspec) int {
 		return 1
 	}
 	g.repo.CheckUnlocked(g.index())
-	id := g.createStash(message, spec, untracked)
-	g.repo.SetRef(stashRef, id, g.repo.Commit(id).Message)
-	g.say("Saved working directory and index state %s", g.repo.Commit(id).Message)
+	if g.has("patch") {
+		return g.stashHunks(message, spec)
+	}
+	g.storeStash(g.createStash(message, spec, untracked))
 	return g.clearStashed(spec, staged)
 }
 

@@ -65,6 +65,7 @@ func subcommands() []subcommand {
 		{"merge-tree", "[OPTION]... COMMIT COMMIT", "Try a merge, changing no file", inRepository, mergeTreeOptions, (*git).mergeTree},
 		{"mv", "[OPTION]... SOURCE... DESTINATION", "Move tracked files", inWorkTree, mvOptions, (*git).mv},
 		{"name-rev", "[OPTION]... COMMIT...", "Name a commit by a later ref", inRepository, nameRevOptions, (*git).nameRev},
+		{"notes", "[list | show | add | append | copy | remove] [OPTION]... [OBJECT]", "Attach notes to commits", inRepository, notesOptions, (*git).notes},
 		{"pull", "[OPTION]... [REMOTE [BRANCH]]", "Fetch, and then merge or rebase", inWorkTree, pullOptions, (*git).pull},
 		{"push", "[OPTION]... [REMOTE [REFSPEC]...]", "Copy commits to another repository", inRepository, pushOptions, (*git).push},
 		{"read-tree", "TREE | --empty", "Give the index a tree's files", inRepository, readTreeOptions, (*git).readTree},
@@ -96,7 +97,7 @@ func subcommands() []subcommand {
 
 // leftOut is the commands of real git that fail by name.
 const leftOut = `annotate bundle checkout-index count-objects credential difftool fast-export fast-import filter-branch filter-repo
-gc gui interpret-trailers lfs maintenance mergetool mktag mktree notes pack-objects pack-refs patch-id prune range-diff repack
+gc gui hook interpret-trailers lfs maintenance mergetool mktag mktree pack-objects pack-refs patch-id prune range-diff repack
 replace request-pull rerere send-email show-branch sparse-checkout stripspace submodule subtree svn verify-commit verify-pack verify-tag whatchanged`
 
 func findSubcommand(name string) (subcommand, bool) {

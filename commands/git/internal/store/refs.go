@@ -200,7 +200,7 @@ func (e LogEntry) line() string {
 func (r *Repo) logPath(name string) string { return r.home(name) + "/logs/" + name }
 
 func (r *Repo) log(name string, old, id ID, why string) {
-	usual := name == "HEAD" || strings.HasPrefix(name, "refs/heads/") || strings.HasPrefix(name, "refs/remotes/")
+	usual := name == "HEAD" || strings.HasPrefix(name, "refs/heads/") || strings.HasPrefix(name, "refs/remotes/") || strings.HasPrefix(name, "refs/notes/")
 	wanted := usual && r.Config.Bool("core.logallrefupdates", !r.Config.Bool("core.bare", false))
 	if wanted || name == "refs/stash" || r.Present(r.logPath(name)) {
 		r.Append(r.logPath(name), LogEntry{old, id, r.Committer(), strings.Join(strings.Fields(why), " ")}.line())
