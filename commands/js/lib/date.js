@@ -22,8 +22,11 @@ function parse(value) {
   return fromLocal(Engine.parse(text + (/^[-+\d]+T/.test(text) ? 'Z' : ' GMT')));
 }
 
+// A test's mock timers may stand in for the clock.
+const now = () => internal.mockNow?.() ?? host.now();
+
 function timeOf(args) {
-  if (args.length !== 1) return args.length ? fromLocal(Engine.UTC(...args)) : host.now();
+  if (args.length !== 1) return args.length ? fromLocal(Engine.UTC(...args)) : now();
   if (args[0] instanceof Engine) return getTime.call(args[0]);
   const value = Object(args[0]) === args[0] ? args[0].valueOf() : args[0];
   return typeof value === 'string' || Object(value) === value ? parse(value) : value;
@@ -34,7 +37,7 @@ function Date(...args) {
 }
 Date.prototype = proto;
 define(proto, 'constructor', Date);
-define(Date, 'now', () => host.now());
+define(Date, 'now', now);
 define(Date, 'parse', parse);
 define(Date, 'UTC', Engine.UTC);
 

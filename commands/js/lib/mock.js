@@ -1,8 +1,9 @@
 // The mocks of node:test: functions and methods that record their calls.
 module.exports = class MockTracker {
   #restorers = [];
+  #timers;
 
-  get timers() { return internal.unsupported('mock.timers')(); }
+  get timers() { return (this.#timers ??= new (internal('mocktimers'))()); }
 
   fn(original = () => {}, implementation = original) {
     const once = new Map();
@@ -46,5 +47,6 @@ module.exports = class MockTracker {
   reset() {
     this.restoreAll();
     this.#restorers = [];
+    this.#timers?.reset();
   }
 };

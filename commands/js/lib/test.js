@@ -130,7 +130,7 @@ process.on('uncaughtException', (error) => {
 process.on('beforeExit', function settle() {
   if (running) return void setImmediate(running.interrupt, new Error('Promise resolution is still pending but the event loop has already resolved'));
   process.off('beforeExit', settle);
-  return root.finish().then(() => reporter.end());
+  return root.children.length ? root.finish().then(() => reporter.end()) : undefined; // A program may want only the mocks.
 });
 
 function declarer(fixed) {
