@@ -193,7 +193,14 @@ func (s *sequence) printIntegers(args []string) bool {
 	if !inRange() {
 		return true
 	}
+	var decade []byte
 	for {
+		// Ten numbers in a row differ only in their last digit, and are quicker to write together.
+		for step == 1 && len(s.separator) == 1 && number[len(number)-1] == '0' && (endless || tensBelow(number, last)) {
+			decade = appendDecade(decade[:0], number, s.separator[0])
+			s.Out.Bytes(decade)
+			number = addToDigits(number, 10)
+		}
 		s.Out.Bytes(number) // each flush checks the meter
 		number = addToDigits(number, step)
 		if !inRange() {
@@ -206,6 +213,21 @@ func (s *sequence) printIntegers(args []string) bool {
 			s.Out.String(s.separator)
 		}
 	}
+}
+
+// tensBelow reports whether a number is less than another without the last digit of either.
+func tensBelow(number []byte, other string) bool {
+	a, b := number[:len(number)-1], other[:len(other)-1]
+	return len(a) < len(b) || len(a) == len(b) && string(a) < b
+}
+
+// appendDecade appends a number that ends in 0 and the nine after it, each with a separator.
+func appendDecade(dst, number []byte, separator byte) []byte {
+	for digit := byte('0'); digit <= '9'; digit++ {
+		dst = append(dst, number[:len(number)-1]...)
+		dst = append(dst, digit, separator)
+	}
+	return dst
 }
 
 func addToDigits(number []byte, carry int) []byte {

@@ -69,6 +69,9 @@ func (s *search) showMatches(l *linesearch.Line) bool {
 		if !s.printable(l.Text[start:end]) {
 			return false
 		}
+		if pos == 0 {
+			s.linesCut++
+		}
 		s.printHead(l, start, end-start)
 		s.palette.paintBytes(s.call.Out, s.palette.matchColor(l.Selected), l.Text[start:end])
 		s.endLine(s.delim)

@@ -1,6 +1,7 @@
 package grep
 
 import (
+	"bytes"
 	"io"
 	"math"
 	"strconv"
@@ -36,6 +37,7 @@ type search struct {
 	width    int  // of numbers, for -T
 	withheld bool // a line was not printed, being binary
 	allText  bool // whatever is shown of the lines at hand is known to be valid UTF-8
+	linesCut int  // how many of those lines -o has printed from
 
 	ends   []int
 	zapped []byte
@@ -230,6 +232,7 @@ func (s *search) scan(r *tool.Reader) (count, consumed int64) {
 		scanner.Show = s.show
 	}
 	binary, watching := false, s.delim != 0 && s.binaries != read
+	dense := false
 	for !scanner.Done() {
 		s.call.Meter.Check()
 		block, hasNUL := linesearch.NextBlock(r, s.delim, blockSize, watching)
@@ -244,6 +247,13 @@ func (s *search) scan(r *tool.Reader) (count, consumed int64) {
 			s.zapped = linesearch.ZapNULs(s.call.Meter, s.zapped, block)
 			block, binary = s.zapped, true
 		}
+		s.linesCut = 0
+		if dense && !binary {
+			s.allText = chars.IsASCII(view.String(block))
+			scanner.SelectEach(block)
+			dense = s.cutMostOf(block)
+			continue
+		}
 		s.ends = s.re.MatchLines(s.call.Meter, block, s.delim, max(scanner.Wanted(), 1), s.ends[:0])
 		if binary && s.printsLines() {
 			before := scanner.Count
@@ -257,8 +267,17 @@ func (s *search) scan(r *tool.Reader) (count, consumed int64) {
 		}
 		s.allText = s.showsMuchOf(block) && (!s.only && utf8.Valid(block) || chars.IsASCII(view.String(block)))
 		scanner.Feed(block, s.ends)
+		dense = s.cutMostOf(block)
 	}
 	return scanner.Count, consumed
+}
+
+// cutMostOf reports whether -o has printed from most lines of a block. Then the next is best taken line
+// by line without choosing lines first, which would match each twice. A line with no match prints
+// nothing, but it is counted, so no limit or context may depend on the count.
+func (s *search) cutMostOf(block []byte) bool {
+	plain := !s.invert && s.before < 0 && s.after < 0 && s.most == math.MaxInt64
+	return plain && s.linesCut > 0 && 4*s.linesCut > 3*bytes.Count(block, []byte{s.delim})
 }
 
 // showsMuchOf reports whether checking a whole block is likely to be quicker than checking each

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/vbash-dev/vbash/internal/budget"
 	"github.com/vbash-dev/vbash/internal/text/chars"
 	"github.com/vbash-dev/vbash/internal/text/view"
 )
@@ -26,6 +27,7 @@ type dictionary struct {
 	// filter is indexed by a hash of a word's first bytes, and has a bit for each length modulo 32.
 	filter []uint32
 	mask   uint64 // selects those first bytes
+	prefix needle // starts every word, as in a list of ids; empty if it is too short to search for
 	fold   bool
 	size   int
 }
@@ -56,6 +58,9 @@ func newDictionary(pattern string, syntax Syntax, flags Flags) *dictionary {
 	if flags&WholeLine == 0 {
 		d.buildFilter()
 	}
+	if prefix := commonPrefix(pattern); len(prefix) >= 3 {
+		d.prefix = newNeedle(strings.Clone(prefix), d.fold)
+	}
 	slices.Reverse(d.lengths)
 	return d
 }
@@ -83,6 +88,17 @@ func (d *dictionary) buildFilter() {
 	for word := range d.words {
 		d.filter[slot(firstBytes(view.Bytes(word))&d.mask)] |= 1 << (len(word) % 32)
 	}
+}
+
+// commonPrefix returns what all the lines of a text start with.
+func commonPrefix(lines string) string {
+	prefix, _, _ := strings.Cut(lines, "\n")
+	for line := range strings.SplitSeq(lines, "\n") {
+		for !strings.HasPrefix(line, prefix) {
+			prefix = prefix[:min(len(prefix)-1, len(line), maxLiteral)]
+		}
+	}
+	return prefix
 }
 
 func slot(key uint64) uint64 { return key * 0x9e3779b97f4a7c15 >> (64 - filterBits) }
@@ -127,7 +143,7 @@ func (x *machine) findWord(b []byte, from int) []int {
 		return x.span[:]
 	}
 	for pos, last := from, len(b)-d.lengths[len(d.lengths)-1]; pos <= last; pos++ {
-		pos += d.skip(b[pos:min(len(b), pos+window)])
+		pos += d.skip(x.m, b[pos:])
 		if pos > last {
 			break
 		}
@@ -144,7 +160,15 @@ func (x *machine) findWord(b []byte, from int) []int {
 }
 
 // skip returns a number of bytes at the start of b at which no word starts.
-func (d *dictionary) skip(b []byte) int {
+func (d *dictionary) skip(m *budget.Meter, b []byte) int {
+	if d.prefix.text != "" {
+		at := d.prefix.index(m, b)
+		if at < 0 {
+			return len(b)
+		}
+		return at
+	}
+	b = b[:min(len(b), window)]
 	filter, mask, rest := (*[1 << filterBits]uint32)(d.filter), d.mask, b
 	for len(rest) >= 8 && filter[slot(binary.LittleEndian.Uint64(rest)&mask)] == 0 {
 		rest = rest[1:]

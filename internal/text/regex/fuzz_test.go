@@ -166,8 +166,9 @@ func TestDictionaryAgreesWithDFA(t *testing.T) {
 	}
 	for i := range 48 {
 		words := make([]string, minWords)
+		shared := random(r.IntN(3) * 3) // Words that start alike are searched for in another way.
 		for j := range words {
-			words[j] = random(i%12 + r.IntN(4))
+			words[j] = shared + random(i%12+r.IntN(4))
 		}
 		pattern, syntax := strings.Join(words, "\n"), []Syntax{Fixed, Rust}[r.IntN(2)]
 		flags := List | []Flags{0, WholeWord, WholeLine}[r.IntN(3)] | []Flags{0, IgnoreCase}[r.IntN(2)]
