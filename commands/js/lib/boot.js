@@ -9,7 +9,8 @@
   // Calling what is missing would only say "not a function", so these fail by name.
   const missing = {
     child_process: 'fork',
-    crypto: 'createSign createVerify generateKeyPair generateKeyPairSync createPublicKey createPrivateKey',
+    crypto: 'createSign createVerify generateKeyPair generateKeyPairSync createPublicKey createPrivateKey createSecretKey ' +
+      'sign verify publicEncrypt privateDecrypt createECDH createDiffieHellman hkdf hkdfSync',
     fs: 'watch watchFile chown chownSync statfsSync',
     os: 'loadavg networkInterfaces uptime',
     process: 'cpuUsage kill umask',

@@ -56,22 +56,50 @@ const methods = {
 Object.assign(EventEmitter.prototype, methods, { addListener: methods.on, removeListener: methods.off });
 
 EventEmitter.EventEmitter = EventEmitter;
-EventEmitter.once = (emitter, name) => new Promise((resolve, reject) => {
-  emitter.once(name, (...args) => resolve(args));
-  if (name !== 'error') emitter.once('error', reject);
-});
+EventEmitter.once = async (source, name, { signal } = {}) => {
+  if (signal?.aborted) throw internal.aborted(signal);
+  const stops = [];
+  return new Promise((resolve, reject) => {
+    // A listener that stayed would swallow a later error, so the first event removes them all.
+    const settling = (settle) => (...args) => {
+      for (const stop of stops) stop();
+      settle(args);
+    };
+    stops.push(listen(source, name, settling(resolve)));
+    if (name !== 'error' && source.on) stops.push(listen(source, 'error', settling(([error]) => reject(error))));
+    if (signal) stops.push(listen(signal, 'abort', settling(() => reject(internal.aborted(signal)))));
+  });
+};
 EventEmitter.defaultMaxListeners = 10;
 EventEmitter.on = (emitter, name, options) => iterate(emitter, name, options, (...args) => args);
 Object.defineProperty(EventEmitter, 'iterate', { value: iterate });
 
+// listen adds a listener to an emitter or an EventTarget, and returns the function that removes it.
+function listen(source, name, listener) {
+  const [on, off] = source.on ? ['on', 'removeListener'] : ['addEventListener', 'removeEventListener'];
+  source[on](name, listener);
+  return () => source[off](name, listener);
+}
+
 // iterate listens from now on, and gives what pick makes of each event.
 function iterate(emitter, name, { close = [], signal } = {}, pick) {
   const events = new (internal('stream').Readable)({ objectMode: true, read() {}, signal });
-  const listener = (...args) => events.push({ value: pick(...args) });
-  emitter.on(name, listener).on('error', (error) => events.destroy(error));
+  const stops = [
+    listen(emitter, name, (...args) => events.push({ value: pick(...args) })),
+    listen(emitter, 'error', (error) => events.destroy(error)),
+  ];
   for (const last of close) emitter.once(last, () => events.push(null));
-  events.on('error', () => {}).on('close', () => emitter.off(name, listener)); // the loop throws the error
-  return (async function* values() { for await (const { value } of events) yield value; })();
+  events.on('error', () => {}); // the loop throws the error
+  const stopListening = () => stops.splice(0).forEach((stop) => stop());
+  events.on('close', stopListening);
+  const values = (async function* all() { for await (const { value } of events) yield value; })();
+  // The engine does not wait for a generator's end after a break, so the listeners go at once.
+  const end = values.return.bind(values);
+  values.return = (value) => {
+    stopListening();
+    return end(value);
+  };
+  return values;
 }
 
 module.exports = EventEmitter;

@@ -46,6 +46,7 @@ function parse(path) {
 Object.assign(exports, {
   sep: '/', delimiter: ':', posix: exports, isAbsolute, normalize, resolve, relative, parse,
   join: (...paths) => normalize(paths.filter(checked).join('/')),
+  win32: new Proxy({}, { get: (_, name) => internal.unsupported(`path.win32.${String(name)}`) }),
   dirname: (path) => parse(path).dir || '.',
   extname: (path) => parse(path).ext,
   basename(path, suffix) {

@@ -95,7 +95,10 @@ class Test {
 
 function describeError(error) {
   const { inspect } = internal('inspect');
-  return error instanceof Error ? { message: error.message, name: error.name, code: error.code, text: inspect(error) } : { message: String(error), text: inspect(error) };
+  if (!(error instanceof Error)) return { message: String(error), text: inspect(error) };
+  const shown = ['expected', 'actual', 'operator'].filter((key) => error[key] !== undefined);
+  const comparison = shown.map((key) => `${key}: ${inspect(error[key], { breakLength: Infinity })}`);
+  return { message: error.message, name: error.name, code: error.code, comparison, text: inspect(error) };
 }
 
 // Context is what a test's function is given.

@@ -12,7 +12,8 @@ function tap(test, number) {
   const message = error?.message.includes('\n') ? ['error: |-', ...indented([error.message], '  ')] : [`error: '${error?.message}'`];
   const frames = error?.text.split('\n').filter((line) => /^\s+at /.test(line)).map((line) => line.replace(/^\s+at | \{$/g, '')) ?? [];
   const details = [`duration_ms: ${duration}`, suite && "type: 'suite'", ...(error ? [
-    ...message, `code: '${error.code ?? 'ERR_TEST_FAILURE'}'`, error.name && `name: '${error.name}'`, frames.length && 'stack: |-', ...indented(frames, '  '),
+    ...message, `code: '${error.code ?? 'ERR_TEST_FAILURE'}'`, error.name && `name: '${error.name}'`, ...(error.comparison ?? []),
+    frames.length && 'stack: |-', ...indented(frames, '  '),
   ] : [])];
   return [
     `# Subtest: ${name}`,
