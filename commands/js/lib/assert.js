@@ -65,6 +65,13 @@ function expect(error, expected) {
   if (!holds) fail(`The error is not the one expected: ${String(error)}`, { actual: error, expected });
 }
 
+// An error of another kind than the one named is passed on as it is.
+function unwanted(error, expected, what, operator) {
+  const isOther = expected instanceof RegExp ? !expected.test(String(error)) : typeof expected === 'function' && !(error instanceof expected);
+  if (isOther) throw error;
+  fail(`Got unwanted ${what}${typeof expected === 'string' ? `: ${expected}` : '.'}\nActual message: "${error?.message}"`, { actual: error, operator });
+}
+
 const settled = async (task) => (typeof task === 'function' ? task() : task);
 
 Object.assign(assert, {
@@ -78,9 +85,15 @@ Object.assign(assert, {
     }
     return fail('Missing expected exception.', { operator: 'throws' });
   },
-  doesNotThrow: (task) => void task(),
+  doesNotThrow(task, expected) {
+    try {
+      task();
+    } catch (error) {
+      unwanted(error, expected, 'exception', 'doesNotThrow');
+    }
+  },
   rejects: (task, expected) => settled(task).then(() => fail('Missing expected rejection.'), (error) => expect(error, expected)),
-  doesNotReject: async (task) => void (await settled(task)),
+  doesNotReject: (task, expected) => settled(task).then(() => {}, (error) => unwanted(error, expected, 'rejection', 'doesNotReject')),
 });
 assert.strict = Object.assign((...args) => assert(...args), assert, {
   equal: assert.strictEqual, notEqual: assert.notStrictEqual, deepEqual: assert.deepStrictEqual, notDeepEqual: assert.notDeepStrictEqual,

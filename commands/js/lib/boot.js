@@ -9,6 +9,7 @@
   // Calling what is missing would only say "not a function", so these fail by name.
   const missing = {
     child_process: 'fork',
+    console: 'Console',
     crypto: 'createSign createVerify generateKeyPair generateKeyPairSync createPublicKey createPrivateKey createSecretKey ' +
       'sign verify publicEncrypt privateDecrypt createECDH createDiffieHellman hkdf hkdfSync',
     fs: 'watch watchFile chown chownSync statfsSync',
@@ -16,7 +17,7 @@
     process: 'cpuUsage kill umask',
     zlib: 'brotliCompress brotliCompressSync brotliDecompress brotliDecompressSync createBrotliCompress createBrotliDecompress',
   };
-  const unsupported = (name) => () => { throw new Error(`${name} is not supported in this sandbox`); };
+  const unsupported = (name) => function refuse() { throw new Error(`${name} is not supported in this sandbox`); };
 
   function internal(name) {
     if (!loaded[name]) {
@@ -30,6 +31,7 @@
   internal.program = program;
   internal.unsupported = unsupported;
   internal.wrappers = new Map(); // for each CommonJS file, the columns that were put before its first line
+  internal.standardStreams = []; // by descriptor, those that the program has used
   internal.error = (code, message, Kind = Error) => Object.assign(new Kind(message), { code });
 
   internal.aborted = (signal) => Object.assign(new Error('The operation was aborted', { cause: signal.reason }), { code: 'ABORT_ERR', name: 'AbortError' });
@@ -77,6 +79,7 @@
   if (!inNodeFile) internal.lazy(globalThis, 'require', () => internal('modules').makeRequire(program.file || `${host.cwd()}/${program.label}`));
   globalThis.global = globalThis;
   globalThis.performance = { now: () => host.elapsed(), get timeOrigin() { return host.now() - host.elapsed(); } };
+  for (const name of ['mark', 'measure']) performance[name] = unsupported(`performance.${name}`);
   delete globalThis.Atomics;
   delete globalThis.SharedArrayBuffer;
 

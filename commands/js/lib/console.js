@@ -7,7 +7,11 @@ const simple = (value) => (typeof value === 'string' ? !value.includes('%') : ty
 
 function print(fd, args) {
   const text = args.every(simple) ? args.join(' ') : internal('inspect').format(...args);
-  host.write(fd, `${indent ? text.replace(/^/gm, indent) : text}\n`);
+  const line = `${indent ? text.replace(/^/gm, indent) : text}\n`;
+  // A test may have replaced the stream's write, to capture what is printed.
+  const stream = internal.standardStreams[fd];
+  if (stream && Object.hasOwn(stream, 'write')) stream.write(line);
+  else host.write(fd, line);
 }
 
 const widthOf = (text) => text.length + (text.match(/[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uff01-\uff60\u2705\u274c\u2b50]/g)?.length ?? 0);

@@ -29,6 +29,7 @@ const methods = {
     const all = listenersOf(this).get(name) ?? [];
     const last = all.findLastIndex((entry) => entry.listener === listener);
     listenersOf(this).set(name, all.filter((_, i) => i !== last));
+    if (last >= 0) this.emit('removeListener', name, listener);
     return this;
   },
   removeAllListeners(name) {
@@ -53,7 +54,7 @@ const methods = {
   getMaxListeners() { return this._maxListeners ?? EventEmitter.defaultMaxListeners; },
   setMaxListeners(count) { return Object.assign(this, { _maxListeners: count }); }, // there is no warning to go with it
 };
-Object.assign(EventEmitter.prototype, methods, { addListener: methods.on, removeListener: methods.off });
+Object.assign(EventEmitter.prototype, methods, { addListener: methods.on, removeListener: methods.off, rawListeners: methods.listeners });
 
 EventEmitter.EventEmitter = EventEmitter;
 EventEmitter.once = async (source, name, { signal } = {}) => {

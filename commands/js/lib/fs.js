@@ -54,6 +54,7 @@ function statsOf(text) {
 }
 
 function stat(syscall, name, options) {
+  if (options?.bigint) internal.unsupported(`The option 'bigint' of fs.${syscall}`)();
   try {
     return statsOf(call(syscall, host.stat, [name], syscall !== 'lstat' && syscall !== 'unlink'));
   } catch (error) {

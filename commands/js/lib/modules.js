@@ -79,11 +79,20 @@ function newModule(file, parent) {
   return (cache[file] = module);
 }
 
+function parseJSONFile(source, file) {
+  try {
+    return JSON.parse(source);
+  } catch (error) {
+    error.message = `${file}: ${error.message}`;
+    throw error;
+  }
+}
+
 function requireResolved(file, parent) {
   if (file.startsWith('node:')) return builtin(file)();
   if (cache[file]) return cache[file].exports;
   const source = read(file);
-  const body = file.endsWith('.json') ? (_, __, module) => (module.exports = JSON.parse(source)) : asCommonJS(source, file);
+  const body = file.endsWith('.json') ? (_, __, module) => (module.exports = parseJSONFile(source, file)) : asCommonJS(source, file);
   return body ? run(newModule(file, parent), body) : requireModule(file);
 }
 

@@ -86,8 +86,11 @@ function findPackage(from, name, condition) {
 
 // find returns a real path, or nothing. The condition is "require" or "import".
 function find(from, name, condition) {
-  if (name.startsWith('/')) return findPath(name);
-  if (/^\.\.?(\/|$)/.test(name)) return findPath(`${dirname(from)}/${name}`);
+  // Node's import guesses no ending and no index, and a program that is checked here must run there too.
+  const exact = internal.program.node && condition === 'import' && !/\.[cm]?ts$/.test(from);
+  const findFile = exact ? existingFile : findPath;
+  if (name.startsWith('/')) return findFile(name);
+  if (/^\.\.?(\/|$)/.test(name)) return findFile(`${dirname(from)}/${name}`);
   if (!name.startsWith('#')) return findPackage(from, name, condition);
   const { dir, manifest } = scopeOf(from);
   const target = lookUp(manifest.imports ?? {}, name, condition);

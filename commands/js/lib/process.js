@@ -41,4 +41,6 @@ module.exports = Object.assign(process, {
   memoryUsage: () => ({ rss: host.memory(), heapTotal: host.memory(), heapUsed: host.memory(), external: 0, arrayBuffers: 0 }),
   emitWarning,
 });
-for (const [fd, name] of ['stdin', 'stdout', 'stderr'].entries()) internal.lazy(process, name, () => internal('filestreams').standard(fd), true);
+for (const [fd, name] of ['stdin', 'stdout', 'stderr'].entries()) {
+  internal.lazy(process, name, () => (internal.standardStreams[fd] = internal('filestreams').standard(fd)), true);
+}
