@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/git/internal/store"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/internal/text/linediff"
 )
 
@@ -13,7 +14,7 @@ import (
 type hunkChooser struct {
 	*differ
 	question string // such as "Stage %s"
-	answers  []string
+	answers  *tool.Reader
 	quit     bool
 }
 
@@ -22,18 +23,22 @@ type dividedChange struct{ withChosen, withOthers file }
 
 // chooseHunks shows the changes hunk by hunk, and divides those of which the answers on standard input choose any.
 func (g *git) chooseHunks(changes []change, question string) (divided []dividedChange) {
-	h := hunkChooser{differ: g.plainDiffer(asPatch), question: question, answers: g.split(string(g.input("-")), "\n")}
+	h := hunkChooser{differ: g.plainDiffer(asPatch), question: question, answers: g.NewReader(g.Stdin)}
 	if len(changes) == 0 {
 		g.Out.Line("No changes.")
 	}
 	for _, c := range changes {
+		// git would ask about the mode too, and the answers after that would go to the wrong hunks.
+		if c.before.Exists() && c.after.Exists() && c.before.Mode != c.after.Mode {
+			g.die("--patch is not supported for a change of mode, as '%s' has", c.path())
+		}
 		t := h.compareText(c)
 		if h.quit || t.binary || len(t.edits) == 0 {
 			continue
 		}
 		header, _, _ := strings.Cut(g.capture(func() { h.printPatch(c) }), "\n@@ ")
 		g.Out.Line(header)
-		chosen := h.choose(t, map[byte]string{'A': "addition", 'D': "deletion", 'M': "this hunk", 'T': "this hunk"}[c.status])
+		chosen := h.choose(t, map[byte]string{'A': "addition", 'D': "deletion", 'M': "this hunk"}[c.status])
 		g.Out.Byte('\n')
 		if len(chosen) > 0 {
 			divided = append(divided, g.divide(c, t, chosen))
@@ -53,7 +58,6 @@ func (g *git) divide(c change, t textDiff, chosen []linediff.Change) dividedChan
 		g.Meter.Check()
 		return slices.Contains(chosen, e)
 	})
-	// A change of mode is not offered, so it stays with the hunks that were not chosen.
 	d := dividedChange{withChosen: c.before, withOthers: c.after}
 	d.withChosen.ID = g.repo.Write(store.BlobKind, withEdits(t, chosen))
 	d.withOthers.ID = g.repo.Write(store.BlobKind, withEdits(t, others))
@@ -120,10 +124,7 @@ func (h *hunkChooser) choose(t textDiff, what string) (chosen []linediff.Change)
 		keys := "y,n,q,a,d" + choose(len(hunks) == 1, "", choose(i < len(hunks)-1, ",k,K,j,J,g,/", ",K,J,g,/"))
 		keys += choose(len(hunks[i].Changes) > 1, ",s", "") + choose(what == "deletion", "", ",e")
 		h.git.Out.Printf("(%d/%d) %s [%s,p,P,?]? ", i+1, len(hunks), fmt.Sprintf(h.question, what), keys)
-		answer := "q"
-		if len(h.answers) > 0 {
-			answer, h.answers = strings.TrimSpace(h.answers[0]), h.answers[1:]
-		}
+		answer := h.nextAnswer()
 		switch answer {
 		case "y":
 			chosen = append(chosen, hunks[i].Changes...)
@@ -146,6 +147,15 @@ func (h *hunkChooser) choose(t textDiff, what string) (chosen []linediff.Change)
 		}
 	}
 	return chosen
+}
+
+// nextAnswer reads one line, since the input may be endless, as that of yes is. Its end means quit.
+func (h *hunkChooser) nextAnswer() string {
+	line := h.answers.Line('\n')
+	if line == nil {
+		return "q"
+	}
+	return strings.TrimSpace(string(line))
 }
 
 // splitHunk gives each change a hunk of its own, with all the lines up to its neighbours as context.

@@ -148,6 +148,7 @@ func TestWhatIsLeftOutFailsByName(t *testing.T) {
 		"git init -q inner; git add .":                             "submodules are not supported",
 		"echo 'a filter=lfs' > .gitattributes; touch a; git add a": "the filter 'lfs' is not supported",
 		"git diff --dirstat":                                       "'--dirstat'",
+		"echo a > a; git add a; chmod +x a; yes | git restore -p":  "not supported for a change of mode",
 		"git diff --color=always":                                  "coloured output is not supported",
 		"git -c commit.gpgsign=true commit --allow-empty -m x":     "signing commits is not supported",
 		"git config extensions.objectFormat sha256; git status":    "extensions.objectformat = sha256 is not supported",

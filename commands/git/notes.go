@@ -131,6 +131,8 @@ func (b noteBook) write(verb string, id objectID) int {
 		g.die("a note from the editor is not supported: use -m or -F")
 	}
 	switch {
+	case old == "" && text == "":
+		return 0
 	case old == "":
 	case verb == "append":
 		text = tidy(old+"\n"+text, false)
