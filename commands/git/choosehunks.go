@@ -107,6 +107,13 @@ func (g *git) refuseHunksFrom(source string) {
 	}
 }
 
+// refuseHunksWith ends a command that has --patch and one of the options, which choosing hunks would not heed.
+func (g *git) refuseHunksWith(options ...string) {
+	if name := g.last(options...); name != "" {
+		g.die("--patch is not supported with '%s'", choose(len(name) == 1, "-", "--")+name)
+	}
+}
+
 // withEdits returns the old text with some of its edits made.
 func withEdits(t textDiff, edits []linediff.Change) (data []byte) {
 	at := 0

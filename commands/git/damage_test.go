@@ -142,18 +142,19 @@ func TestTreesStayInTheWorkingTree(t *testing.T) {
 
 func TestWhatIsLeftOutFailsByName(t *testing.T) {
 	for script, want := range map[string]string{
-		"git clone https://example.invalid/x.git":                  "the network is not supported",
-		"git remote add o git@example.invalid:x; git fetch o":      "the network is not supported",
-		"git submodule update":                                     "'git submodule' is not supported",
-		"git init -q inner; git add .":                             "submodules are not supported",
-		"echo 'a filter=lfs' > .gitattributes; touch a; git add a": "the filter 'lfs' is not supported",
-		"git diff --dirstat":                                       "'--dirstat'",
-		"echo a > a; git add a; chmod +x a; yes | git restore -p":  "not supported for a change of mode",
-		"git diff --color=always":                                  "coloured output is not supported",
-		"git -c commit.gpgsign=true commit --allow-empty -m x":     "signing commits is not supported",
-		"git config extensions.objectFormat sha256; git status":    "extensions.objectformat = sha256 is not supported",
-		"touch a .git/index.lock; git add a":                       "index.lock': File exists",
-		"echo junk > .git/index; git status":                       "index file corrupt",
+		"git clone https://example.invalid/x.git":                   "the network is not supported",
+		"git remote add o git@example.invalid:x; git fetch o":       "the network is not supported",
+		"git submodule update":                                      "'git submodule' is not supported",
+		"git init -q inner; git add .":                              "submodules are not supported",
+		"echo 'a filter=lfs' > .gitattributes; touch a; git add a":  "the filter 'lfs' is not supported",
+		"git diff --dirstat":                                        "'--dirstat'",
+		"echo a > a; git add a; chmod +x a; yes | git restore -p":   "not supported for a change of mode",
+		"git commit -qm x --allow-empty; git rev-list --notes HEAD": "'--notes'",
+		"git diff --color=always":                                   "coloured output is not supported",
+		"git -c commit.gpgsign=true commit --allow-empty -m x":      "signing commits is not supported",
+		"git config extensions.objectFormat sha256; git status":     "extensions.objectformat = sha256 is not supported",
+		"touch a .git/index.lock; git add a":                        "index.lock': File exists",
+		"echo junk > .git/index; git status":                        "index file corrupt",
 	} {
 		result, err := inMemory(t, nil, script)
 		if err != nil || result.ExitCode < 128 || !strings.Contains(result.Stderr, want) {

@@ -8,6 +8,7 @@ import (
 
 const logOptions = walkOptions + prettyOptions + diffOptions + `
 --graph  draw the history
+--notes, --show-notes[=NAME]  show the usual notes, or those in refs/notes/NAME
 --follow  follow one file across renames
 -L RANGE:FILE  follow some lines of a file
 -g, --walk-reflogs  show a reflog

@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vbash-dev/vbash/commands/git/internal/store"
@@ -253,8 +254,15 @@ func (g *git) mergeMessage(names []string) string {
 
 // mergeLog returns what --log adds to a merge's message: the newest commits that each name brings.
 func (g *git) mergeLog(names []string) (text string) {
-	most := g.number("log", 20)
-	if !g.has("log") || most <= 0 {
+	const usual = 20
+	most, err := strconv.Atoi(g.config().Get("merge.log"))
+	if err != nil {
+		most = choose(g.config().Bool("merge.log", false), usual, 0)
+	}
+	if g.has("log", "no-log") {
+		most = choose(g.has("log"), g.number("log", usual), 0)
+	}
+	if most <= 0 {
 		return ""
 	}
 	for _, name := range names {

@@ -72,6 +72,10 @@ func (g *git) notes() int {
 	if verb == "" && len(g.args()) > 0 {
 		g.usage("'%s' is unknown or not supported", g.arg(0, ""))
 	}
+	takesText, replaces := verb == "add" || verb == "append", verb == "add" || verb == "copy"
+	if g.has("message", "file") && !takesText || g.has("force") && !replaces {
+		g.usage("an option does not go with 'git notes %s'", cmp.Or(verb, "list"))
+	}
 	if len(g.args()) == 0 && (verb == "" || verb == "list") {
 		b.list()
 		return 0

@@ -22,7 +22,7 @@ const prettyOptions = `
 --decorate[=HOW]  show the refs that name a commit: short, full or no
 --parents  show the ids of the parents
 --use-mailmap, --mailmap  show names as .mailmap has them, as by default
---notes, --show-notes[=NAME]  show the usual notes, or those in refs/notes/NAME
+--no-notes  show no notes
 --no-show-signature  check no signature, as always`
 
 // style is how commits are shown.

@@ -76,7 +76,8 @@ func (g *git) expiry(option, usual string) time.Time {
 }
 
 func (g *git) reflog() int {
-	switch verb := g.verb("show", "exists", "expire", "delete", "list", "drop"); verb {
+	verb := g.verb("show", "exists", "expire", "delete", "list", "drop")
+	switch verb {
 	case "exists":
 		return choose(len(g.repo.Log(g.needArgs(1, 1)[0])) > 0, 0, 1)
 	case "expire":

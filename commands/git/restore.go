@@ -24,6 +24,7 @@ func (g *git) restore() int {
 	spec := g.pathspec(g.args())
 	if g.has("patch") {
 		g.refuseHunksFrom(cmp.Or(g.value("source"), choose(g.has("staged") && g.has("worktree"), "--staged --worktree", "")))
+		g.refuseHunksWith("merge", "conflict")
 		return choose(g.has("staged"), g.unstageHunks, g.discardHunks)(spec)
 	}
 	if len(spec) == 0 {
@@ -59,6 +60,7 @@ func (g *git) checkOutPaths(source string, paths []string) int {
 	spec := g.pathspec(paths)
 	if g.has("patch") {
 		g.refuseHunksFrom(source)
+		g.refuseHunksWith("b", "B", "orphan", "detach", "track", "force", "merge", "conflict")
 		return g.discardHunks(spec)
 	}
 	written, from := 0, "the index"

@@ -27,7 +27,8 @@ func stashOptions() string {
 }
 
 func (g *git) stash() int {
-	switch verb := g.verb("push", "save", "list", "show", "apply", "pop", "drop", "clear", "branch", "create", "store"); verb {
+	verb := g.verb("push", "save", "list", "show", "apply", "pop", "drop", "clear", "branch", "create", "store")
+	switch verb {
 	case "list":
 		if g.repo.HasRef(stashRef) {
 			return g.newLogPrinter("%gd: %gs", 0, "first-parent").printReflog(stashRef)
@@ -175,6 +176,7 @@ func (g *git) pushStash(message string, spec pathspec) int {
 	}
 	g.repo.CheckUnlocked(g.index())
 	if g.has("patch") {
+		g.refuseHunksWith("no-keep-index")
 		return g.stashHunks(message, spec)
 	}
 	g.storeStash(g.createStash(message, spec, untracked))

@@ -49,7 +49,8 @@ func (g *git) worktreeOn(branch string) string {
 }
 
 func (g *git) worktree() int {
-	switch g.verb("add", "list", "remove", "prune") {
+	verb := g.verb("add", "list", "remove", "prune")
+	switch verb {
 	case "add":
 		g.addWorktree(g.needArgs(1, 2)[0], g.arg(1, ""))
 	case "list":
