@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vbash-dev/vbash/internal/budget"
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 )
 
 // sslCiphers lists the ciphers of openssl enc, as option names.
@@ -141,7 +141,7 @@ func (s *sslCall) derive(salt []byte, size int) (secret []byte) {
 	}
 	password := s.password()
 	if s.has("pbkdf2") || s.has("iter") {
-		secret, _ = pbkdf2.Key(func() hash.Hash { return checkedHash{create(), s.Meter} }, password, salt, rounds, size) // The size is small.
+		secret, _ = pbkdf2.Key(func() hash.Hash { return tool.StoppableHash{Hash: create(), Meter: s.Meter} }, password, salt, rounds, size) // The size is small.
 		return secret
 	}
 	s.Eprintf("*** WARNING : deprecated key derivation used.\nUsing -iter or -pbkdf2 would be better.\n")
@@ -153,15 +153,4 @@ func (s *sslCall) derive(salt []byte, size int) (secret []byte) {
 		secret = append(secret, last...)
 	}
 	return secret[:size]
-}
-
-// checkedHash lets the budget stop a derivation of many rounds.
-type checkedHash struct {
-	hash.Hash
-	meter *budget.Meter
-}
-
-func (h checkedHash) Sum(b []byte) []byte {
-	h.meter.Check()
-	return h.Hash.Sum(b)
 }

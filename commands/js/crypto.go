@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/crypto/scrypt"
 
+	"github.com/vbash-dev/vbash/commands/internal/tool"
 	"github.com/vbash-dev/vbash/commands/js/internal/engine"
 	"github.com/vbash-dev/vbash/internal/budget"
 )
@@ -45,17 +46,6 @@ func digest(a engine.Args) (any, error) {
 	return sum.Sum(nil), nil
 }
 
-// stoppableHash lets a stop into the loop of a function that only calls a hash.
-type stoppableHash struct {
-	hash.Hash
-	meter *budget.Meter
-}
-
-func (s stoppableHash) Sum(b []byte) []byte {
-	s.meter.Check()
-	return s.Hash.Sum(b)
-}
-
 // pbkdf2 takes an algorithm, a password, a salt, the iterations and the length of the key.
 func (h *host) pbkdf2(a engine.Args) (any, error) {
 	algorithm, err := hashNamed(a.String(0))
@@ -63,7 +53,7 @@ func (h *host) pbkdf2(a engine.Args) (any, error) {
 		return nil, err
 	}
 	h.Meter.Room(a.Int(4))
-	stoppable := func() hash.Hash { return stoppableHash{algorithm(), h.Meter} }
+	stoppable := func() hash.Hash { return tool.StoppableHash{Hash: algorithm(), Meter: h.Meter} }
 	return pbkdf2.Key(stoppable, string(a.Bytes(1)), a.Bytes(2), a.Int(3), a.Int(4))
 }
 
